@@ -1,0 +1,1 @@
+"""Boxes, TransBox and its trainer."""

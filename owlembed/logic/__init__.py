@@ -1,0 +1,1 @@
+"""Expressions, normal forms and reasoning. Nothing here reads files or imports torch."""

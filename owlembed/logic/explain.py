@@ -1,0 +1,84 @@
+"""Finds a minimal set of source axioms from which an answer follows."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterable
+
+from owlembed.logic.inclusions import inclusions
+from owlembed.logic.normalize import normalize
+from owlembed.logic.reasoner import Reasoner
+from owlembed.logic.terms import NOTHING, SUBCLASS, THING, Compound, Term, functional, names_in
+
+INCONSISTENCY = (SUBCLASS, THING, NOTHING)
+
+
+def _reachable(term: Term, names: set[str]) -> bool:
+    """Whether anything built from `names` can be under `term`."""
+    match term:
+        case str():
+            return term in names
+        case "ObjectIntersectionOf" | "ObjectSomeValuesFrom", *parts:
+            return all(_reachable(part, names) for part in parts)
+        case "ObjectUnionOf", *parts:
+            return any(_reachable(part, names) for part in parts)
+    return True
+
+
+class Explainer:
+    def __init__(self, axioms: Iterable[Compound]) -> None:
+        self._by_name: dict[str, list[tuple[Compound, list[Term]]]] = defaultdict(list)
+        self._always: list[Compound] = []
+        self._axioms = set(axioms)
+        for axiom in sorted(self._axioms, key=functional):
+            pairs = inclusions(axiom)
+            lefts = [sub for sub, _ in pairs or ()]
+            if axiom[0] == "ReflexiveObjectProperty" or any(_reachable(left, {THING}) for left in lefts):
+                self._always.append(axiom)
+            for name in set(names_in(axiom if pairs is None else ("", *lefts))):
+                self._by_name[name].append((axiom, lefts))
+
+    def _module(self, goal: Compound) -> list[Compound]:
+        """The axioms that can take part in deriving `goal`, the nearest first."""
+        names, found = {THING}, dict[Compound, None]()
+        for seeds in ([goal], self._always):
+            found.update(dict.fromkeys(seeds))
+            queue = [name for axiom in seeds for name in names_in(axiom)]
+            for name in queue:
+                if name in names:
+                    continue
+                names.add(name)
+                for axiom, lefts in self._by_name.get(name, ()):
+                    if axiom not in found and (not lefts or any(_reachable(left, names) for left in lefts)):
+                        found[axiom] = None
+                        queue += names_in(axiom)
+        return list(found)[1:]
+
+    def explain(self, goal: Compound, assuming: Iterable[Compound] = ()) -> list[Compound] | None:
+        """Axioms that entail `goal`, of which none can be left out; None if it does not follow."""
+        if goal in self._axioms:
+            return [goal]
+        extra = list(assuming)
+
+        def holds(axioms: list[Compound]) -> bool:
+            # The goal's opaque parts must be kept, whichever side they are on in `axioms`.
+            return Reasoner(normalize([*extra, *axioms], all_opaque=True).forms).entails(goal)
+
+        module = self._module(("", goal, *extra))
+        size = 16
+        while not holds(module[:size]):
+            if size >= len(module):
+                return None
+            size *= 2
+        return [] if holds([]) else _minimal([], module[:size], holds)
+
+
+def _minimal(
+    kept: list[Compound], axioms: list[Compound], holds: Callable[[list[Compound]], bool]
+) -> list[Compound]:
+    """Junker's QuickXplain: `kept + axioms` holds, and `kept` alone does not."""
+    if len(axioms) == 1:
+        return axioms
+    near, far = axioms[: len(axioms) // 2], axioms[len(axioms) // 2 :]
+    if holds(kept + near):
+        return _minimal(kept, near, holds)
+    far = _minimal(kept + near, far, holds)
+    return far if holds(kept + far) else _minimal(kept + far, near, holds) + far

@@ -1,0 +1,226 @@
+"""Classification, entailment and what-if for EL++."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from functools import cached_property
+from itertools import islice
+from typing import Literal
+
+import numpy as np
+
+from owlembed.logic.inclusions import inclusions
+from owlembed.logic.normal import BOTTOM, FORMS, TOP, NormalForms
+from owlembed.logic.normalize import Normalizer
+from owlembed.logic.roles import RoleBox
+from owlembed.logic.saturation import Saturation
+from owlembed.logic.terms import CHAIN, HELPER, SOME, Compound, Term
+from owlembed.runtime import paused_gc
+
+Verdict = Literal["entailed", "new", "incoherent", "equivalence"]
+_ANY = HELPER + "any"
+
+
+class Reasoner:
+    """Answers questions about one set of normal forms. Concept ids are those of `forms`.
+
+    A complex expression in a question is given a helper name. Such definitions change no
+    entailment over the other names, so they stay, and asking again is free.
+    """
+
+    def __init__(self, forms: NormalForms) -> None:
+        self.forms = forms
+        self.roles = RoleBox(forms)
+        self._names = Normalizer(forms.concepts, forms.roles)
+        self._classes = set(np.flatnonzero(forms.named).tolist())
+        self.graph = Saturation(self.roles, np.flatnonzero(forms.nominal).tolist())
+        with paused_gc():
+            self.graph.add({form: rows.tolist() for form, rows in forms.rows.items()})
+            self._settle([TOP, *self.graph.nominals])
+
+    def _settle(self, members: Iterable[int]) -> None:
+        for node in members if self.graph.nominals else ():
+            self.graph.inhabit(node)
+        self.graph.require([TOP, BOTTOM])
+
+    @cached_property
+    def above(self) -> dict[int, set[int]]:
+        """Classify: each concept's subsumers. Those below zero are the graph's own nodes."""
+        graph = self.graph
+        with paused_gc():
+            graph.require(range(len(self.forms.concepts)))
+            for cls in sorted(self._near_nominals() & self._classes):
+                for subsumer in self._subsumers(cls) - graph.above[cls]:
+                    graph.link(cls, subsumer)
+                graph.run()
+        return graph.above
+
+    def _near_nominals(self) -> set[int]:
+        """The nodes that, if they had a member, would tell something new about an individual."""
+        graph = self.graph
+        frontier = {
+            node
+            for node in graph.descendants(graph.nominals) - graph.inhabited
+            for individual in graph.above[node] & graph.nominals
+            if graph.above[node] - graph.above[individual] - {node} or node >= 0
+        }
+        found: set[int] = set()
+        every_role = set(self._names.roles.values())
+        while frontier:
+            frontier = graph.descendants(frontier) - found
+            found |= frontier
+            frontier = set(graph.users(frontier, every_role)) - found
+        return found
+
+    def _subsumers(self, node: int) -> set[int]:
+        """With nominals, some subsumers show only once the node is assumed to have a member."""
+        graph = self.graph
+        graph.require([node])
+        if not graph.nominals:
+            return graph.above[node]
+        with graph.trial() as trial:
+            graph.inhabit(node)
+            graph.run()
+            clash = any(BOTTOM in gained and other in graph.nominals for other, gained in trial.gains)
+            return graph.above[node] | ({BOTTOM} if clash else set())
+
+    def _define(self, left: Sequence[Term] = (), right: Sequence[Term] = ()) -> list[int]:
+        """Concepts that are under each of `left`, then over each of `right`."""
+        names, known = self._names, len(self._names.concepts)
+        nodes = [*map(names.below, left), *map(names.above, right)]
+        rows, names.rows = names.rows, {form: [] for form in FORMS}
+        added = islice(reversed(names.concepts.items()), len(names.concepts) - known)
+        if individuals := {node for concept, node in added if not isinstance(concept, str)}:
+            self.graph.nominals |= individuals
+            self._settle([TOP, *individuals])
+        if any(rows.values()):
+            self.graph.add(rows)
+        self.graph.require(nodes)
+        return nodes
+
+    @property
+    def consistent(self) -> bool:
+        return not any(BOTTOM in self.graph.above[node] for node in (TOP, *self.graph.nominals))
+
+    def unsatisfiable(self) -> list[str]:
+        """The classes that are empty for a reason of their own, even if the whole is inconsistent."""
+        return [str(self.forms.concepts[c]) for c in sorted(self._classes) if BOTTOM in self.above[c]]
+
+    def pairs(self) -> Iterator[tuple[str, str]]:
+        """Every entailed subsumption between two different named classes, sorted."""
+        names, consistent = self.forms.concepts, self.consistent
+        for sub in sorted(self._classes):
+            subsumers = self.above[sub] if consistent and BOTTOM not in self.above[sub] else self._classes
+            for sup in sorted(subsumers & self._classes):
+                if sup != sub:
+                    yield str(names[sub]), str(names[sup])
+
+    def superclasses(self, expression: Term) -> set[int]:
+        """The concepts over an expression. If it is unsatisfiable, ⊥ is among them."""
+        size = len(self.forms.concepts)
+        return {node for node in self._subsumers(*self._define(left=[expression])) if 0 <= node < size}
+
+    def subclasses(self, expression: Term) -> set[int]:
+        """The concepts under an expression, leaving out those that are so only by being empty."""
+        size = len(self.forms.concepts)
+        self.above  # noqa: B018 - every concept must be saturated
+        return {node for node in self.graph.descendants(self._define(right=[expression])) if 0 <= node < size}
+
+    def follows(self, axiom: Compound) -> bool:
+        """Whether the axiom is entailed other than through an inconsistency among the individuals."""
+        pairs = inclusions(axiom)
+        if pairs is None:
+            return self._role_axiom_follows(axiom)
+        return all(self._subsumed(sub, sup) for sub, sup in pairs)
+
+    def entails(self, axiom: Compound) -> bool:
+        return not self.consistent or self.follows(axiom)
+
+    def _subsumed(self, sub: Term, sup: Term) -> bool:
+        left, right = self._define([sub], [sup])
+        subsumers = self._subsumers(left)
+        return right in subsumers or BOTTOM in subsumers
+
+    def _role_axiom_follows(self, axiom: Compound) -> bool:
+        """A fresh class stands for any class, which turns a role axiom into an inclusion."""
+        match axiom:
+            case "SubObjectPropertyOf", sub, str(sup):
+                path: Term = _ANY
+                for role in reversed(sub[1:] if sub[0] == CHAIN else [sub]):
+                    path = (SOME, role, path)
+                return self._subsumed(path, (SOME, sup, _ANY))
+            case "EquivalentObjectProperties", *roles:
+                cycle = zip(roles, [*roles[1:], roles[0]], strict=True)
+                return all(self.follows(("SubObjectPropertyOf", *pair)) for pair in cycle)
+            case "TransitiveObjectProperty", role:
+                return self.follows(("SubObjectPropertyOf", (CHAIN, role, role), role))
+            case "ReflexiveObjectProperty", role:
+                return self._subsumed(_ANY, (SOME, role, _ANY))
+            case "ObjectPropertyRange", role, cls:
+                return self._subsumed((SOME, role, _ANY), (SOME, role, ("ObjectIntersectionOf", _ANY, cls)))
+        return False
+
+    @contextmanager
+    def what_if(self, assumed: Iterable[Compound] = ()) -> Iterator[None]:
+        """Treat these class axioms, and those that `judge` keeps, as true until the block ends."""
+        self.above  # noqa: B018 - every concept must be saturated
+        defined = self._names.defined
+        size = len(defined)
+        try:
+            with paused_gc(), self.graph.trial():
+                for axiom in assumed:
+                    for edge in self._edges(inclusions(axiom) or ()):
+                        self.graph.link(*edge)
+                    self.graph.run()
+                yield
+        finally:
+            while len(defined) > size:
+                defined.popitem()
+            self._settle([TOP, *self.graph.nominals])
+
+    def _edges(self, pairs: Iterable[tuple[Term, Term]]) -> list[list[int]]:
+        # The sides swap: an axiom must apply to all that is under its left side.
+        return [self._define([sup], [sub])[::-1] for sub, sup in pairs]
+
+    def judge(self, axiom: Compound, keep: bool = False) -> Verdict:
+        """What adding the axiom would do. With `keep`, a `new` class axiom stays added."""
+        if self.follows(axiom):
+            return "entailed"
+        self.above  # noqa: B018 - every concept must be saturated
+        pairs = inclusions(axiom)
+        if pairs is None:
+            return self._judge_afresh(axiom)
+        edges = self._edges(pairs)
+        graph = self.graph
+        with graph.trial() as trial:
+            for sub, sup in edges:
+                graph.link(sub, sup)
+            if not graph.run(stop=self._breaks):
+                return "incoherent"
+            verdict = self._side_effects(trial.gains)
+            trial.keep = keep and verdict == "new"
+        return verdict
+
+    def _breaks(self, node: int, gained: set[int]) -> bool:
+        return BOTTOM in gained and (node in self._classes or node in self.graph.nominals or node == TOP)
+
+    def _side_effects(self, gains: list[tuple[int, set[int]]]) -> Verdict:
+        above, classes = self.graph.above, self._classes
+        for node, gained in gains:
+            if node == TOP and gained & classes:
+                return "equivalence"
+            if node in classes and BOTTOM not in above[node] and any(node in above[c] for c in gained & classes):
+                return "equivalence"
+        return "new"
+
+    def _judge_afresh(self, axiom: Compound) -> Verdict:
+        """A role axiom changes the rules themselves, so it takes a classification of its own."""
+        names = Normalizer(self.forms.concepts, self.forms.roles)
+        names.rows = {form: list(map(tuple, rows.tolist())) for form, rows in self.forms.rows.items()}
+        names.add(axiom)
+        names.add_builtin_roles()
+        other = Reasoner(names.finish())
+        if not other.consistent or set(other.unsatisfiable()) - set(self.unsatisfiable()):
+            return "incoherent"
+        added = set(other.pairs()) - set(self.pairs())
+        merged = any(other.follows(("SubClassOf", sup, sub)) for sub, sup in added)
+        return "equivalence" if merged else "new"

@@ -1,0 +1,184 @@
+"""A loaded ontology: its files, axioms and names, with its normal forms and reasoner on demand."""
+
+import hashlib
+import os
+import re
+from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+
+from owlembed.errors import QueryError, UsageError
+from owlembed.logic.explain import INCONSISTENCY, Explainer
+from owlembed.logic.inclusions import inclusions
+from owlembed.logic.normal import BOTTOM, NormalForms
+from owlembed.logic.normalize import Normalization, normalize
+from owlembed.logic.reasoner import Reasoner, Verdict
+from owlembed.logic.terms import AXIOM_SHAPES, SOME, Compound, Term, literal, make, names_in
+from owlembed.owl.catalog import CATALOG, read_catalog
+from owlembed.owl.document import DEPRECATED, LABEL, OBO, Document, Entities, no_entities
+from owlembed.owl.files import read_document
+from owlembed.owl.imports import Importer, finish
+from owlembed.owl.names import Names
+from owlembed.owl.query import parse
+from owlembed.owl.render import HOLE, manchester
+from owlembed.owl.writer import label_axioms, ontology_text
+from owlembed.runtime import paused_gc, write_text
+
+StrPath = str | os.PathLike[str]
+NEVER_IN_TAXON, IN_TAXON = OBO + "RO_0002161", OBO + "RO_0002162"
+
+
+@dataclass(eq=False, repr=False)
+class Ontology:
+    documents: list[Document]
+    """The file that was opened, then its imports."""
+    catalog: dict[str, Path] = field(default_factory=dict)
+    """The catalog's entries, and where each import was found."""
+
+    def __repr__(self) -> str:
+        return f"<Ontology {self.path}: {len(self.axioms):,} logical axioms>"
+
+    @property
+    def path(self) -> Path:
+        return self.documents[0].path
+
+    @property
+    def stem(self) -> str:
+        """The file's name without `.gz` and its suffix."""
+        return Path(self.path.name.removesuffix(".gz")).stem
+
+    @cached_property
+    def axioms(self) -> set[Compound]:
+        """The logical axioms of all files, without annotations."""
+        return set().union(*(document.axioms for document in self.documents))
+
+    @cached_property
+    def entities(self) -> Entities:
+        return {kind: set().union(*(d.entities[kind] for d in self.documents)) for kind in no_entities()}
+
+    @cached_property
+    def names(self) -> Names:
+        return Names(self.documents, self.entities, self.axioms)
+
+    @cached_property
+    def normalization(self) -> Normalization:
+        return normalize(self.axioms, *(self.entities[kind] for kind in "CPI"))
+
+    @property
+    def forms(self) -> NormalForms:
+        return self.normalization.forms
+
+    @cached_property
+    def reasoner(self) -> Reasoner:
+        return Reasoner(self.forms)
+
+    @cached_property
+    def fingerprint(self) -> str:
+        """A hash of all that a model learns from. It ignores syntax, order and comments."""
+        texts = [sorted(t.items()) for t in (self.names.labels, self.names.synonyms)]
+        content = self.forms.fingerprint(), texts, sorted(self.names.obsolete)
+        return hashlib.sha256(repr(content).encode()).hexdigest()
+
+    def source_of(self, item: Term) -> Path | None:
+        """The file that states an axiom, or that a term belongs to."""
+        if not isinstance(item, str):
+            return next((d.path for d in self.documents if item in d.axioms), None)
+        using = [d for d in self.documents if any(item in iris for iris in d.entities.values())]
+        homes = [document for document in using[1:] if item not in self.own_classes]
+        return next((document.path for document in (*homes, *using)), None)
+
+    @cached_property
+    def own_classes(self) -> set[str]:
+        """The classes that the ontology maintains, as against those that it imports or merges in."""
+        root, classes = self.documents[0], self.entities["C"]
+        if obo := re.match(re.escape(OBO) + "([A-Za-z0-9]+)", root.iri or ""):
+            prefix = f"{OBO}{obo[1]}_".lower()
+            if own := {iri for iri in classes if iri.lower().startswith(prefix)}:
+                return own
+        imported = set().union(*(document.entities["C"] for document in self.documents[1:]))
+        labelled = {subject for subject, _ in root.annotations.get(LABEL, ())}
+        namespaces = tuple((root.iri or "?").rstrip("#/") + separator for separator in "#/")
+        own = {c for c in root.entities["C"] if c not in imported or c in labelled or c.startswith(namespaces)}
+        return own or classes
+
+    @cached_property
+    def eligible(self) -> NDArray[np.bool_]:
+        """Which concepts may appear in a suggestion: named, live and satisfiable classes."""
+        obsolete, above = self.names.obsolete, self.reasoner.above
+        live = [c not in obsolete and BOTTOM not in above[i] for i, c in enumerate(self.forms.concepts)]
+        return self.forms.named & np.array(live)
+
+    @cached_property
+    def constraints(self) -> list[Compound]:
+        """The axioms that OBO's `never in taxon` annotations stand for."""
+        pairs = {(c, taxon) for c, taxon in self.names.annotations(NEVER_IN_TAXON) if isinstance(taxon, str)}
+        return [make("DisjointClasses", [c, (SOME, IN_TAXON, taxon)]) for c, taxon in sorted(pairs)]
+
+    def parse_axiom(self, axiom: str | Compound) -> Compound:
+        """An axiom from Manchester or functional syntax."""
+        term = parse(axiom, self.names) if isinstance(axiom, str) else axiom
+        if isinstance(term, str) or term[0] not in AXIOM_SHAPES or HOLE in names_in(term):
+            raise QueryError("expected a whole axiom, such as 'A SubClassOf B'")
+        return term
+
+    def render(self, term: Term) -> str:
+        """Manchester syntax with labels, which parses back."""
+        return manchester(term, self.names)
+
+    def entails(self, axiom: str | Compound) -> bool:
+        axiom = self.parse_axiom(axiom)
+        return axiom in self.axioms or self.reasoner.entails(axiom)
+
+    def check(self, axiom: str | Compound) -> Verdict:
+        """What adding the axiom would do: `entailed`, `new`, `incoherent` or `equivalence`."""
+        axiom = self.parse_axiom(axiom)
+        if self.entails(axiom):
+            return "entailed"
+        with self.reasoner.what_if(self.constraints if inclusions(axiom) else ()):
+            verdict = self.reasoner.judge(axiom)
+        return "new" if verdict == "entailed" else verdict
+
+    @cached_property
+    def _explainer(self) -> Explainer:
+        return Explainer(self.axioms)
+
+    def explain(self, axiom: str | Compound = INCONSISTENCY) -> list[Compound] | None:
+        """A minimal set of the source's axioms that entails `axiom`; None if it is not entailed."""
+        axiom = self.parse_axiom(axiom)
+        with paused_gc():
+            return self._explainer.explain(axiom) if self.entails(axiom) else None
+
+    def output_path(self, path: StrPath) -> Path:
+        """Refuse to write over the ontology or one of its imports."""
+        path = Path(path)
+        if path.exists() and any(path.samefile(d.path) for d in self.documents if d.path.exists()):
+            raise UsageError(f"{path} is the ontology or one of its imports; choose another output")
+        return path
+
+    def write_normal_forms(self, path: StrPath) -> None:
+        """Write the normal forms, with labels and obsolescence, in functional syntax."""
+        forms, entities = self.forms, no_entities()
+        entities["C"] = {concept for concept in forms.concepts if isinstance(concept, str)}
+        entities["P"], entities["I"] = set(forms.roles), self.entities["I"]
+        true = literal("true", datatype="http://www.w3.org/2001/XMLSchema#boolean")
+        obsolete = sorted(self.names.obsolete & set().union(*entities.values()))
+        axioms = [*label_axioms(entities, self.names), *forms.axioms()]
+        axioms += [("AnnotationAssertion", DEPRECATED, iri, true) for iri in obsolete]
+        iri = f"urn:owlembed:normalized:{forms.fingerprint()[:16]}"
+        write_text(self.output_path(path), ontology_text(iri, entities, axioms))
+
+
+def load(path: StrPath, *, catalog: StrPath | None = None, ignore_imports: bool = False) -> Ontology:
+    """Read an ontology in any syntax, gzipped or not, with its imports. Never uses the network."""
+    path = Path(path)
+    with paused_gc():
+        root = read_document(path)
+        beside = path.parent / CATALOG
+        wanted = catalog or (root.imports and not ignore_imports and beside.is_file())
+        importer = Importer(root, read_catalog(Path(catalog or beside)) if wanted else {})
+        documents = [root] if ignore_imports else importer.follow()
+        finish(documents)
+    return Ontology(documents, importer.catalog | importer.resolved)

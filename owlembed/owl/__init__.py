@@ -1,0 +1,1 @@
+"""OWL files to logic and back: readers, imports, names and writers."""

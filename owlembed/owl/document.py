@@ -1,0 +1,76 @@
+"""What a reader finds in one file, whatever its syntax."""
+
+from collections import defaultdict
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from owlembed.errors import ReadError
+from owlembed.logic.terms import AXIOM_SHAPES, OWL, RDF, RDFS, XSD, Compound, Term, collect_names
+
+OBO = "http://purl.obolibrary.org/obo/"
+OIO = "http://www.geneontology.org/formats/oboInOwl#"
+LABEL, COMMENT, DEPRECATED = RDFS + "label", RDFS + "comment", OWL + "deprecated"
+DEFINITION, REPLACED_BY = OBO + "IAO_0000115", OBO + "IAO_0100001"
+STANDARD_PREFIXES = {"owl": OWL, "rdf": RDF, "rdfs": RDFS, "xsd": XSD}
+
+# Entity kinds by their letter in logic.terms.SHAPES; A is an annotation property.
+ENTITY_KINDS = {
+    "Class": "C",
+    "ObjectProperty": "P",
+    "NamedIndividual": "I",
+    "DataProperty": "D",
+    "Datatype": "R",
+    "AnnotationProperty": "A",
+}
+_ABOUT_ANNOTATIONS = {"SubAnnotationPropertyOf", "AnnotationPropertyDomain", "AnnotationPropertyRange"}
+
+Entities = dict[str, set[str]]
+
+
+def no_entities() -> Entities:
+    return {kind: set() for kind in ENTITY_KINDS.values()}
+
+
+def is_datatype(iri: str, entities: Entities) -> bool:
+    builtin = (XSD, RDFS + "Literal", OWL + "real", OWL + "rational", RDF + "PlainLiteral")
+    return iri.startswith((*builtin, RDF + "XMLLiteral", RDF + "langString")) or iri in entities["R"]
+
+
+@dataclass
+class Document:
+    path: Path
+    syntax: str = ""
+    gzipped: bool = False
+    iri: str | None = None
+    version_iri: str | None = None
+    imports: list[str] = field(default_factory=list)
+    prefixes: dict[str, str] = field(default_factory=dict)
+    entities: Entities = field(default_factory=no_entities)
+    axioms: set[Compound] = field(default_factory=set)
+    """Logical axioms, without their annotations."""
+    annotations: dict[str, list[tuple[str, Term]]] = field(default_factory=lambda: defaultdict(list))
+    """Annotation assertions: property -> [(subject, value)]."""
+    unused: list[str] = field(default_factory=list)
+    """RDF triples and OBO lines that gave neither an axiom nor an annotation."""
+    finish: Callable[[Entities], None] | None = None
+    """RDF and Manchester need the declarations of all imports to tell what a name is."""
+
+    def error(self, problem: object, line: int | None = None) -> ReadError:
+        return ReadError(f"{self.path}{f', line {line}' if line else ''}: {problem}")
+
+    def add(self, statement: Term) -> None:
+        """File one statement. Raises ValueError if it is malformed."""
+        match statement:
+            case "AnnotationAssertion", str(prop), str(subject), value:
+                self.annotations[prop].append((subject, value))
+            case "Declaration", (kind, str(iri)) if kind in ENTITY_KINDS:
+                self.entities[ENTITY_KINDS[kind]].add(iri)
+            case "Import", str(iri):
+                self.imports.append(iri)
+            case tuple() if statement[0] in AXIOM_SHAPES:
+                collect_names(statement, self.entities)
+                self.axioms.add(statement)
+            case _ if statement[0] not in _ABOUT_ANNOTATIONS:
+                name = statement if isinstance(statement, str) else f"this {statement[0]}(...)"
+                raise ValueError(f"{name} is not an OWL axiom")

@@ -1,0 +1,98 @@
+"""Opens one ontology file: unpacks it, tells its syntax from its content, and calls the reader."""
+
+import codecs
+import gzip
+import re
+import zlib
+from pathlib import Path
+
+from owlembed.errors import ReadError
+from owlembed.logic.terms import OWL, RDF
+from owlembed.owl.document import Document
+from owlembed.owl.functional import read_functional
+from owlembed.owl.manchester_document import read_manchester
+from owlembed.owl.obo import read_obo
+from owlembed.owl.owlxml import read_owlxml
+from owlembed.owl.rdf import read_rdf
+from owlembed.owl.xml import root_element
+
+MAX_BYTES = 8 << 30
+# Ontologies pack about 20 to 1. Up to 64 MiB any ratio passes.
+MAX_PACKING_RATIO, _ALWAYS_UNPACKED = 200, 64 << 20
+
+_COMMENTS = re.compile(r"(?:\s+|[#!][^\n]*)*+")
+_OPENINGS = {
+    "Manchester": re.compile(r"(Prefix|Ontology|Class|ObjectProperty|Individual):(\s|<|$)"),
+    "XML": re.compile(r"<(\?xml|!|[A-Za-z_][\w.:-]*(\s|/?>\s*<\w+[\s>]))"),
+    "Turtle": re.compile(r"@prefix|@base|(?i:prefix|base)\s+[^\s(]|<[^<>\s]*>\s|_:|\[\s*(\]|a\s|<)"),
+    "functional": re.compile(r"[A-Z][A-Za-z]+\s*\("),
+    "OBO": re.compile(r"(format-version|ontology|data-version|default-namespace)\s*:|\[(Term|Typedef)\]"),
+}
+_TEXT_READERS = {"functional": read_functional, "Manchester": read_manchester, "OBO": read_obo}
+
+
+def read_bytes(path: Path) -> tuple[bytes, bool]:
+    """The file's content, unpacked, and whether it was gzipped."""
+    try:
+        size = path.stat().st_size
+        if size > MAX_BYTES:
+            raise ReadError(f"{path}: larger than the limit of {MAX_BYTES >> 30} GiB")
+        data = path.read_bytes()
+        if not data.startswith(b"\x1f\x8b"):
+            return data, False
+        limit = min(MAX_BYTES, max(_ALWAYS_UNPACKED, MAX_PACKING_RATIO * size))
+        with gzip.open(path) as packed:
+            data = packed.read(limit + 1)
+    except (gzip.BadGzipFile, EOFError, zlib.error) as problem:
+        raise ReadError(f"{path}: the gzip data is damaged or cut short ({problem})") from None
+    except OSError as problem:
+        raise ReadError(f"cannot read {path}: {problem.strerror}") from None
+    if len(data) > limit:
+        raise ReadError(f"{path}: unpacks to more than {limit >> 20:,} MiB; unpack it yourself if that is right")
+    return data, True
+
+
+def decode(data: bytes, path: Path) -> str:
+    try:
+        return data.decode("utf-8-sig").replace("\r\n", "\n")
+    except UnicodeDecodeError as problem:
+        line = data.count(b"\n", 0, problem.start) + 1
+        raise ReadError(f"{path}, line {line}: not UTF-8 text; save the file as UTF-8") from None
+
+
+def _syntax(data: bytes, path: Path) -> str:
+    head = data[: 1 << 20].decode("utf-8-sig", errors="replace")
+    head = head[_COMMENTS.match(head).end() :]  # type: ignore[union-attr]
+    if not head:
+        raise ReadError(f"{path}: the file is empty")
+    syntax = next((name for name, opening in _OPENINGS.items() if opening.match(head)), None)
+    if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        if b"<" not in data[2:4]:
+            raise ReadError(f"{path}: the file is UTF-16; save it as UTF-8")
+        syntax = "XML"
+    if syntax == "XML":
+        root = root_element(data, path)
+        if root.tag == f"{{{OWL}}}Ontology" and root.get(f"{{{RDF}}}about") is None:
+            return "OWL/XML"
+        syntax = "RDF/XML" if RDF in root.nsmap.values() else None
+    elif syntax is None and re.search(r"^\[(Term|Typedef)\]\s*$", head, re.MULTILINE):
+        syntax = "OBO"
+    if syntax is None:
+        raise ReadError(
+            f"{path}: not an ontology in RDF/XML, OWL/XML, functional, Manchester, Turtle, "
+            f"N-Triples or OBO syntax (it begins {head[:30]!r})"
+        )
+    return syntax
+
+
+def read_document(path: Path) -> Document:
+    """Read one file without its imports. `document.finish`, if set, is still to be called."""
+    data, gzipped = read_bytes(path)
+    document = Document(path, _syntax(data, path), gzipped)
+    if document.syntax in _TEXT_READERS:
+        _TEXT_READERS[document.syntax](decode(data, path), document)  # type: ignore[operator]
+    elif document.syntax == "OWL/XML":
+        read_owlxml(data, document)
+    else:
+        read_rdf(data.removeprefix(codecs.BOM_UTF8), document)
+    return document

@@ -1,0 +1,191 @@
+"""Reads an ontology in Manchester syntax: its header and its frames."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from functools import partial
+from itertools import islice
+from typing import Any
+
+from owlembed.logic.terms import CHAIN, LITERAL, XSD, make
+from owlembed.owl.document import Document, Entities
+from owlembed.owl.functional import expand
+from owlembed.owl.manchester import TOKEN, Grammar
+
+_FRAMES = {
+    "Class:": "C",
+    "ObjectProperty:": "P",
+    "DataProperty:": "D",
+    "AnnotationProperty:": "A",
+    "Individual:": "I",
+    "Datatype:": "R",
+}
+# The axiom that each section of a frame gives, and the kind of its items. {} is Object or Data.
+_SECTIONS = {
+    ("C", "SubClassOf:"): ("SubClassOf", "C"),
+    ("C", "EquivalentTo:"): ("EquivalentClasses", "C"),
+    ("C", "DisjointWith:"): ("DisjointClasses", "C"),
+    ("R", "EquivalentTo:"): ("DatatypeDefinition", "R"),
+    ("I", "SameAs:"): ("SameIndividual", "I"),
+    ("I", "DifferentFrom:"): ("DifferentIndividuals", "I"),
+    ("P", "InverseOf:"): ("InverseObjectProperties", "P"),
+    ("P", "Range:"): ("ObjectPropertyRange", "C"),
+    ("D", "Range:"): ("DataPropertyRange", "R"),
+    ("A", "SubPropertyOf:"): ("SubAnnotationPropertyOf", "P"),
+    ("A", "Domain:"): ("AnnotationPropertyDomain", "P"),
+    ("A", "Range:"): ("AnnotationPropertyRange", "P"),
+    **{(kind, "Domain:"): ("{}PropertyDomain", "C") for kind in "PD"},
+    **{(kind, "SubPropertyOf:"): ("Sub{}PropertyOf", "P") for kind in "PD"},
+    **{(kind, "EquivalentTo:"): ("Equivalent{}Properties", "P") for kind in "PD"},
+    **{(kind, "DisjointWith:"): ("Disjoint{}Properties", "P") for kind in "PD"},
+}
+_LISTS = {
+    "EquivalentClasses:": ("EquivalentClasses", "C"),
+    "DisjointClasses:": ("DisjointClasses", "C"),
+    "EquivalentProperties:": ("Equivalent{}Properties", "P"),
+    "DisjointProperties:": ("Disjoint{}Properties", "P"),
+    "SameIndividual:": ("SameIndividual", "I"),
+    "DifferentIndividuals:": ("DifferentIndividuals", "I"),
+}
+_STARTS = {*_FRAMES, *_LISTS, "Rule:", ""}
+
+
+class _Reader(Grammar):
+    def __init__(self, text: str, document: Document) -> None:
+        super().__init__(text, document.prefixes)
+        self.text, self.document = text, document
+        self.declared = document.entities
+        self.items: dict[str, Callable[[], Any]] = {
+            "C": self.expression,
+            "R": partial(self.expression, data=True),
+            "P": self.role,
+            "I": partial(self.name, "I"),
+        }
+
+    def resolve(self, token: str, kind: str) -> str:
+        if kind == "R" and token in ("integer", "decimal", "float", "string"):
+            return XSD + token
+        return expand(token if ":" in token or token[0] == "<" else ":" + token, self.prefixes)
+
+    def is_data_property(self, iri: Any) -> bool:
+        return iri in self.declared["D"] and iri not in self.declared["P"]
+
+    @contextmanager
+    def located(self) -> Iterator[None]:
+        try:
+            yield
+        except (ValueError, RecursionError) as problem:
+            tokens = (found for found in TOKEN.finditer(self.text) if found[1][0] != "#")
+            found = next(islice(tokens, self.position, None), None)
+            line = self.text.count("\n", 0, found.start(1) if found else None) + 1
+            raise self.document.error(problem, line) from None
+
+    def header(self) -> None:
+        document = self.document
+        while self.take("prefix:"):
+            prefix, namespace = self.peek(), self.peek(1)
+            if not (prefix.endswith(":") and namespace.startswith("<")):
+                raise self.unexpected("a prefix and its <IRI>")
+            self.prefixes[prefix[:-1]] = expand(namespace, {})
+            self.position += 2
+        if self.take("ontology:"):
+            document.iri = self.name("O") if self.at_name() else None
+            document.version_iri = self.name("O") if self.at_name() else None
+        elif not self.peek():
+            raise self.unexpected("'Ontology:'")
+        while self.peek() in ("Import:", "Annotations:"):
+            document.imports.append(self.name("O")) if self.take("import:") else self.annotations()
+        body = self.position
+        for self.position in range(body + 1, len(self.tokens)):
+            if self.tokens[self.position - 1] in ("DataProperty:", "ObjectProperty:") and self.at_name():
+                self.declared[_FRAMES[self.tokens[self.position - 1]]].add(self.resolve(self.peek(), "P"))
+        self.position = body
+
+    def body(self, declared: Entities) -> None:
+        self.declared = declared
+        with self.located():
+            while word := self.peek():
+                if word not in _STARTS:
+                    raise self.unexpected("a frame such as 'Class:'")
+                self.position += 1
+                if word in _FRAMES:
+                    self.frame(_FRAMES[word])
+                elif word in _LISTS:
+                    head, kind = _LISTS[word]
+                    members = self.annotated_list(self.items[kind])
+                    family = "Data" if any(map(self.is_data_property, members)) else "Object"
+                    self.document.add(make(head.format(family), members))
+                else:
+                    self.rule()
+
+    def rule(self) -> None:
+        start = self.position
+        while self.peek() not in _STARTS:
+            self.position += 1
+        self.document.add(("DLSafeRule", (LITERAL, " ".join(self.tokens[start : self.position]), "")))
+
+    def annotations(self) -> list[Any]:
+        if not self.take("annotations:"):
+            return []
+        return self.annotated_list(lambda: (self.name("A"), self.value()))
+
+    def annotated_list(self, item: Callable[[], Any]) -> list[Any]:
+        def annotated() -> Any:
+            while self.annotations():
+                pass
+            return item()
+
+        return self.separated(annotated, ",")
+
+    def frame(self, kind: str) -> None:
+        self.annotations()
+        subject = self.items.get(kind, self.role)()
+        if isinstance(subject, str):
+            self.document.entities[kind].add(subject)
+        while self.peek() not in _STARTS:
+            for statement in self.section(kind, subject):
+                self.document.add(statement)
+
+    def section(self, kind: str, subject: Any) -> list[Any]:
+        word, family = self.peek(), "Data" if kind == "D" else "Object"
+        if word == "Annotations:":
+            return [("AnnotationAssertion", prop, subject, value) for prop, value in self.annotations()]
+        self.position += 1
+        if (kind, word) in _SECTIONS:
+            head, item = _SECTIONS[kind, word]
+            return [make(head.format(family), [subject, x]) for x in self.annotated_list(self.items[item])]
+        match kind, word:
+            case "C", "SuperClassOf:":
+                return [("SubClassOf", sub, subject) for sub in self.annotated_list(self.expression)]
+            case "C", "DisjointUnionOf:":
+                return [make("DisjointUnion", [subject, *self.annotated_list(self.expression)])]
+            case "C", "HasKey:":
+                keys = set(self.annotated_list(self.role))
+                data = set(filter(self.is_data_property, keys))
+                return [("HasKey", subject, make("", list(keys - data)), make("", list(data)))]
+            case "P" | "D", "Characteristics:":
+                return [(f"{name}{family}Property", subject) for name in self.annotated_list(self.word)]
+            case "P", "SubPropertyChain:":
+                chains = self.annotated_list(partial(self.separated, self.role, "o"))
+                return [("SubObjectPropertyOf", (CHAIN, *chain), subject) for chain in chains]
+            case "I", "Types:":
+                return [("ClassAssertion", cls, subject) for cls in self.annotated_list(self.expression)]
+            case "I", "Facts:":
+                return self.annotated_list(partial(self.fact, subject))
+        self.position -= 1
+        raise self.unexpected("a section such as 'SubClassOf:'")
+
+    def word(self) -> str:
+        self.position += 1
+        return self.peek(-1)
+
+    def fact(self, subject: str) -> Any:
+        negative, role, value = "Negative" if self.take("not") else "", self.role(), self.value()
+        family = "Object" if isinstance(value, str) else "Data"
+        return (f"{negative}{family}PropertyAssertion", role, subject, value)
+
+
+def read_manchester(text: str, document: Document) -> None:
+    reader = _Reader(text, document)
+    with reader.located():
+        reader.header()
+    document.finish = reader.body

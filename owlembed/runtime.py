@@ -1,0 +1,52 @@
+"""Process-level plumbing: progress reports, whole-or-nothing writes, and garbage collection."""
+
+import gc
+import os
+import shutil
+import uuid
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+
+class Progress:
+    """Receives notes and progress from long calls. This base class ignores them."""
+
+    def note(self, message: str) -> None:
+        """Something that the user should know."""
+
+    def step(self, task: str, done: int = 0, total: int | None = None) -> None:
+        """`task` is under way, and `done` of `total` parts are finished."""
+
+
+SILENT = Progress()
+
+
+@contextmanager
+def replacing(path: Path) -> Iterator[Path]:
+    """Yield a temporary name beside `path`, and rename it to `path` if the block succeeds."""
+    path = path.resolve()
+    path.parent.mkdir(parents=True, exist_ok=True)
+    draft = path.with_name(f".{path.name}.{uuid.uuid4().hex[:8]}.tmp")
+    try:
+        yield draft
+        os.replace(draft, path)
+    finally:
+        shutil.rmtree(draft) if draft.is_dir() else draft.unlink(missing_ok=True)
+
+
+def write_text(path: Path, text: str) -> None:
+    with replacing(path) as draft:
+        draft.write_bytes(text.encode())
+
+
+@contextmanager
+def paused_gc() -> Iterator[None]:
+    """Millions of new tuples and sets, none in a cycle, make the collector double the run time."""
+    was_on = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_on:
+            gc.enable()
