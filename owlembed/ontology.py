@@ -3,7 +3,7 @@
 import hashlib
 import os
 import re
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 
@@ -16,7 +16,17 @@ from owlembed.logic.inclusions import inclusions
 from owlembed.logic.normal import BOTTOM, NormalForms
 from owlembed.logic.normalize import Normalization, normalize
 from owlembed.logic.reasoner import Reasoner, Verdict
-from owlembed.logic.terms import AXIOM_SHAPES, SOME, Compound, Term, literal, make, names_in
+from owlembed.logic.terms import (
+    AXIOM_SHAPES,
+    NOTHING,
+    SOME,
+    SUBCLASS,
+    Compound,
+    Term,
+    literal,
+    make,
+    names_in,
+)
 from owlembed.owl.catalog import CATALOG, read_catalog
 from owlembed.owl.document import DEPRECATED, LABEL, OBO, Document, Entities, no_entities
 from owlembed.owl.files import read_document
@@ -82,6 +92,14 @@ class Ontology:
         content = self.forms.fingerprint(), texts, sorted(self.names.obsolete)
         return hashlib.sha256(repr(content).encode()).hexdigest()
 
+    def with_axioms(self, axioms: set[Compound], entities: Entities | None = None) -> "Ontology":
+        """A copy with other logical axioms over the same names."""
+        copy = Ontology(
+            [replace(self.documents[0], axioms=axioms, entities=entities or self.entities)], self.catalog
+        )
+        copy.names = self.names
+        return copy
+
     def source_of(self, item: Term) -> Path | None:
         """The file that states an axiom, or that a term belongs to."""
         if not isinstance(item, str):
@@ -101,7 +119,9 @@ class Ontology:
         imported = set().union(*(document.entities["C"] for document in self.documents[1:]))
         labelled = {subject for subject, _ in root.annotations.get(LABEL, ())}
         namespaces = tuple((root.iri or "?").rstrip("#/") + separator for separator in "#/")
-        own = {c for c in root.entities["C"] if c not in imported or c in labelled or c.startswith(namespaces)}
+        own = {
+            c for c in root.entities["C"] if c not in imported or c in labelled or c.startswith(namespaces)
+        }
         return own or classes
 
     @cached_property
@@ -150,6 +170,12 @@ class Ontology:
         axiom = self.parse_axiom(axiom)
         with paused_gc():
             return self._explainer.explain(axiom) if self.entails(axiom) else None
+
+    def why_unsatisfiable(self, most: int) -> list[tuple[str, list[Compound]]]:
+        """Some unsatisfiable classes with the reason for each; those with the fewest subsumers first."""
+        above, ids = self.reasoner.above, self.forms.concept_ids
+        classes = sorted(self.reasoner.unsatisfiable(), key=lambda iri: len(above[ids[iri]]))[:most]
+        return [(iri, self.explain((SUBCLASS, iri, NOTHING)) or []) for iri in classes]
 
     def output_path(self, path: StrPath) -> Path:
         """Refuse to write over the ontology or one of its imports."""

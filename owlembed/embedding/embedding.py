@@ -8,7 +8,8 @@ from torch import Tensor
 
 from owlembed.embedding.boxes import Box
 from owlembed.embedding.method import Method
-from owlembed.embedding.words import split_words, tokens
+from owlembed.embedding.table import Table
+from owlembed.embedding.words import Words, incidence, tokens
 from owlembed.errors import QueryError, UsageError
 from owlembed.logic.normal import Ints, nominal
 from owlembed.logic.terms import THING, Term, functional
@@ -72,7 +73,9 @@ class Embedding:
                 return reduce(self.method.both, (self.box(part, given) for part in parts if part != THING))
             case "ObjectSomeValuesFrom", str(role), filler if role in self.roles:
                 index = self.roles.index(role)
-                return self.method.some(self.role_boxes.take(slice(index, index + 1)), self.box(filler, given))
+                return self.method.some(
+                    self.role_boxes.take(slice(index, index + 1)), self.box(filler, given)
+                )
             case "ObjectHasValue", role, individual:
                 return self.box(("ObjectSomeValuesFrom", role, nominal(individual)), given)
         raise QueryError(
@@ -80,14 +83,21 @@ class Embedding:
             "use the ontology's names with 'and', 'some' and 'value'"
         )
 
-    def box_of_label(self, label: str) -> Box | None:
-        """The box of a term that does not exist yet; None if none of its words is known."""
-        wanted, first = tokens(split_words(label)), len(self.concepts) + len(self.roles)
-        rows = [first + i for i, token in enumerate(self.vocabulary) if token in wanted]
-        if not rows:
-            return None
-        values = self.values[rows].sum(0, keepdim=True) / len(rows) ** 0.5
-        return self.method.boxes(values, torch.zeros(1, dtype=torch.bool, device=self.device))
+    def boxes_of_words(self, labels: list[Words]) -> Box:
+        """The boxes of terms that do not exist yet, from their labels alone."""
+        bags = incidence(list(map(tokens, labels)), {token: i for i, token in enumerate(self.vocabulary)})
+        own = self.values.new_zeros(len(labels), self.values.shape[1])
+        table = Table(bags, torch.cat([own, self.values[len(self.concepts) + len(self.roles) :]]))
+        index = torch.arange(len(labels), device=self.device)
+        return self.method.boxes(table.gather(table.lookup(index)), index < 0)
+
+    def right_sides(self, roles: Ints, targets: Ints) -> Tensor:
+        """The right factors of each ∃role.target or, where the role is negative, of the target."""
+        rights, related = self.rights[self.ids(targets)], roles >= 0
+        rights[self.ids(related.nonzero()[0])] = self.method.right(
+            self.some(roles[related], targets[related])
+        )
+        return rights
 
     def score(self, sub: Box, sup: Box) -> Tensor:
         """Scores of sub ⊑ sup, row by row; a single row broadcasts."""
@@ -99,7 +109,9 @@ class Embedding:
         if form == "nf1":
             return self.lefts[self.ids(rows[:, 0])] @ self.rights.T
         if form == "nf2":
-            return method.left(method.both(self.concept(rows[:, 0]), self.concept(rows[:, 1]))) @ self.rights.T
+            return (
+                method.left(method.both(self.concept(rows[:, 0]), self.concept(rows[:, 1]))) @ self.rights.T
+            )
         if form == "nf3":
             return method.right(self.some(rows[:, 1], rows[:, 2])) @ self.lefts.T
         return method.left(self.some(rows[:, 0], rows[:, 1])) @ self.rights.T

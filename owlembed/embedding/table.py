@@ -36,7 +36,9 @@ class Table:
         self._weights = torch.tensor(bags.data, dtype=torch.float32, device=device)
         self._squares = torch.zeros(len(values), device=device)
 
-    def lookup(self, entities: Tensor, dropout: float = 0.0, generator: torch.Generator | None = None) -> Lookup:
+    def lookup(
+        self, entities: Tensor, dropout: float = 0.0, generator: torch.Generator | None = None
+    ) -> Lookup:
         starts = self._starts[entities]
         counts = self._starts[entities + 1] - starts
         slots = torch.repeat_interleave(counts)

@@ -1,5 +1,6 @@
 """Stage 1: trains boxes to rank, with a sampled softmax on both sides of every axiom."""
 
+import os
 from collections.abc import Mapping, Sequence
 from math import ceil
 
@@ -14,37 +15,43 @@ from owlembed.embedding.table import Table
 from owlembed.embedding.words import Words, incidence, tokens, vocabulary
 from owlembed.logic.normal import BOTTOM, CLASS_FORMS, FORMS, TOP, Ints, NormalForms
 from owlembed.settings import Settings
-import os
-X=lambda k,d: type(d)(os.environ.get(k,d))
+
+X = lambda k, d: type(d)(os.environ.get(k, d))
 
 _MIN_STEPS = 12  # a pass over a small ontology is cut into at least this many batches
-_VIOLATION_WEIGHT = X("VW",0.1)
+_VIOLATION_WEIGHT = X("VW", 0.1)
 
 
 def _softmax_loss(queries: Tensor, true: Tensor, rivals: Tensor, excluded: Tensor) -> Tensor:
     """Cross-entropy of each row's `true` score against its scores with the rivals not excluded."""
     logits = (queries @ rivals.T).masked_fill_(excluded, -1e9)
     logits = torch.cat([true[:, None], logits], dim=1)
-    return torch.nn.functional.cross_entropy(logits, torch.zeros_like(true, dtype=torch.int64), reduction="sum")
+    return torch.nn.functional.cross_entropy(
+        logits, torch.zeros_like(true, dtype=torch.int64), reduction="sum"
+    )
 
 
 class Trainer:
-    def __init__(self, forms: NormalForms, words: Sequence[Words], settings: Settings, device: torch.device) -> None:
+    def __init__(
+        self, forms: NormalForms, words: Sequence[Words], settings: Settings, device: torch.device
+    ) -> None:
         self.forms, self.settings, self.device = forms, settings, device
         self.method = load_method(settings.method)
         self.generator = torch.Generator(device).manual_seed(settings.seed)
         bags = [*map(tokens, words), *(set[str]() for _ in forms.roles)]
         self.vocabulary = vocabulary(bags)
         shape = len(bags) + len(self.vocabulary), 2 * settings.dim
-        values = torch.randn(shape, generator=self.generator, device=device).mul_(X("INIT",0.1))
-        values[len(forms.concepts):len(bags),settings.dim:]+=X("RI",0.0)
+        values = torch.randn(shape, generator=self.generator, device=device).mul_(X("INIT", 0.1))
+        values[len(forms.concepts) : len(bags), settings.dim :] += X("RI", -3.0)
         self.table = Table(incidence(bags, {token: i for i, token in enumerate(self.vocabulary)}), values)
         self.points = torch.tensor([*forms.nominal.tolist(), *[False] * len(forms.roles)], device=device)
 
     def embedding(self) -> Embedding:
         """The boxes as they are now."""
         entities = torch.arange(len(self.points), device=self.device)
-        values = torch.cat([self.table.gather(self.table.lookup(entities)), self.table.values[len(entities) :]])
+        values = torch.cat(
+            [self.table.gather(self.table.lookup(entities)), self.table.values[len(entities) :]]
+        )
         return Embedding(self.method, self.forms.concepts, self.forms.roles, self.vocabulary, values)
 
     def prepare(self, rows: Mapping[str, Ints]) -> dict[str, Tensor]:
@@ -79,7 +86,9 @@ class Trainer:
         concepts = len(self.forms.concepts)
         rivals = self._draw(concepts, min(self.settings.rivals, concepts))
         relations = batch["nf3"]
-        rival_roles = relations[self._draw(len(relations), len(rivals) // 2), 1] if len(relations) else rivals[:0]
+        rival_roles = (
+            relations[self._draw(len(relations), len(rivals) // 2), 1] if len(relations) else rivals[:0]
+        )
         columns = [rivals, rival_roles, *(column for rows in batch.values() for column in rows.T)]
         entities = torch.cat(columns)
         lookup = self.table.lookup(entities, self.settings.dropout, self.generator)
@@ -115,15 +124,23 @@ class Trainer:
         complex_left, size = len(ids2) + len(ids4), sum(len(batch[form]) for form in CLASS_FORMS)
         named_right = size - len(ids3)
         left, rival_left = method.left(concatenate(lefts)).split([size, len(rivals)])
-        right, rival_right, relation_right = method.right(concatenate(rights)).split([size, len(rivals), half])
+        right, rival_right, relation_right = method.right(concatenate(rights)).split(
+            [size, len(rivals), half]
+        )
         true = torch.linalg.vecdot(left, right)
 
         def among_rivals(*ids: Tensor) -> Tensor:
-            return (torch.cat(ids)[:, None] == rivals)
+            return torch.cat(ids)[:, None] == rivals
 
-        itself = among_rivals(ids2[:, 2], ids4[:, 2], ids1[:, 1]) | among_rivals(ids2[:, 0], ids4[:, 2], ids1[:, 0])
+        itself = among_rivals(ids2[:, 2], ids4[:, 2], ids1[:, 1]) | among_rivals(
+            ids2[:, 0], ids4[:, 2], ids1[:, 0]
+        )
         loss = _softmax_loss(left[:named_right], true[:named_right], rival_right, itself)
         itself = among_rivals(ids1[:, 0], ids3[:, 0]) | among_rivals(ids1[:, 1], ids3[:, 0])
-        loss = loss + X("LW",1.0)*_softmax_loss(right[complex_left:], true[complex_left:], rival_left, itself)
+        loss = loss + X("LW", 0.3) * _softmax_loss(
+            right[complex_left:], true[complex_left:], rival_left, itself
+        )
         itself = (ids3[:, 2:] == rivals[:half]) & (ids3[:, 1:2] == rival_roles)
-        return loss + X("RW",1.0)*_softmax_loss(left[named_right:], true[named_right:], relation_right, itself)
+        return loss + X("RW", 1.0) * _softmax_loss(
+            left[named_right:], true[named_right:], relation_right, itself
+        )

@@ -8,13 +8,15 @@ x - y lies in it. So ∃r.B is box(r) + box(B), r ∘ s is box(r) + box(s), and 
 It asks how far C's points lie from D's centre, in units of D's width. Equal boxes score 0.
 """
 
+import os
+
 import torch
 from torch import Tensor
 
 from owlembed.embedding.boxes import Box, add, intersect, overlap, protrusion
 from owlembed.embedding.method import Method
 
-SCALE = 0.1
+SCALE = float(os.environ.get("SC", 0.1))
 MIN_OFFSET = 0.05
 
 

@@ -15,6 +15,8 @@ _CAMEL = re.compile(r"(?<=[a-z])(?=[A-Z0-9])|(?<=[A-Z])(?=[A-Z][a-z])|(?<=[0-9])
 # Scripts that are written without spaces give a word for each character.
 _WORD = re.compile(r"[\u3040-\u30ff\u3400-\u9fff]|[^\W_\u3040-\u30ff\u3400-\u9fff]+")
 _IDENTIFIER = re.compile(r"[A-Za-z]*[_:-]?\d{3,}[A-Za-z]?|[0-9a-fA-F_-]{16,}")
+PLACEHOLDER = re.compile(r"(?i:anonymous|anon|genid)[_-]?\d+")
+"""The names that converters give to class expressions."""
 _MOST_WORDS = 40
 
 Words = tuple[str, ...]
@@ -32,7 +34,8 @@ def concept_words(forms: NormalForms, names: Names) -> list[Words]:
     for concept, named, nominal in zip(forms.concepts, forms.named, forms.nominal, strict=True):
         iri = concept[1] if nominal else str(concept)
         label = names.label(iri) if named or nominal else ""
-        words.append(() if iri not in names.labels and _IDENTIFIER.fullmatch(label) else split_words(label))
+        opaque = iri not in names.labels and (_IDENTIFIER.fullmatch(label) or PLACEHOLDER.fullmatch(label))
+        words.append(() if opaque else split_words(label))
     return words
 
 
@@ -52,4 +55,6 @@ def incidence(bags: Sequence[Iterable[str]], columns: dict[str, int]) -> sparse.
     rows = [sorted({columns[token] for token in bag if token in columns}) for bag in bags]
     starts = np.cumsum([0, *map(len, rows)])
     indices = np.fromiter((column for row in rows for column in row), dtype=np.int64)
-    return sparse.csr_array((np.ones(len(indices), np.float32), indices, starts), shape=(len(rows), len(columns)))
+    return sparse.csr_array(
+        (np.ones(len(indices), np.float32), indices, starts), shape=(len(rows), len(columns))
+    )

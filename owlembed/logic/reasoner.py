@@ -181,8 +181,11 @@ class Reasoner:
         # The sides swap: an axiom must apply to all that is under its left side.
         return [self._define([sup], [sub])[::-1] for sub, sup in pairs]
 
-    def judge(self, axiom: Compound, keep: bool = False) -> Verdict:
-        """What adding the axiom would do. With `keep`, a `new` class axiom stays added."""
+    def judge(self, axiom: Compound, keep: bool = False, watch: Sequence[Term] = ()) -> Verdict:
+        """What adding the axiom would do. With `keep`, a `new` class axiom stays added.
+
+        `watch` are expressions that must stay satisfiable, as every named class must.
+        """
         if self.follows(axiom):
             return "entailed"
         self.above  # noqa: B018 - every concept must be saturated
@@ -190,25 +193,30 @@ class Reasoner:
         if pairs is None:
             return self._judge_afresh(axiom)
         edges = self._edges(pairs)
-        graph = self.graph
+        graph, watched = self.graph, {TOP, *self._define(left=watch)}
+
+        def breaks(node: int, gained: set[int]) -> bool:
+            return BOTTOM in gained and (node in self._classes or node in graph.nominals or node in watched)
+
         with graph.trial() as trial:
             for sub, sup in edges:
                 graph.link(sub, sup)
-            if not graph.run(stop=self._breaks):
+            if not graph.run(stop=breaks):
                 return "incoherent"
             verdict = self._side_effects(trial.gains)
             trial.keep = keep and verdict == "new"
         return verdict
-
-    def _breaks(self, node: int, gained: set[int]) -> bool:
-        return BOTTOM in gained and (node in self._classes or node in self.graph.nominals or node == TOP)
 
     def _side_effects(self, gains: list[tuple[int, set[int]]]) -> Verdict:
         above, classes = self.graph.above, self._classes
         for node, gained in gains:
             if node == TOP and gained & classes:
                 return "equivalence"
-            if node in classes and BOTTOM not in above[node] and any(node in above[c] for c in gained & classes):
+            if (
+                node in classes
+                and BOTTOM not in above[node]
+                and any(node in above[c] for c in gained & classes)
+            ):
                 return "equivalence"
         return "new"
 

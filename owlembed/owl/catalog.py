@@ -44,9 +44,11 @@ def catalog_text(entries: dict[str, Path], folder: Path) -> str:
         "    " + catalog_line(iri, quote(Path(os.path.relpath(path.resolve(), folder.resolve())).as_posix()))
         for iri, path in entries.items()
     ]
-    return "\n".join([
-        '<?xml version="1.0" encoding="UTF-8" standalone="no"?>',
-        '<catalog prefer="public" xmlns="urn:oasis:names:tc:entity:xmlns:xml:catalog">',
-        *lines,
-        "</catalog>\n",
-    ])
+    return "\n".join(
+        [
+            '<?xml version="1.0" encoding="UTF-8" standalone="no"?>',
+            '<catalog prefer="public" xmlns="urn:oasis:names:tc:entity:xmlns:xml:catalog">',
+            *lines,
+            "</catalog>\n",
+        ]
+    )

@@ -31,6 +31,10 @@ _OPENINGS = {
 _TEXT_READERS = {"functional": read_functional, "Manchester": read_manchester, "OBO": read_obo}
 
 
+class UnknownSyntaxError(ReadError):
+    """The file is in none of OWL's syntaxes."""
+
+
 def read_bytes(path: Path) -> tuple[bytes, bool]:
     """The file's content, unpacked, and whether it was gzipped."""
     try:
@@ -48,7 +52,9 @@ def read_bytes(path: Path) -> tuple[bytes, bool]:
     except OSError as problem:
         raise ReadError(f"cannot read {path}: {problem.strerror}") from None
     if len(data) > limit:
-        raise ReadError(f"{path}: unpacks to more than {limit >> 20:,} MiB; unpack it yourself if that is right")
+        raise ReadError(
+            f"{path}: unpacks to more than {limit >> 20:,} MiB; unpack it yourself if that is right"
+        )
     return data, True
 
 
@@ -60,7 +66,7 @@ def decode(data: bytes, path: Path) -> str:
         raise ReadError(f"{path}, line {line}: not UTF-8 text; save the file as UTF-8") from None
 
 
-def _syntax(data: bytes, path: Path) -> str:
+def syntax_of(data: bytes, path: Path) -> str:
     head = data[: 1 << 20].decode("utf-8-sig", errors="replace")
     head = head[_COMMENTS.match(head).end() :]  # type: ignore[union-attr]
     if not head:
@@ -78,7 +84,7 @@ def _syntax(data: bytes, path: Path) -> str:
     elif syntax is None and re.search(r"^\[(Term|Typedef)\]\s*$", head, re.MULTILINE):
         syntax = "OBO"
     if syntax is None:
-        raise ReadError(
+        raise UnknownSyntaxError(
             f"{path}: not an ontology in RDF/XML, OWL/XML, functional, Manchester, Turtle, "
             f"N-Triples or OBO syntax (it begins {head[:30]!r})"
         )
@@ -88,7 +94,7 @@ def _syntax(data: bytes, path: Path) -> str:
 def read_document(path: Path) -> Document:
     """Read one file without its imports. `document.finish`, if set, is still to be called."""
     data, gzipped = read_bytes(path)
-    document = Document(path, _syntax(data, path), gzipped)
+    document = Document(path, syntax_of(data, path), gzipped)
     if document.syntax in _TEXT_READERS:
         _TEXT_READERS[document.syntax](decode(data, path), document)  # type: ignore[operator]
     elif document.syntax == "OWL/XML":

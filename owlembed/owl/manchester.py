@@ -33,7 +33,17 @@ TOKEN = re.compile(
 QUANTIFIERS = {"some": "SomeValuesFrom", "only": "AllValuesFrom"}
 CARDINALITIES = {"min": "MinCardinality", "max": "MaxCardinality", "exactly": "ExactCardinality"}
 _AFTER_PROPERTY = {*QUANTIFIERS, *CARDINALITIES, "value", "self"}
-KEYWORDS = _AFTER_PROPERTY | {"and", "or", "not", "that", "inverse", "subclassof", "equivalentto", "disjointwith", "type"}
+KEYWORDS = _AFTER_PROPERTY | {
+    "and",
+    "or",
+    "not",
+    "that",
+    "inverse",
+    "subclassof",
+    "equivalentto",
+    "disjointwith",
+    "type",
+}
 _FACETS = {"<": "maxExclusive", "<=": "maxInclusive", ">": "minExclusive", ">=": "minInclusive"}
 _NUMBER = re.compile(r"[+-]?\d+(\.\d+)?([eE][+-]?\d+)?([fF])?")
 
@@ -72,7 +82,12 @@ class Grammar(ABC):
 
     def at_name(self) -> bool:
         token = self.peek()
-        return bool(token) and token[0] not in '()[]{},"' and token[-1] != ":" and token.lower() not in KEYWORDS - {"type"}
+        return (
+            bool(token)
+            and token[0] not in '()[]{},"'
+            and token[-1] != ":"
+            and token.lower() not in KEYWORDS - {"type"}
+        )
 
     def name(self, kind: str) -> str:
         if not self.at_name():
@@ -118,7 +133,9 @@ class Grammar(ABC):
             factors = [self.primary(data)]
             while self.take("and", "that"):
                 factors.append(self.primary(data))
-            terms.append(factors[0] if len(factors) == 1 else make("DataIntersectionOf" if data else AND, factors))
+            terms.append(
+                factors[0] if len(factors) == 1 else make("DataIntersectionOf" if data else AND, factors)
+            )
         return terms[0] if len(terms) == 1 else make("DataUnionOf" if data else OR, terms)
 
     def primary(self, data: bool) -> Any:
@@ -174,4 +191,6 @@ class Grammar(ABC):
             raise self.unexpected("a number")
         self.position += 1
         qualified = self.at_name() or self.peek() in ("(", "{", "not", "inverse")
-        return make(family + CARDINALITIES[word], [int(count), role, *([self.primary(data)] if qualified else [])])
+        return make(
+            family + CARDINALITIES[word], [int(count), role, *([self.primary(data)] if qualified else [])]
+        )

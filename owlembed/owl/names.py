@@ -40,14 +40,16 @@ def short_name(iri: str) -> str:
     return tail[max(map(tail.rfind, "#/" if "/" in tail or "#" in tail else ":")) + 1 :]
 
 
-def _quoted(name: str) -> str:
+def quoted(name: str) -> str:
     if _BARE.fullmatch(name) and name.lower() not in KEYWORDS and name not in ("true", "false"):
         return name
     return "'" + name.replace("\\", "\\\\").replace("'", "\\'") + "'"
 
 
 def _language_order(value: Term) -> tuple[int, Term]:
-    return (0 if value[2] == "@en" else 1 if value[2][:1] != "@" else 2 if value[2][:3] == "@en" else 3), value
+    return (
+        0 if value[2] == "@en" else 1 if value[2][:1] != "@" else 2 if value[2][:3] == "@en" else 3
+    ), value
 
 
 class Names:
@@ -148,14 +150,14 @@ class Names:
             name = token[1:-1]
             found = [name] if name in self._entities[kind] else []
         else:
-            quoted = len(token) > 1 and token[0] == token[-1] == "'"
-            name = one_line(re.sub(r"\\(.)", r"\1", token[1:-1]) if quoted else token)
+            in_quotes = len(token) > 1 and token[0] == token[-1] == "'"
+            name = one_line(re.sub(r"\\(.)", r"\1", token[1:-1]) if in_quotes else token)
             found = self.matches(name, kind) or self.matches(name.replace("_", " "), kind)
         if len(found) > 1:
             choices = ", ".join(self.show(iri, kind) for iri in found[:10])
-            raise ValueError(f"{_quoted(name)} is ambiguous; use one of {choices}")
+            raise ValueError(f"{quoted(name)} is ambiguous; use one of {choices}")
         if not found:
-            raise ValueError(f"unknown {_NOUNS[kind]} {_quoted(name)}{self._hint(name, kind)}")
+            raise ValueError(f"unknown {_NOUNS[kind]} {quoted(name)}{self._hint(name, kind)}")
         return found[0]
 
     def _hint(self, name: str, kind: str) -> str:
@@ -176,7 +178,12 @@ class Names:
         curie = self.curie(iri)
         if kind not in self._entities or iri in (THING, NOTHING):
             return curie or f"<{iri}>"
-        for name in (self.labels.get(iri, [""])[0], curie if _OBO_TERM.match(iri) else "", short_name(iri), curie):
+        for name in (
+            self.labels.get(iri, [""])[0],
+            curie if _OBO_TERM.match(iri) else "",
+            short_name(iri),
+            curie,
+        ):
             if name and self.matches(name, kind) == [iri]:
-                return _quoted(name)
+                return quoted(name)
         return f"<{iri}>"

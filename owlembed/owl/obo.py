@@ -189,7 +189,9 @@ class _Reader:
                 return ("SubObjectPropertyOf", (CHAIN, subject, other), subject)
             case "Typedef", "holds_over_chain" | "equivalent_to_chain", _, _, *_:
                 return ("SubObjectPropertyOf", (CHAIN, *names), subject)
-        if (kind, tag) in _PAIRS or (kind == "Term" and tag in ("relationship", "intersection_of", "union_of")):
+        if (kind, tag) in _PAIRS or (
+            kind == "Term" and tag in ("relationship", "intersection_of", "union_of")
+        ):
             raise ValueError(f"'{tag}: {value}' has too few or too many identifiers")
         return None
 
@@ -230,7 +232,9 @@ def _stanzas(text: str, document: Document) -> list[_Stanza]:
         elif (header := _plain(line)) and header[0] == "[" and header[-1] == "]":
             stanzas.append(_Stanza(header[1:-1], number))
         else:
-            raise document.error(f"expected 'tag: value', found {line[:40]!r}; is the file cut short?", number)
+            raise document.error(
+                f"expected 'tag: value', found {line[:40]!r}; is the file cut short?", number
+            )
     return stanzas
 
 

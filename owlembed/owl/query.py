@@ -12,7 +12,11 @@ from owlembed.owl.manchester import KEYWORDS, Grammar
 from owlembed.owl.names import Names
 from owlembed.owl.render import HOLE
 
-_CLASS_AXIOMS = {"subclassof": "SubClassOf", "equivalentto": "EquivalentClasses", "disjointwith": "DisjointClasses"}
+_CLASS_AXIOMS = {
+    "subclassof": "SubClassOf",
+    "equivalentto": "EquivalentClasses",
+    "disjointwith": "DisjointClasses",
+}
 _OTHER_AXIOMS = {
     "type": ("ClassAssertion", "IC"),
     "types": ("ClassAssertion", "IC"),

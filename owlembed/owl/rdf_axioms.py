@@ -163,15 +163,23 @@ class _Mapper:
         if kind == SWRL + "Imp":
             return ("DLSafeRule", *(self.tree(node.get(SWRL + part, "")) for part in ("body", "head")))
         if kind == "NegativePropertyAssertion":
-            family, target = ("Data", "targetValue") if OWL + "targetValue" in node else ("Object", "targetIndividual")
-            role, source, value = (node.get(OWL + key) for key in ("assertionProperty", "sourceIndividual", target))
+            family, target = (
+                ("Data", "targetValue") if OWL + "targetValue" in node else ("Object", "targetIndividual")
+            )
+            role, source, value = (
+                node.get(OWL + key) for key in ("assertionProperty", "sourceIndividual", target)
+            )
             if role is None or source is None or value is None:
                 raise UnmappedError
             return (f"Negative{family}PropertyAssertion", term(role), source, value)
         members = self.expressions.items(node.get(OWL + "members", node.get(OWL + "distinctMembers")))
         if kind == "AllDifferent":
             return make("DifferentIndividuals", members)
-        head = "DisjointClasses" if kind == "AllDisjointClasses" else f"Disjoint{self.family(*members)}Properties"
+        head = (
+            "DisjointClasses"
+            if kind == "AllDisjointClasses"
+            else f"Disjoint{self.family(*members)}Properties"
+        )
         return make(head, [term(member) for member in members])
 
     def tree(self, value: Term, depth: int = 0) -> Term:

@@ -25,7 +25,12 @@ def manchester(term: Any, names: Names, kind: str = "C") -> str:
     """Axioms that have no one-line Manchester form are written in functional syntax."""
     if isinstance(term, str):
         return HOLE if term == HOLE else names.show(term, "P" if kind in "QD" else kind)
-    if isinstance(term, int) or term[0] == LITERAL or term[0] not in SHAPES or term[0] in ("HasKey", "DLSafeRule"):
+    if (
+        isinstance(term, int)
+        or term[0] == LITERAL
+        or term[0] not in SHAPES
+        or term[0] in ("HasKey", "DLSafeRule")
+    ):
         return functional(term)
     head, *arguments = term
     shape = SHAPES[head].rstrip("+")

@@ -25,7 +25,9 @@ def label_axioms(entities: Entities, names: Names) -> list[Compound]:
     return [("AnnotationAssertion", LABEL, iri, literal(names.label(iri))) for iri in iris]
 
 
-def ontology_text(iri: str, entities: Entities, axioms: Iterable[Compound], imports: Iterable[str] = ()) -> str:
+def ontology_text(
+    iri: str, entities: Entities, axioms: Iterable[Compound], imports: Iterable[str] = ()
+) -> str:
     builtin = tuple(STANDARD_PREFIXES.values())
     lines = [f"Prefix({prefix}:=<{namespace}>)" for prefix, namespace in STANDARD_PREFIXES.items()]
     lines += ["", f"Ontology(<{iri}>", *(f"Import(<{name}>)" for name in imports), ""]

@@ -1,18 +1,17 @@
 """Ranks of held-out answers among all concepts, and the metrics made from them."""
 
-from collections.abc import Callable
-
 import numpy as np
 import torch
 from numpy.typing import NDArray
 from scipy import sparse
 from torch import Tensor
 
+from owlembed.embedding.embedding import Embedding
 from owlembed.logic.normal import BOTTOM, TOP, Ints
 
 Floats = NDArray[np.float64]
-Scorer = Callable[[str, Ints], Tensor]
-"""(form, rows) -> (rows, concepts) scores of every concept as the answer."""
+Shortlists = tuple[Ints, Ints, NDArray[np.float32]]
+"""(row, answer, score) triples, ordered by row."""
 
 # The column that each form's query asks for, and the columns that cannot be its answer.
 ANSWER = {"nf1": 1, "nf2": 2, "nf3": 0, "nf4": 2}
@@ -30,7 +29,7 @@ def known_answers(form: str, rows: Ints, known: Ints, concepts: int) -> sparse.c
     queries = np.delete(np.concatenate([rows, known]), ANSWER[form], axis=1)
     keys = np.unique(queries, axis=0, return_inverse=True)[1].ravel()
     cells = keys[len(rows) :], known[:, ANSWER[form]]
-    table = sparse.csr_array((np.ones(len(known), bool), cells), shape=(len(keys), concepts))
+    table = sparse.csr_array((np.ones(len(known), np.float32), cells), shape=(len(keys), concepts))
     return table[keys[: len(rows)]]
 
 
@@ -41,13 +40,28 @@ def rank(scores: Tensor, answers: Tensor) -> Floats:
     return 1 + others.cpu().numpy().astype(np.float64) / 2
 
 
-def answer_ranks(scorer: Scorer, form: str, rows: Ints, known: Ints, candidates: NDArray[np.bool_]) -> dict[str, Floats]:
-    """Each row's `raw` and `filtered` rank, and the size of the pool for each."""
+def answer_ranks(
+    embedding: Embedding,
+    form: str,
+    rows: Ints,
+    known: Ints,
+    candidates: NDArray[np.bool_],
+    first: Shortlists | None = None,
+) -> dict[str, Floats]:
+    """Each row's `raw` and `filtered` rank, and the size of the pool for each.
+
+    The answers in `first` rank by their own scores, ahead of all that only the embedding scores.
+    """
     others = known_answers(form, rows, known, len(candidates))
     outside = np.union1d(np.flatnonzero(~candidates), [TOP, BOTTOM])
     found: dict[str, list[Floats]] = {key: [] for key in ("raw", "filtered", "raw_pool", "filtered_pool")}
     for part in chunks(len(rows), len(candidates)):
-        scores = scorer(form, rows[part])
+        scores = embedding.answer_scores(form, rows[part])
+        if first:
+            chosen = slice(*np.searchsorted(first[0], [part.start, part.stop]))
+            ahead = torch.as_tensor(first[2][chosen] + 100, device=scores.device).clamp(min=1)
+            scores -= scores.amax(1, keepdim=True)
+            scores[first[0][chosen] - part.start, first[1][chosen]] = ahead
         ids = torch.as_tensor(rows[part], device=scores.device)
         answers = ids[:, ANSWER[form]]
         true = scores.gather(1, answers[:, None])

@@ -1,0 +1,3 @@
+from owlembed.cli.main import main
+
+main()

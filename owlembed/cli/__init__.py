@@ -1,0 +1,1 @@
+"""The command line. Each command parses options, calls the library and prints."""

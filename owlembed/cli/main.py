@@ -1,0 +1,55 @@
+"""The `owlembed` program. Commands import the library when they run, to keep `--help` quick."""
+
+import sys
+from typing import Annotated
+
+import typer
+
+from owlembed.cli.evaluate import evaluate
+from owlembed.cli.normalize import normalize
+from owlembed.cli.output import printable
+from owlembed.cli.reason import reason
+from owlembed.cli.suggest import suggest
+from owlembed.cli.train import train
+from owlembed.errors import OwlembedError, UsageError
+from owlembed.runtime import paused_gc
+
+app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
+for command in (train, suggest, normalize, reason, evaluate):
+    app.command()(command)
+
+
+def _show_version(wanted: bool) -> None:
+    if wanted:
+        from importlib.metadata import version
+
+        print("owlembed", version("owlembed"))
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_show_version, is_eager=True, help="Show the version.")
+    ] = False,
+    debug: Annotated[bool, typer.Option("--debug", hidden=True)] = False,
+) -> None:
+    """Find the axioms that an OWL ontology is missing."""
+
+
+def main(arguments: list[str] | None = None) -> None:
+    arguments = sys.argv[1:] if arguments is None else arguments
+    try:
+        with paused_gc():
+            app(arguments, prog_name="owlembed")
+    except Exception as error:
+        if "--debug" in arguments:
+            raise
+        if isinstance(error, OwlembedError):
+            message = str(error)
+        elif isinstance(error, OSError):
+            message = f"{error.filename2 or error.filename or 'cannot write'}: {error.strerror or error}"
+        else:
+            message = f"{type(error).__name__}: {error} (--debug shows where)"
+        print("error:", "\n".join(map(printable, message.split("\n"))), file=sys.stderr)
+        sys.exit(2 if isinstance(error, UsageError) else 1)

@@ -1,0 +1,81 @@
+"""Results go to stdout, progress and notes to stderr. Users' text is never read as markup."""
+
+import json
+import re
+import sys
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+
+from owlembed.runtime import Progress
+
+_PIPED_WIDTH = 10_000  # piped tables keep one row a line
+
+
+def printable(text: str) -> str:
+    """Without the control characters that a terminal would obey."""
+    return re.sub(r"[\x00-\x09\x0b-\x1f\x7f-\x9f]", " ", text)
+
+
+def say(text: str = "") -> None:
+    print(printable(text))
+
+
+def print_json(document: object) -> None:
+    print(json.dumps(document, indent=1))
+
+
+def print_table(columns: Sequence[str], rows: Iterable[Sequence[object]], title: str | None = None) -> None:
+    """A column whose name starts with `>` is aligned right. A cell's second line is dimmed."""
+    from rich import box
+    from rich.console import Console
+    from rich.table import Table
+    from rich.text import Text
+
+    table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
+    for column in columns:
+        right = column.startswith(">")
+        table.add_column(
+            column.lstrip(">"), justify="right" if right else "left", no_wrap=right, overflow="fold"
+        )
+    for row in rows:
+        cells = [
+            (f"{cell:,}" if isinstance(cell, int) else printable(str(cell))).partition("\n") for cell in row
+        ]
+        table.add_row(*(Text.assemble(first, (newline + rest, "dim")) for first, newline, rest in cells))
+    console = Console(width=None if sys.stdout.isatty() else _PIPED_WIDTH)
+    with console.capture() as captured:
+        if title:
+            console.print(Text(printable(title), style="bold"))
+        console.print(table)
+    print(re.sub(r" +\n", "\n", captured.get()))
+
+
+@contextmanager
+def terminal_progress() -> Iterator[Progress]:
+    """A progress bar that shows on a terminal only, and leaves nothing behind."""
+    from rich import progress as bars
+    from rich.console import Console
+    from rich.text import Text
+
+    console = Console(stderr=True)
+    columns = bars.TextColumn("{task.description}", markup=False), bars.BarColumn(), bars.TimeElapsedColumn()
+    display = bars.Progress(
+        *columns, console=console, transient=True, redirect_stdout=False, disable=not console.is_terminal
+    )
+
+    class Terminal(Progress):
+        current = ""
+
+        def note(self, message: str) -> None:
+            console.print(Text.assemble(("note: ", "yellow"), printable(message)), soft_wrap=True)
+
+        def step(self, task: str, done: int = 0, total: int | None = None) -> None:
+            if task != self.current:
+                for old in display.task_ids:
+                    display.remove_task(old)
+                self.current = task
+                display.add_task(printable(task), total=total)
+            display.update(display.task_ids[0], completed=done, total=total)
+
+    with display:
+        yield Terminal()

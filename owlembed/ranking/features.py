@@ -1,0 +1,231 @@
+"""Describes each candidate X ⊑ Y or X ⊑ ∃r.Y by numbers that depend on that candidate alone.
+
+Saved rankers name the features that they read, so a feature's meaning must never change.
+"""
+
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+import torch
+from numpy.typing import NDArray
+
+from owlembed.evaluation.ranks import chunks
+from owlembed.ranking.patterns import KINDS
+from owlembed.ranking.shortlist import Pairs, is_entailed
+from owlembed.ranking.sparse import (
+    Floats,
+    at,
+    averaging,
+    binary,
+    cells,
+    dot,
+    expand,
+    find,
+    sizes,
+    tidy,
+    total,
+)
+from owlembed.ranking.structure import IS_A
+from owlembed.ranking.subjects import FORMS, Subjects
+
+Features = Iterator[tuple[str, NDArray[Any]]]
+_REFERENCE_SUBJECTS = 1024
+
+
+def _squash(values: NDArray[Any]) -> NDArray[Any]:
+    return np.sign(values) * np.log1p(np.abs(values))  # type: ignore[no-any-return]
+
+
+def _embedding(subjects: Subjects, pairs: Pairs) -> Features:
+    embedding, context, (x, roles, y) = subjects.embedding, subjects.context, pairs
+    size = context.structure.size
+    keys, which = np.unique((roles + 1) * size + y, return_inverse=True)
+    rights = embedding.right_sides(keys // size - 1, keys % size)
+    rows, columns = embedding.ids(x), embedding.ids(which)
+    parts = [torch.linalg.vecdot(subjects.left[rows[p]], rights[columns[p]]) for p in chunks(len(x), 8192)]
+    score = torch.cat(parts).cpu().numpy()
+    yield "score", _squash(score)
+
+    pool = np.flatnonzero(context.eligible)
+    reference = embedding.lefts[embedding.ids(pool[:: len(pool) // _REFERENCE_SUBJECTS + 1])]
+    typical = (rights @ reference.T).logsumexp(1).cpu().numpy()[which]
+    yield "score among subjects", _squash(score - np.nan_to_num(typical, neginf=-99))
+
+    plain = roles == IS_A
+    gap, share, rank = np.zeros((3, len(x)), np.float32)
+    for chosen in (plain, ~plain):
+        if chosen.any():
+            top = (subjects.best_classes if chosen is plain else subjects.best_restrictions).scores.clip(-1e4)
+            gap[chosen] = score[chosen] - top[x[chosen], 0]
+            share[chosen] = score[chosen] - np.logaddexp.reduce(top, axis=1)[x[chosen]]
+            rank[chosen] = (top[x[chosen]] > score[chosen, None] + 1e-2).sum(axis=1)
+    yield "gap to best", _squash(gap)
+    yield "log share", _squash(share)
+    yield "rank", np.log1p(rank)
+    owners, parents = cells(subjects.parents)
+    known = torch.linalg.vecdot(
+        subjects.left[embedding.ids(owners)], embedding.rights[embedding.ids(parents)]
+    )
+    counts = sizes(subjects.parents)
+    mean = total(owners, known.cpu().numpy(), len(subjects)) / np.maximum(counts, 1)
+    yield "gap to parents", _squash(score - mean[x]) * (counts[x] > 0)
+
+
+def _words(subjects: Subjects, pairs: Pairs) -> Features:
+    context, (x, _, y) = subjects.context, pairs
+    lexicon, s, ids = context.lexicon, context.structure, subjects.ids
+    weights = lexicon.weighted(subjects.words)
+    inherited = binary(subjects.all_words + subjects.ancestors @ context.words)
+    nearby = binary(subjects.contained + subjects.told @ s.fillers)
+    suggested = binary(inherited + binary(nearby @ s.ancestors) @ context.words)
+    yield "words of target in subject", dot(context.weights, y, subjects.words, x)
+    yield "words of target in synonyms", dot(context.weights, y, subjects.all_words, x)
+    yield "words of target in ancestors", dot(context.weights, y, inherited, x)
+    yield "words of target in ancestors of parts", dot(context.weights, y, suggested, x)
+    yield "words of target in referrers", dot(context.weights, y, context.referrer_words, ids[x])
+    yield "words of subject in target", dot(weights, x, context.words, y)
+    yield "words of subject in children", dot(weights, x, context.children_words, y)
+    yield "words of subject in referrers", dot(weights, x, context.referrer_words, y)
+    yield "typical words in subject", dot(context.typical_words, y, subjects.all_words, x)
+    unexplained = lexicon.weighted(
+        tidy(subjects.words - subjects.words * binary(subjects.parents @ context.words))
+    )
+    yield "new words of subject in target", dot(unexplained, x, context.words, y)
+    shared = dot(context.words, y, subjects.words, x)
+    yield "words only in subject", np.log1p(sizes(subjects.words)[x] - shared)
+    yield "words only in target", np.log1p(sizes(context.words)[y] - shared)
+    yield "subject is nameless", subjects.ends[x, 1] < 0
+    yield "target is nameless", lexicon.ends[y, 1] < 0
+    for end, name in enumerate(("first", "last")):
+        yield (
+            f"same {name} word",
+            (subjects.ends[x, end] == lexicon.ends[y, end]) & (lexicon.ends[y, end] >= 0),
+        )
+    yield "name inside subject's", at(subjects.contained, x, y)
+    yield "name inside target's", at(context.contained, y, ids[x])
+    yield "named in definition", at(lexicon.mentions, ids[x], y)
+    yield "names subject in definition", at(lexicon.mentions, y, ids[x])
+
+
+def _patterns(subjects: Subjects, pairs: Pairs) -> Features:
+    context, matches = subjects.context, subjects.matches
+    keys = pairs.keys(context)
+    order = np.argsort(keys, kind="stable")
+    places = find(keys[order], Pairs(*matches[:3]).keys(context))
+    fits, true, direct = context.patterns.records(matches.patterns).T
+    fits = fits + (subjects.form == "new")  # a class's own match is already counted
+    measures = {
+        "label": 1 + matches.by_label,
+        "confidence": true / (fits + 0.5),
+        "directness": direct / (fits + 0.5),
+        "support": np.log1p(true),
+        "failures": np.log1p(fits - true),
+    }
+    for kind in KINDS:
+        chosen = np.flatnonzero((places >= 0) & (matches.kinds == kind))
+        # Where several patterns fit, the last one written stays: the most reliable.
+        chosen = chosen[np.argsort(measures["confidence"][chosen] + matches.by_label[chosen], kind="stable")]
+        for name, values in measures.items():
+            column = np.zeros(len(keys), np.float32)
+            column[order[places[chosen]]] = values[chosen]
+            yield f"pattern {kind} {name}", column
+
+
+def _hierarchy(subjects: Subjects, pairs: Pairs) -> Features:
+    s, ids, (x, _, y) = subjects.context.structure, subjects.ids, pairs
+    parents, children = averaging(subjects.parents), averaging(subjects.children)
+    for name, own, other in (
+        ("parents", subjects.parents, s.parents),
+        ("ancestors", subjects.ancestors, s.ancestors),
+        ("children", subjects.children, s.children),
+        ("restrictions", subjects.told, s.told),
+        ("conjuncts", s.conjuncts[ids], s.conjuncts),
+        ("referrers", subjects.context.referrers[ids], subjects.context.referrers),
+        ("sufficient restrictions", s.sufficient[ids], s.sufficient),
+    ):
+        yield f"subject's {name}", np.log1p(sizes(own))[x]
+        yield f"target's {name}", np.log1p(sizes(other))[y]
+    yield "target's descendants", np.log1p(s.descendants[y])
+    yield "siblings", np.log1p(parents @ sizes(s.children))[x]
+    yield "is parent", at(subjects.parents, x, y)
+    yield "is ancestor", at(subjects.ancestors, x, y)
+    yield "is child", at(subjects.children, x, y)
+    yield "is descendant", at(s.ancestors, y, ids[x])
+    shared = dot(s.ancestors, y, subjects.ancestors, x)
+    yield "ancestors gained", np.log1p(sizes(s.ancestors)[y] - shared)
+    yield "ancestors shared", shared / np.maximum(sizes(subjects.ancestors)[x], 1)
+    yield "target's parents held", dot(averaging(s.parents), y, subjects.ancestors, x)
+    yield "parents shared", dot(parents, x, s.parents, y)
+    yield "parents over target", dot(parents, x, s.ancestors, y)
+    yield "siblings under target", at(tidy(parents @ s.children_under), x, y)
+    yield "siblings with target as parent", at(tidy(parents @ s.children_parents), x, y)
+    yield "children under target", at(tidy(children @ s.ancestors), x, y)
+    yield "children with target as parent", at(tidy(children @ s.parents), x, y)
+
+
+def _logic(subjects: Subjects, pairs: Pairs) -> Features:
+    s, ids, (x, _, y) = subjects.context.structure, subjects.ids, pairs
+    told, children = averaging(subjects.told), averaging(subjects.children)
+    yield "entailed", is_entailed(subjects, pairs)
+    yield "target's restrictions held", dot(averaging(s.told), y, subjects.satisfied, x)
+    yield "restrictions held by target", dot(told, x, s.satisfied, y)
+    yield "restrictions shared", dot(told, x, s.told, y)
+    yield "like-restricted with target as parent", at(tidy(told @ s.users_parents), x, y)
+    yield "target's conjuncts held", dot(averaging(s.conjuncts), y, subjects.ancestors, x)
+    yield "is conjunct", at(s.conjuncts, ids[x], y)
+    yield "is nested conjunct", at(s.definers, ids[x], y)
+    yield "is conjunct of children", at(tidy(children @ s.definers), x, y)
+    unmet = tidy(s.definers[ids] - s.definers[ids] * subjects.ancestors)
+    yield "conjuncts unmet", np.log1p(sizes(unmet))[x]
+    fillers = binary(subjects.told @ s.fillers)
+    yield "related", at(fillers, x, y)
+    yield "related through reasoning", at(binary(subjects.links @ s.reach), x, y)
+    yield "related back", at(s.related, y, ids[x])
+    yield "fillers over target", dot(averaging(fillers), x, s.ancestors, y)
+    yield "target related to parent", dot(averaging(subjects.parents), x, s.related, y)
+    yield "target related to filler", dot(averaging(fillers), x, s.related, y)
+
+
+def _relation(subjects: Subjects, pairs: Pairs) -> Features:
+    """Zero for a plain subsumption."""
+    s, chosen = subjects.context.structure, np.flatnonzero(pairs.roles != IS_A)
+    x, roles, y = pairs.take(chosen)
+    stated = s.restriction(roles, y)
+    known, parents = np.flatnonzero(stated >= 0), averaging(subjects.parents)
+
+    def spread(values: NDArray[Any], places: NDArray[Any] = chosen) -> Floats:
+        column = np.zeros(len(pairs.roles), np.float32)
+        column[places] = values
+        return column
+
+    yield "relation", spread(np.ones(len(x)))
+    yield "role's uses", spread(np.log1p(subjects.context.role_counts[roles]))
+    rows, columns, places = x[known], stated[known], chosen[known]
+    yield "restriction's users", spread(np.log1p(sizes(s.users)[columns]), places)
+    for name, shares in (
+        ("siblings with restriction", parents @ s.children_told),
+        ("children with restriction", averaging(subjects.children) @ s.told),
+        ("like-restricted with restriction", averaging(subjects.told) @ s.users_told),
+        ("restriction in definition", s.definers[subjects.ids] @ s.sufficient),
+    ):
+        yield name, spread(at(tidy(shares), rows, columns), places)
+    for name, own in (("stated", subjects.told), ("inherited", binary(subjects.ancestors @ s.told))):
+        owners, restrictions = expand(own, x)
+        same = s.roles[restrictions] == roles[owners]
+        owners, restrictions = owners[same], restrictions[same]
+        narrows = at(s.ancestors, y[owners], s.stated_fillers[restrictions]) + at(
+            s.satisfied, y[owners], restrictions
+        )
+        yield f"role {name}", spread(np.log1p(total(owners, np.ones(len(owners)), len(x))))
+        yield f"narrows {name} filler", spread(np.log1p(total(owners, narrows, len(x))))
+    by_role = tidy(s.children_told @ s.role_of)
+    yield "siblings with role", spread(at(tidy(parents @ by_role), x, roles))
+
+
+def features(subjects: Subjects, pairs: Pairs) -> dict[str, Floats]:
+    """`pairs.subjects` are rows of `subjects`, and no pair is repeated."""
+    found = {f"form {form}": np.full(len(pairs.roles), form == subjects.form, np.float32) for form in FORMS}
+    for group in (_embedding, _words, _patterns, _hierarchy, _logic, _relation):
+        found.update((name, values.astype(np.float32)) for name, values in group(subjects, pairs))
+    return found

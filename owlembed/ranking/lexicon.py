@@ -1,0 +1,175 @@
+"""The names of concepts as bags of words, and where one name occurs inside another text.
+
+A phrase is hashed to the sum of its words' hashes. So the words that two names share cancel when
+their hashes are subtracted, and replacing part of a name is arithmetic on whole arrays.
+"""
+
+import hashlib
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import chain
+from typing import NamedTuple
+
+import numpy as np
+from scipy import sparse
+
+from owlembed.embedding.words import Words, concept_words, split_words
+from owlembed.logic.normal import Ints, NormalForms
+from owlembed.owl.names import Names
+from owlembed.ranking.sparse import Mask, Matrix, binary, join, matrix, ranges, tidy
+
+_LONGEST_SPAN, _MOST_SYNONYMS, _SIEVE = 10, 6, (1 << 24) - 1
+
+
+def _stem(word: str) -> str:
+    return word[:-1] if len(word) > 3 and word[-1] == "s" and word[-2] not in "sui" else word
+
+
+def _word_hash(word: str) -> int:
+    return int.from_bytes(hashlib.blake2b(word.encode(), digest_size=8).digest(), signed=True)
+
+
+@dataclass
+class Phrases:
+    owners: Ints
+    lengths: Ints
+    words: Ints
+    """The words of all phrases, end to end; -1 for one that no name has."""
+    sums: Ints
+    """Running sums of their hashes, from 0."""
+
+    @cached_property
+    def starts(self) -> Ints:
+        return np.cumsum(self.lengths) - self.lengths
+
+    @cached_property
+    def hashes(self) -> Ints:
+        return self.sums[self.starts + self.lengths] - self.sums[self.starts]
+
+    @cached_property
+    def primary(self) -> Mask:
+        """Which phrases are their owner's first: its label."""
+        return np.diff(self.owners, prepend=-1) != 0
+
+
+class Spans(NamedTuple):
+    """Names found inside phrases."""
+
+    phrases: Ints
+    concepts: Ints
+    hashes: Ints
+    starts: Ints
+    lengths: Ints
+
+
+class Lexicon:
+    def __init__(self, forms: NormalForms, names: Names, eligible: Mask, use_words: bool = True) -> None:
+        self.size = len(forms.concepts)
+        self.labels = concept_words(forms, names) if use_words else [()] * self.size
+        live = [i for i in np.flatnonzero(eligible | forms.nominal).tolist() if self.labels[i]]
+        self._texts = [(i, names.definitions.get(forms.concepts[i], ())) for i in live]  # type: ignore[arg-type]
+        all_names = [
+            (i, words)
+            for i in live
+            for synonyms in [names.synonyms.get(forms.concepts[i], [])[:_MOST_SYNONYMS]]  # type: ignore[arg-type]
+            for words in dict.fromkeys([self.labels[i], *map(split_words, synonyms)])
+            if words
+        ]
+        stems = sorted({_stem(word) for word in set(chain.from_iterable(words for _, words in all_names))})
+        self._word_ids = {stem: i for i, stem in enumerate(stems)}
+        self.names = self.phrases(all_names)
+        self._order = np.argsort(self.names.hashes, kind="stable")
+        self._keys = self.names.hashes[self._order]
+        self._sieve = np.zeros(_SIEVE + 1, bool)
+        self._sieve[self._keys & _SIEVE] = True
+
+        primary = self.names.primary
+        self.hashes = np.zeros(self.size, np.int64)
+        """Of each concept's label; 0 if it has none."""
+        self.hashes[self.names.owners[primary]] = self.names.hashes[primary]
+        self.words, self.all_words = self.bags(self.names, self.size)
+        counts = np.bincount(self.words.indices, minlength=len(stems))
+        self.idf = np.log((len(live) + 2) / (counts + 1)).astype(np.float32)
+        self.ends = self.first_and_last(self.names, self.size)
+
+    def phrases(self, items: Sequence[tuple[int, Words]]) -> Phrases:
+        """`items` are (owner, words), with each owner's together and its label first."""
+        flat = list(chain.from_iterable(words for _, words in items))
+        distinct = {word: i for i, word in enumerate(dict.fromkeys(flat))}
+        places = np.fromiter(map(distinct.__getitem__, flat), np.int64, len(flat))
+        stems = list(map(_stem, distinct))
+        ids = np.array([self._word_ids.get(stem, -1) for stem in stems], dtype=np.int64)
+        hashes = np.array(list(map(_word_hash, stems)), dtype=np.int64)
+        owners = np.array([owner for owner, _ in items], dtype=np.int64)
+        lengths = np.array([len(words) for _, words in items], dtype=np.int64)
+        return Phrases(owners, lengths, ids[places], np.concatenate([[0], np.cumsum(hashes[places])]))
+
+    def phrase_words(self, phrases: Phrases) -> Matrix:
+        rows, known = np.repeat(np.arange(len(phrases.owners)), phrases.lengths), phrases.words >= 0
+        return matrix(rows[known], phrases.words[known], (len(phrases.owners), len(self._word_ids)))
+
+    def bags(self, phrases: Phrases, owners: int) -> tuple[Matrix, Matrix]:
+        """Each owner's words: those of its label, and those of all its names."""
+        words, index = self.phrase_words(phrases), np.arange(len(phrases.owners))
+        selections = (phrases.primary, slice(None))
+        label, every = (matrix(phrases.owners[s], index[s], (owners, len(index))) @ words for s in selections)
+        return binary(label), binary(every)
+
+    def first_and_last(self, phrases: Phrases, owners: int) -> Ints:
+        """(owners, 2): the ends of each label, where the head word is in most languages."""
+        ends, primary = np.full((owners, 2), -1), phrases.primary
+        places = np.column_stack([phrases.starts, phrases.starts + phrases.lengths - 1])
+        ends[phrases.owners[primary]] = phrases.words[places[primary]]
+        return ends
+
+    def weighted(self, words: Matrix) -> Matrix:
+        """Rows that sum to 1, with rare words counting for more."""
+        words = words @ sparse.diags_array(self.idf)
+        return tidy(sparse.diags_array(1 / np.maximum(words.sum(axis=1), 1e-6)) @ words)
+
+    def lookup(self, hashes: Ints) -> tuple[Ints, Ints]:
+        """(i, name) for each name whose hash is hashes[i]."""
+        likely = np.flatnonzero(self._sieve[hashes & _SIEVE])
+        found, places = join(self._keys, hashes[likely])
+        return likely[found], self._order[places]
+
+    def spans(self, phrases: Phrases) -> Spans:
+        owners, places = ranges(phrases.starts, phrases.lengths)
+        offsets = places - phrases.starts[owners]
+        room = phrases.lengths[owners] - offsets
+        parts = []
+        for length in range(1, _LONGEST_SPAN + 1):
+            starts = np.flatnonzero(room >= length)
+            found, names = self.lookup(phrases.sums[starts + length] - phrases.sums[starts])
+            starts = starts[found]
+            concepts, hashes = self.names.owners[names], self.names.hashes[names]
+            parts.append((owners[starts], concepts, hashes, offsets[starts], np.full(len(starts), length)))
+        return Spans(*map(np.concatenate, zip(*parts, strict=True)))
+
+    @cached_property
+    def name_spans(self) -> Spans:
+        return self.spans(self.names)
+
+    def contained(self, phrases: Phrases, spans: Spans, owners: int) -> Matrix:
+        """(owners, N): the share of a name that each other name fills; halved for a synonym."""
+        share = (
+            spans.lengths / phrases.lengths[spans.phrases] * np.where(phrases.primary[spans.phrases], 1, 0.5)
+        )
+        return matrix(
+            phrases.owners[spans.phrases], spans.concepts, (owners, self.size), share.astype(np.float32)
+        )
+
+    @cached_property
+    def mentions(self) -> Matrix:
+        """N x N: names in a concept's text definition, by how early; halved if inside a longer name."""
+        phrases = self.phrases([(i, split_words(texts[0])) for i, texts in self._texts if texts])
+        spans = self.spans(phrases)
+        starts = phrases.starts[spans.phrases] + spans.starts
+        longest = np.zeros(len(phrases.words), np.int64)
+        covered, places = ranges(starts, spans.lengths)
+        np.maximum.at(longest, places, spans.lengths[covered])
+        values = np.where(longest[starts] > spans.lengths, 0.25, 1) / np.sqrt(np.maximum(spans.starts, 1))
+        return matrix(
+            phrases.owners[spans.phrases], spans.concepts, (self.size, self.size), values.astype(np.float32)
+        )

@@ -1,0 +1,136 @@
+"""Where candidates come from: the embedding's best, naming patterns, and the neighbourhood."""
+
+from collections.abc import Iterable
+from typing import NamedTuple
+
+import numpy as np
+
+from owlembed.embedding.embedding import Embedding
+from owlembed.logic.normal import Ints
+from owlembed.ranking.context import Context
+from owlembed.ranking.sparse import Mask, Matrix, averaging, binary, cells, join, matrix, strongest, tidy
+from owlembed.ranking.structure import IS_A
+from owlembed.ranking.subjects import Best, Subjects, best
+
+
+class Pairs(NamedTuple):
+    """Candidates `subject ⊑ target` or, with a role, `subject ⊑ ∃role.target`."""
+
+    subjects: Ints
+    roles: Ints
+    targets: Ints
+
+    def take(self, index: Ints | Mask | slice) -> "Pairs":
+        return Pairs(*(column[index] for column in self))
+
+    def keys(self, context: Context) -> Ints:
+        """One number for each pair, in the order of subject, role and target."""
+        size, roles = context.structure.size, len(context.forms.roles) + 1
+        return (self.subjects * roles + self.roles + 1) * size + self.targets
+
+
+def merged(context: Context, parts: Iterable[Pairs]) -> Pairs:
+    pairs = Pairs(*map(np.concatenate, zip(*parts, strict=True)))
+    return pairs.take(np.unique(pairs.keys(context), return_index=True)[1])
+
+
+def _found(top: Best) -> tuple[Ints, Ints]:
+    rows, places = np.nonzero(np.isfinite(top.scores))
+    return rows, top.columns[rows, places]
+
+
+def _without(m: Matrix, known: Matrix) -> Matrix:
+    return tidy(m - m * known)
+
+
+def _matched(subjects: Subjects, relations: bool) -> Pairs:
+    found = subjects.matches
+    return Pairs(found.subjects, found.roles, found.targets).take((found.roles != IS_A) == relations)
+
+
+def superclasses(subjects: Subjects, entailed: bool = False) -> Pairs:
+    """With `entailed`, also what already follows: a held-out axiom can be one of those."""
+    context, s, known = subjects.context, subjects.context.structure, subjects.ancestors
+    parents, told = averaging(subjects.parents), averaging(subjects.told)
+    children = averaging(subjects.children)
+    sources = [
+        (parents @ s.children_parents, 4),
+        (told @ s.users_parents, 3),
+        (children @ s.parents, 3),
+        (subjects.contained, 5),
+        (context.lexicon.mentions[subjects.ids], 3),
+    ]
+    if entailed:
+        sources += [(s.definers[subjects.ids], 6), (children @ s.definers, 8)]
+    if subjects.form == "nf2":
+        sources += [(subjects.children, 8), (told @ averaging(s.users) + parents @ averaging(s.children), 16)]
+    found = [_found(subjects.best_classes), *(cells(strongest(_without(m, known), k)) for m, k in sources)]
+    if entailed:
+        found.append(cells(known))
+    parts = [Pairs(rows, np.full(len(rows), IS_A), targets) for rows, targets in found]
+    pairs = merged(context, [*parts, _matched(subjects, relations=False)])
+    keep = context.eligible[pairs.targets] & (pairs.targets != subjects.ids[pairs.subjects])
+    return pairs.take(keep if entailed else keep & ~is_entailed(subjects, pairs))
+
+
+def relations(subjects: Subjects) -> Pairs:
+    context, s, known = subjects.context, subjects.context.structure, subjects.satisfied
+    named = subjects.contained + context.lexicon.mentions[subjects.ids] / 2
+    sources = [
+        (averaging(subjects.parents) @ s.children_told, 3),
+        (averaging(subjects.told) @ s.users_told, 2),
+        (averaging(subjects.children) @ s.told, 2),
+        (named @ s.fillers.T, 4),
+    ]
+    found = [
+        _found(subjects.best_restrictions),
+        *(cells(strongest(_without(m, known), k)) for m, k in sources),
+    ]
+    parts = [Pairs(rows, s.stated_roles[stated], s.stated_fillers[stated]) for rows, stated in found]
+    if len(context.role_counts):
+        rows, targets = cells(strongest(_without(named, subjects.ancestors), 2))
+        parts.append(Pairs(rows, np.full(len(rows), context.role_counts.argmax()), targets))
+    pairs = merged(context, [*parts, _matched(subjects, relations=True)])
+    keep = (context.eligible | context.forms.nominal)[pairs.targets] & (
+        pairs.targets != subjects.ids[pairs.subjects]
+    )
+    pairs = pairs.take(keep)
+    return pairs.take(~is_entailed(subjects, pairs))
+
+
+def is_entailed(subjects: Subjects, pairs: Pairs) -> Mask:
+    return subjects.context.structure.entailed(subjects.ancestors, subjects.links, *pairs)
+
+
+def subjects_for(
+    context: Context, embedding: Embedding, roles: Ints, targets: Ints, count: int = 30
+) -> tuple[Ints, Ints]:
+    """(i, concept): the likely subjects of each `? ⊑ targets[i]` or `? ⊑ ∃roles[i].targets[i]`."""
+    s, index = context.structure, np.arange(len(roles))
+    plain, stated = roles == IS_A, s.restriction(roles, targets)
+    rights = embedding.right_sides(roles, targets)
+    target = matrix(index, targets, (len(roles), s.size))
+    restriction = matrix(index[stated >= 0], stated[stated >= 0], (len(roles), len(s.roles)))
+    members = binary(matrix(index[plain], targets[plain], target.shape) @ s.children + restriction @ s.users)
+    share = averaging(members)
+    sources = [
+        (share @ s.parents, 6),
+        (share @ averaging(s.children), 8),
+        (strongest(share @ s.parents, 8) @ averaging(s.children), 12),
+        (strongest(share @ s.told, 8) @ averaging(s.users), 8),
+        (restriction @ s.sufficient.T @ s.definers.T, 30),
+        (target @ context.contained.T, 12),
+        (target @ context.lexicon.mentions.T, 6),
+        (target @ s.related, 4),
+        (target @ s.related.T, 4),
+    ]
+    found = [cells(strongest(_without(m, members), k * count // 30)) for m, k in sources]
+    found.append(_found(best(rights, embedding.lefts, context.eligible, members, count)))
+    matches = context.patterns.matches
+    keys = matches.roles * s.size + matches.targets
+    order = np.argsort(keys, kind="stable")
+    owners, places = join(keys[order], roles * s.size + targets)
+    found.append((owners, matches.subjects[order[places]]))
+    rows, columns = map(np.concatenate, zip(*found, strict=True))
+    keep = context.eligible[columns]
+    return cells(_without(matrix(rows[keep], columns[keep], target.shape), members))

@@ -1,0 +1,112 @@
+"""Sparse-matrix idioms that compute a feature for a million pairs at once."""
+
+from collections.abc import Collection, Sequence
+from itertools import chain
+from typing import Any, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy import sparse
+
+from owlembed.logic.normal import Ints
+
+Matrix: TypeAlias = sparse.csr_array
+Floats = NDArray[np.float32]
+Mask = NDArray[np.bool_]
+
+
+def tidy(m: Matrix) -> Matrix:
+    """CSR with sorted rows and no stored zeros, which `at` needs for its binary search."""
+    m = sparse.csr_array(m, dtype=np.float32)
+    m.sum_duplicates()
+    m.eliminate_zeros()
+    return m
+
+
+def binary(m: Matrix) -> Matrix:
+    m = tidy(m)
+    return sparse.csr_array((np.ones(m.nnz, np.float32), m.indices, m.indptr), shape=m.shape)
+
+
+def matrix(rows: Ints, columns: Ints, shape: tuple[int, int], values: Floats | None = None) -> Matrix:
+    """A 0/1 matrix or, with `values`, the largest value given for each cell."""
+    if values is None:
+        cells = rows.astype(np.int32), columns.astype(np.int32)
+        return binary(sparse.csr_array((np.ones(len(rows), np.float32), cells), shape=shape))
+    order = np.argsort(-values, kind="stable")
+    first = order[np.unique((rows * shape[1] + columns)[order], return_index=True)[1]]
+    return tidy(sparse.csr_array((values[first], (rows[first], columns[first])), shape=shape))
+
+
+def flatten(sets: Sequence[Collection[int]]) -> tuple[Ints, Ints]:
+    """(index of the set, member) for every member."""
+    rows = np.repeat(np.arange(len(sets)), list(map(len, sets)))
+    return rows, np.fromiter(chain.from_iterable(sets), np.int64, len(rows))
+
+
+def cells(m: Matrix) -> tuple[Ints, Ints]:
+    return np.repeat(np.arange(m.shape[0]), sizes(m)), m.indices.astype(np.int64)
+
+
+def row(m: Matrix, index: int) -> Ints:
+    return m.indices[m.indptr[index] : m.indptr[index + 1]].astype(np.int64)  # type: ignore[no-any-return]
+
+
+def sizes(m: Matrix) -> Ints:
+    return np.diff(m.indptr).astype(np.int64)
+
+
+def averaging(m: Matrix) -> Matrix:
+    """Each row divided by its number of entries."""
+    return tidy(sparse.diags_array(1 / np.maximum(sizes(m), 1).astype(np.float32)) @ m)
+
+
+def ranges(starts: Ints, counts: Ints) -> tuple[Ints, Ints]:
+    """(i, position) for each position in range(starts[i], starts[i] + counts[i])."""
+    owners = np.repeat(np.arange(len(starts)), counts)
+    return owners, np.arange(len(owners)) + (starts - np.cumsum(counts) + counts)[owners]
+
+
+def expand(m: Matrix, rows: Ints) -> tuple[Ints, Ints]:
+    """(i, column) for every entry of each m[rows[i]]."""
+    part = m[rows]
+    return cells(part)
+
+
+def join(keys: NDArray[Any], wanted: NDArray[Any]) -> tuple[Ints, Ints]:
+    """(i, j) for all keys[j] == wanted[i]. `keys` is sorted."""
+    starts = np.searchsorted(keys, wanted)
+    return ranges(starts, np.searchsorted(keys, wanted, side="right") - starts)
+
+
+def find(keys: NDArray[Any], wanted: NDArray[Any]) -> Ints:
+    """The position of each wanted key in the sorted `keys`, or -1."""
+    if not len(keys):
+        return np.full(len(wanted), -1)
+    positions = np.minimum(np.searchsorted(keys, wanted), len(keys) - 1)
+    return np.where(keys[positions] == wanted, positions, -1)
+
+
+def at(m: Matrix, rows: Ints, columns: Ints) -> Floats:
+    """m[rows[i], columns[i]]"""
+    return m[rows, columns] if len(rows) else np.zeros(0, np.float32)  # type: ignore[no-any-return]
+
+
+def total(owners: Ints, values: NDArray[Any], size: int) -> Floats:
+    return np.bincount(owners, values, size).astype(np.float32)
+
+
+def dot(short: Matrix, rows: Ints, long: Matrix, other_rows: Ints) -> Floats:
+    """short[rows[i]] · long[other_rows[i]], in time that grows with the rows of `short` alone."""
+    part = short[rows]
+    owners, columns = cells(part)
+    return total(owners, part.data * at(long, other_rows[owners], columns), len(rows))
+
+
+def strongest(m: Matrix, count: int) -> Matrix:
+    """The largest `count` entries of each row."""
+    m = tidy(m)
+    rows, columns = cells(m)
+    order = np.lexsort((-m.data, rows))
+    keep = order[np.arange(m.nnz) - m.indptr[rows] < count]
+    return tidy(sparse.csr_array((m.data[keep], (rows[keep], columns[keep])), shape=m.shape))

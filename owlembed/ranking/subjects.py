@@ -1,0 +1,194 @@
+"""The left sides of candidate axioms. A class, an expression and a new term are described alike."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from owlembed.embedding.boxes import Box
+from owlembed.embedding.embedding import Embedding
+from owlembed.embedding.words import Words
+from owlembed.evaluation.ranks import chunks
+from owlembed.logic.normal import Ints
+from owlembed.ranking.context import Context
+from owlembed.ranking.patterns import Matches
+from owlembed.ranking.sparse import Floats, Matrix, binary, cells, matrix, sizes, tidy
+
+FORMS = ("class", "nf2", "nf4", "new")
+BEST_CLASSES, BEST_RESTRICTIONS, _BLOCK = 24, 10, 16
+
+
+class Best(NamedTuple):
+    """(subjects, k): the embedding's best answers that are not yet entailed. Padding is -inf."""
+
+    scores: Floats
+    columns: Ints
+
+
+def best(queries: Tensor, answers: Tensor, allowed: np.ndarray, known: Matrix, count: int) -> Best:
+    """Exact top-k. It looks only into the blocks with the highest maxima, which is much faster."""
+    pool = np.flatnonzero(allowed)
+    width = max(count, -(-len(pool) // _BLOCK))
+    padding = width * _BLOCK - len(pool)
+    answers = torch.nn.functional.pad(
+        answers[torch.as_tensor(pool, device=answers.device)], (0, 0, 0, padding)
+    )
+    known = known[:, pool]
+    offsets = torch.arange(_BLOCK, device=answers.device)[:, None] * width
+    found = []
+    for part in chunks(len(queries), len(answers)) or [slice(0)]:
+        scores = queries[part] @ answers.T
+        scores[:, len(pool) :] = -torch.inf
+        scores[cells(known[part])] = -torch.inf
+        blocks = scores.view(-1, _BLOCK, width).amax(1).topk(count, sorted=False).indices
+        columns = (blocks[:, None, :] + offsets).flatten(1)
+        top = scores.gather(1, columns).topk(count)
+        found.append((top.values, columns.gather(1, top.indices)))
+    values, places = (torch.cat(parts).cpu().numpy() for parts in zip(*found, strict=True))
+    return Best(values, np.pad(pool, (0, padding))[places])
+
+
+@dataclass
+class Subjects:
+    """Each matrix has a row for each subject."""
+
+    context: Context
+    embedding: Embedding
+    form: str
+    ids: Ints
+    """The concept, or owl:Thing's id if the subject is none."""
+    left: Tensor
+    parents: Matrix
+    ancestors: Matrix
+    children: Matrix
+    told: Matrix
+    links: Matrix
+    words: Matrix
+    all_words: Matrix
+    ends: Ints
+    contained: Matrix
+    matches: Matches
+
+    def __len__(self) -> int:
+        return len(self.ids)
+
+    @cached_property
+    def satisfied(self) -> Matrix:
+        return binary(self.links @ self.context.structure.implied)
+
+    @cached_property
+    def best_classes(self) -> Best:
+        known = self.ancestors + matrix(np.arange(len(self)), self.ids, self.ancestors.shape)
+        return best(self.left, self.embedding.rights, self.context.eligible, known, BEST_CLASSES)
+
+    @cached_property
+    def best_restrictions(self) -> Best:
+        s, embedding = self.context.structure, self.embedding
+        rights = embedding.right_sides(s.stated_roles, s.stated_fillers)
+        allowed = (self.context.eligible | s.forms.nominal)[s.stated_fillers]
+        return best(self.left, rights, allowed, self.satisfied, BEST_RESTRICTIONS)
+
+
+def concepts(context: Context, embedding: Embedding, ids: Ints) -> Subjects:
+    s, words = context.structure, context.words[ids]
+    return Subjects(
+        context,
+        embedding,
+        "class",
+        ids,
+        embedding.lefts[embedding.ids(ids)],
+        s.parents[ids],
+        s.ancestors[ids],
+        s.children[ids],
+        s.told[ids],
+        s.links[ids],
+        words,
+        binary(context.lexicon.all_words[ids] + words),
+        context.lexicon.ends[ids],
+        context.contained[ids],
+        context.patterns.of(ids),
+    )
+
+
+def new_terms(context: Context, embedding: Embedding, labels: list[Words]) -> Subjects:
+    """Terms that have a label and nothing else."""
+    lexicon, count = context.lexicon, len(labels)
+    phrases = lexicon.phrases(list(enumerate(labels)))
+    spans = lexicon.spans(phrases)
+    words = lexicon.phrase_words(phrases)
+    return replace(
+        described(context, embedding, "new", embedding.boxes_of_words(labels), *_nothing(context, count)),
+        words=words,
+        all_words=words,
+        ends=lexicon.first_and_last(phrases, count),
+        contained=lexicon.contained(phrases, spans, count),
+        matches=context.patterns.match(phrases, spans),
+    )
+
+
+def _nothing(context: Context, count: int) -> tuple[Matrix, Matrix, Matrix]:
+    none, s = np.zeros(0, np.int64), context.structure
+    no_concepts = matrix(none, none, (count, s.size))
+    return no_concepts, matrix(none, none, (count, len(s.roles))), no_concepts
+
+
+def described(
+    context: Context,
+    embedding: Embedding,
+    form: str,
+    box: Box,
+    parents: Matrix,
+    told: Matrix,
+    fillers: Matrix,
+) -> Subjects:
+    """Expressions that are the intersection of `parents` and of restrictions with these `fillers`.
+
+    `told` holds those of the restrictions that the ontology states somewhere.
+    """
+    s, count = context.structure, parents.shape[0]
+    told = binary(told + parents @ s.sufficient)
+    words = binary((parents + fillers) @ context.words)
+    # Its children are the concepts that state every part.
+    members = (
+        parents @ binary(s.children + s.sufficient @ s.users)
+        + tidy(told - parents @ s.sufficient).maximum(0) @ s.users
+    )
+    members, parts = tidy(members), sizes(parents) + sizes(fillers)
+    rows, columns = cells(members)
+    whole = members.data >= parts[rows]
+    return Subjects(
+        context,
+        embedding,
+        form,
+        np.zeros(count, np.int64),
+        embedding.method.left(box),
+        parents,
+        binary((parents + told @ s.implied @ s.sufficient.T) @ s.ancestors),
+        matrix(rows[whole], columns[whole], parents.shape),
+        told,
+        binary(parents @ s.links + told),
+        words,
+        words,
+        np.full((count, 2), -1),
+        binary(parents + fillers) * 0.5,
+        context.patterns.of(np.zeros(0, np.int64)),
+    )
+
+
+def left_sides(context: Context, embedding: Embedding, form: str, rows: Ints) -> Subjects:
+    """The left sides of normal forms nf1, nf2 or nf4."""
+    if form == "nf1":
+        return concepts(context, embedding, rows[:, 0])
+    s, index = context.structure, np.arange(len(rows))
+    parents, told, fillers = _nothing(context, len(rows))
+    if form == "nf2":
+        box = embedding.method.both(embedding.concept(rows[:, 0]), embedding.concept(rows[:, 1]))
+        parents = matrix(index.repeat(2), rows[:, :2].ravel(), parents.shape)
+    else:
+        box, stated = embedding.some(rows[:, 0], rows[:, 1]), s.restriction(rows[:, 0], rows[:, 1])
+        told = matrix(index[stated >= 0], stated[stated >= 0], told.shape)
+        fillers = matrix(index, rows[:, 1], fillers.shape)
+    return described(context, embedding, form, box, parents, told, fillers)

@@ -1,0 +1,1 @@
+"""The review folder that a curator opens."""

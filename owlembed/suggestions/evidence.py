@@ -1,0 +1,114 @@
+"""Reasons for a candidate in plain words. Every one is a fact about the ontology as it stands."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from owlembed.logic.normal import Ints
+from owlembed.logic.terms import SUBCLASS
+from owlembed.ranking import subjects
+from owlembed.ranking.patterns import DIFFERENCE
+from owlembed.ranking.scoring import Scorer
+from owlembed.ranking.sparse import at, row
+from owlembed.ranking.structure import IS_A
+from owlembed.suggestions.candidates import inclusion, right_side
+
+NONE_DIRECT = "the embedding ranks it here; the ontology gives no more direct evidence"
+_MOST_REASONS = 3
+
+
+class Evidence:
+    """For the first subject of a batch being under `target`, or under ∃role.target."""
+
+    def __init__(self, batch: subjects.Subjects, role: int, target: int) -> None:
+        self.batch, self.role, self.target = batch, role, target
+        self.context, self.structure = batch.context, batch.context.structure
+        self.subject = int(batch.ids[0])
+        self.have = "under this class" if role == IS_A else "so related"
+
+    def _name(self, concept: int) -> str:
+        return self.context.ontology.render(self.context.forms.concepts[concept])
+
+    def _axiom(self, subject: int, role: int, target: int) -> str:
+        forms = self.context.forms
+        return self.context.ontology.render(
+            inclusion(forms.concepts[subject], right_side(forms, role, target))
+        )
+
+    def _count(self, others: Ints) -> tuple[int, int]:
+        others = others[self.context.eligible[others] & (others != self.subject) & (others != self.target)]
+        roles, targets = np.full(len(others), self.role), np.full(len(others), self.target)
+        return int(self.structure.holds(others, roles, targets).sum()), len(others)
+
+    def _pattern(self) -> Iterator[str]:
+        patterns, found = self.context.patterns, self.batch.matches
+        found = found.take(np.flatnonzero((found.roles == self.role) & (found.targets == self.target)))
+        fits, true, _ = patterns.records(found.patterns).T
+        for i in np.argsort(-true / (fits + 1), kind="stable")[:1]:
+            names = "names" if found.by_label[i] else "synonyms"
+            if found.kinds[i] != DIFFERENCE:
+                part, via, other = found.parts[i].tolist()
+                yield f"its {names} differ only in two terms, and {self._axiom(part, via, other)}".replace(
+                    "its", "the two", 1
+                )
+            known = patterns.matches
+            examples = np.flatnonzero((known.patterns == found.patterns[i]) & patterns.true)
+            if len(examples) and true[i] >= 0.2 * fits[i]:
+                example = known.take(examples[np.argmax(known.by_label[examples])])
+                text = self._axiom(int(example.subjects), int(example.roles), int(example.targets))
+                pattern = (
+                    "naming pattern" if found.by_label[i] and example.by_label else "pattern of synonyms"
+                )
+                yield f"follows the same {pattern} as {text}, which holds for {true[i]:.0f} of {fits[i]:.0f} such pairs"
+
+    def _neighbours(self) -> Iterator[str]:
+        groups = [(*self._count(row(self.structure.children, p)), p) for p in row(self.batch.parents, 0)]
+        count, size, parent = max(groups, key=lambda g: g[0] / (g[1] + 1), default=(0, 0, 0))
+        if count >= max(1, size / 4):
+            siblings = (
+                f"its only sibling under {self._name(parent)}"
+                if size == 1
+                else f"{count} of its {size} siblings under {self._name(parent)}"
+            )
+            yield f"{siblings} {'is' if count == 1 else 'are'} {self.have}"
+        count, size = self._count(row(self.batch.children, 0))
+        if count >= max(1, size / 2):
+            children = "its only direct subclass" if size == 1 else f"{count} of its {size} direct subclasses"
+            yield f"{children} {'is' if count == 1 else 'are'} {self.have}"
+
+    def _words(self) -> Iterator[str]:
+        if self.subject and self.context.lexicon.mentions[self.subject, self.target]:
+            yield f"its text definition mentions {self._name(self.target)}"
+        if self.batch.form == "new" or self.subject:
+            if self.batch.contained[0, self.target]:
+                yield f"its name or a synonym contains a name of {self._name(self.target)}"
+
+    def _logic(self) -> Iterator[str]:
+        s = self.structure
+        wanted = row(s.told, self.target) if self.role == IS_A else []
+        met = [k for k in wanted if self.batch.satisfied[0, k] and self.context.eligible[s.stated_fillers[k]]]
+        if met:
+            restriction = right_side(s.forms, s.stated_roles[met[0]], s.stated_fillers[met[0]])
+            yield f"like {self._name(self.target)}, it is under {self.context.ontology.render(restriction)}"
+
+    def _redundant(self) -> Iterator[str]:
+        s, concepts = self.structure, self.context.forms.concepts
+        parents = (
+            row(s.asserted, self.subject) if self.subject and self.role == IS_A else np.zeros(0, np.int64)
+        )
+        implied = parents[at(s.ancestors, np.full(len(parents), self.target), parents) > 0]
+        stated = [
+            p
+            for p in implied
+            if (SUBCLASS, concepts[self.subject], concepts[p]) in self.context.ontology.axioms
+        ]
+        if stated:
+            yield f"would make its asserted parent{'s' * (len(stated) > 1)} {' and '.join(map(self._name, stated))} redundant"
+
+    def __call__(self) -> list[str]:
+        reasons = [*self._pattern(), *self._neighbours(), *self._words(), *self._logic()]
+        return [*(reasons[:_MOST_REASONS] or [NONE_DIRECT]), *self._redundant()]
+
+
+def concept_evidence(scorer: Scorer, subject: int, role: int, target: int) -> list[str]:
+    return Evidence(subjects.concepts(scorer.context, scorer.embedding, np.array([subject])), role, target)()

@@ -1,0 +1,212 @@
+"""Fills the `?` of a query C ⊑ D, and scores a query that has none."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import partial
+
+import numpy as np
+import torch
+
+from owlembed.errors import QueryError
+from owlembed.logic.normal import Ints
+from owlembed.logic.terms import SOME, SUBCLASS, VALUE, Compound, Term, names_in, substitute
+from owlembed.owl.render import HOLE
+from owlembed.ranking import shortlist, subjects
+from owlembed.ranking.scoring import Scorer
+from owlembed.ranking.shortlist import Pairs
+from owlembed.ranking.sparse import Floats, Mask, cells, matrix
+from owlembed.ranking.structure import IS_A
+from owlembed.ranking.subjects import Subjects
+from owlembed.suggestions.candidates import Candidate, as_pair, best_first, conjuncts, inclusion, right_side
+from owlembed.suggestions.evidence import NONE_DIRECT, Evidence, concept_evidence
+
+_EXAMPLES = 5
+
+
+@dataclass
+class Answers:
+    candidates: Iterator[Candidate]
+    entailed: int
+    examples: list[Compound]
+    """The most informative of the entailed answers."""
+
+
+def _ids(values: object) -> Ints:
+    return np.array(values, dtype=np.int64)
+
+
+class Holes:
+    def __init__(self, scorer: Scorer, top: int) -> None:
+        self.scorer, self.context, self.embedding = scorer, scorer.context, scorer.embedding
+        self.forms, self.structure = self.context.forms, self.context.structure
+        self.reasoner = self.context.ontology.reasoner
+        self.depth = 4 * top + 30  # vetting discards many
+
+    def subject(self, term: Term) -> Subjects:
+        forms, s = self.forms, self.structure
+        if term in forms.concept_ids:
+            return subjects.concepts(self.context, self.embedding, _ids([forms.concept_ids[term]]))
+        box = self.embedding.box(term)
+        roles, targets = (
+            _ids([pair for part in conjuncts(term) if (pair := as_pair(forms, part))]).reshape(-1, 2).T
+        )
+        stated = s.restriction(roles, targets)
+        parents = targets[roles == IS_A]
+        fillers = np.setdiff1d(
+            _ids([forms.concept_ids[n] for n in names_in(term) if n in forms.concept_ids]), parents
+        )
+
+        def row(columns: Ints, width: int = s.size) -> object:
+            return matrix(np.zeros_like(columns), columns, (1, width))
+
+        batch = subjects.described(
+            self.context,
+            self.embedding,
+            "class",
+            box,
+            row(parents),
+            row(stated[stated >= 0], len(s.roles)),
+            row(fillers),
+        )
+        batch.ancestors = row(np.setdiff1d(_ids(list(self.reasoner.superclasses(term))), [0, 1]))
+        batch.links = row(cells(batch.ancestors @ s.links + batch.links)[1], len(s.roles))
+        return batch
+
+    def fill(self, sub: Term, sup: Term) -> Answers:
+        holes = [list(names_in(side)).count(HOLE) for side in (sub, sup)]
+        match holes, sup:
+            case [1, 0], _ if sub == HOLE:
+                return self.subclasses(sup)
+            case [0, 1], str():
+                return self.right_sides(sub, self.subject(sub), None)
+            case [0, 1 | 2], ("ObjectSomeValuesFrom" | "ObjectHasValue", str(), str()):
+                return self.right_sides(sub, self.subject(sub), sup)  # type: ignore[arg-type]
+            case [1, 0] | [0, 1], _:
+                return self.nested(sub, sup)
+        raise QueryError("a query takes one ?, or two as in 'A SubClassOf ? some ?'")
+
+    def _top(self, scores: torch.Tensor, allowed: Mask) -> Ints:
+        pool = np.flatnonzero(allowed)
+        return pool[np.argsort(-scores.cpu().numpy()[pool], kind="stable")[: self.depth]]  # type: ignore[no-any-return]
+
+    def right_sides(self, sub: Term, batch: Subjects, shape: Compound | None) -> Answers:
+        """`sub ⊑ ?` or, with a `shape` such as ∃r.? or ∃?.?, the restrictions of that shape."""
+        forms, s, eligible = self.forms, self.structure, self.context.eligible
+        everything = np.flatnonzero(forms.nominal if shape and shape[0] == VALUE else eligible)
+        if shape is None:
+            roles, targets, more = np.full(len(everything), IS_A), everything, shortlist.superclasses(batch)
+        else:
+            more = shortlist.relations(batch)
+            if shape[2] != HOLE:
+                everything = _ids(
+                    [forms.concept_ids[shape[2] if shape[0] == SOME else ("ObjectOneOf", shape[2])]]
+                )
+                roles = np.flatnonzero(self.context.role_counts)
+                targets = everything.repeat(len(roles))
+            elif shape[1] != HOLE:
+                if shape[1] not in forms.role_ids:
+                    raise QueryError("the hole must follow an object property")
+                roles, targets = np.full(len(everything), forms.role_ids[shape[1]]), everything
+                more = more.take(more.roles == forms.role_ids[shape[1]])
+            else:
+                stated = np.isin(s.stated_fillers, everything)
+                roles, targets = s.stated_roles[stated], s.stated_fillers[stated]
+            more = more.take(np.isin(more.targets, everything))
+        pool = Pairs(np.zeros_like(roles), roles, targets).take(targets != batch.ids[0])
+        known = shortlist.is_entailed(batch, pool)
+        best = self._top(self.embedding.right_sides(pool.roles, pool.targets) @ batch.left[0], ~known)
+        pairs = shortlist.merged(self.context, [pool.take(best), more])
+
+        def axiom(role: int, target: int) -> Compound:
+            return inclusion(sub, right_side(forms, role, target))
+
+        candidates = (
+            Candidate(score, axiom(role, target), Evidence(batch, role, target))
+            for score, _, role, target in best_first(pairs, self.scorer.scores(batch, pairs))
+        )
+        pool = pool.take(known)
+        specific = np.argsort(s.descendants[pool.targets], kind="stable")[:_EXAMPLES]
+        return Answers(candidates, len(pool.roles), [axiom(pool.roles[i], pool.targets[i]) for i in specific])
+
+    def _members(self, expression: Term) -> Mask:
+        members = np.zeros(self.structure.size, bool)
+        members[list(self.reasoner.subclasses(expression))] = True
+        return members
+
+    def _part_scores(self, ids: Ints, part: Term) -> Floats:
+        """How likely each concept is to be under one conjunct."""
+        if pair := as_pair(self.forms, part):
+            return self.scorer.concept_scores(Pairs(ids, *(np.full(len(ids), number) for number in pair)))
+        scores = self.embedding.lefts @ self.embedding.method.right(self.embedding.box(part))[0]
+        return scores.softmax(0).cpu().numpy()[ids]  # type: ignore[no-any-return]
+
+    def subclasses(self, sup: Term) -> Answers:
+        """`? ⊑ sup`. A class is scored on each conjunct that it is not yet under."""
+        parts, members = conjuncts(sup), self._members(sup)
+        held = np.array([self._members(part) for part in parts])
+        allowed = self.context.eligible & ~members
+        scores = self.embedding.lefts @ self.embedding.method.right(self.embedding.box(sup))[0]
+        found = [
+            self._top(scores, allowed),
+            self._top(scores, allowed & (held.sum(axis=0) >= len(parts) - 1)),
+        ]
+        if pairs := [pair for part in parts if (pair := as_pair(self.forms, part))]:
+            found.append(shortlist.subjects_for(self.context, self.embedding, *_ids(pairs).T, self.depth)[1])
+        ids = np.unique(np.concatenate(found))
+        ids = ids[
+            allowed[ids] & ~np.isin(ids, [self.forms.concept_ids.get(name, -1) for name in names_in(sup)])
+        ]
+        total = np.ones(len(ids))
+        for part, under in zip(parts, held[:, ids], strict=True):
+            total[~under] *= self._part_scores(ids[~under], part)
+
+        def evidence(concept: int) -> list[str]:
+            reasons = []
+            for part, under in zip(parts, held[:, concept], strict=True):
+                text, pair = self.context.ontology.render(part), as_pair(self.forms, part)
+                own = concept_evidence(self.scorer, concept, *pair) if pair and not under else [NONE_DIRECT]
+                own[0] = f"as to {text}, {own[0]}" if len(parts) > 1 else own[0]
+                reasons += [f"it is already under {text}"] if under else own
+            return reasons
+
+        order = np.argsort(-total, kind="stable")
+        candidates = (
+            Candidate(
+                float(total[i]), (SUBCLASS, self.forms.concepts[ids[i]], sup), partial(evidence, ids[i])
+            )
+            for i in order
+        )
+        known = np.flatnonzero(members & self.context.eligible)
+        known = known[known != self.forms.concept_ids.get(sup, -1)]
+        general = known[np.argsort(-self.structure.descendants[known], kind="stable")[:_EXAMPLES]]
+        return Answers(candidates, len(known), [(SUBCLASS, self.forms.concepts[c], sup) for c in general])
+
+    def nested(self, sub: Term, sup: Term) -> Answers:
+        """A hole deep in an expression: every class's box is tried in its place."""
+        given = {HOLE: self.embedding.concept_boxes}
+        scores = self.embedding.score(self.embedding.box(sub, given), self.embedding.box(sup, given))  # type: ignore[arg-type]
+        shares, candidates, entailed = scores.softmax(0).cpu().numpy(), [], []
+        for concept in self._top(scores, self.context.eligible):
+            name = self.forms.concepts[concept]
+            axiom = inclusion(
+                *substitute(("Sides", sub, sup), lambda n, name=name: name if n == HOLE else n)[1:]
+            )  # type: ignore[misc]
+            if self.reasoner.follows(axiom):
+                entailed.append(axiom)
+            else:
+                candidates.append(Candidate(float(shares[concept]), axiom, lambda: [NONE_DIRECT]))
+        return Answers(iter(candidates), len(entailed), entailed[:_EXAMPLES])
+
+    def judge(self, sub: Term, sup: Term) -> tuple[float, list[str]]:
+        """The score of sub ⊑ sup, and its evidence."""
+        batch, total, reasons = self.subject(sub), 1.0, []
+        for part in conjuncts(sup):
+            if self.reasoner.follows((SUBCLASS, sub, part)):
+                continue
+            if pair := as_pair(self.forms, part):
+                total *= float(self.scorer.scores(batch, Pairs(*_ids([[0, *pair]]).T))[0])
+                reasons += Evidence(batch, *pair)()
+            else:
+                right = self.embedding.method.right(self.embedding.box(part))[0]
+                total *= float(torch.cat([batch.left @ right, self.embedding.lefts @ right]).softmax(0)[0])
+        return total, reasons

@@ -1,0 +1,156 @@
+"""The `suggest` call: from a query, a new label or nothing at all to a vetted list."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+from itertools import islice
+
+import numpy as np
+
+from owlembed.embedding.words import split_words
+from owlembed.errors import QueryError
+from owlembed.logic.inclusions import inclusions
+from owlembed.logic.terms import (
+    AXIOM_SHAPES,
+    NOTHING,
+    SOME,
+    Compound,
+    Term,
+    digest,
+    functional,
+    names_in,
+)
+from owlembed.model import Model
+from owlembed.ontology import Ontology
+from owlembed.owl.names import quoted
+from owlembed.owl.render import HOLE
+from owlembed.ranking import subjects
+from owlembed.ranking.scoring import Scorer
+from owlembed.runtime import SILENT, Progress, paused_gc
+from owlembed.suggestions.candidates import Candidate, merge, vet
+from owlembed.suggestions.definitions import Definitions
+from owlembed.suggestions.holes import Answers, Holes
+from owlembed.suggestions.request import Request
+from owlembed.suggestions.results import Kind, Suggestion, Suggestions, kind_of
+from owlembed.suggestions.whole import whole_ontology
+from owlembed.training import current_model
+
+NEW_TERM = "urn:owlembed:new-term:"
+_DEFAULT_KINDS = {Kind.SUBCLASS, Kind.RELATION}
+_ANY_RESTRICTION = (SOME, HOLE, HOLE)
+
+
+def suggest(
+    ontology: Ontology,
+    model: Model | None = None,
+    *,
+    query: str | None = None,
+    new_term: str | None = None,
+    kinds: Iterable[str] = (),
+    top: int = 20,
+    progress: Progress = SILENT,
+) -> Suggestions:
+    """Rank candidate axioms. With no `model`, the one in `./NAME.owlembed` is used or made."""
+    request = Request.of(ontology, query, new_term, kinds, top)
+    return answer(ontology, model or current_model(ontology, progress=progress), request, progress)
+
+
+def answer(ontology: Ontology, model: Model, request: Request, progress: Progress = SILENT) -> Suggestions:
+    progress.step("Ranking candidates")
+    scorer, (query, new_term, kinds, top) = model.scorer(ontology), request
+    with paused_gc():
+        if new_term is not None:
+            return _place(scorer, new_term, kinds or _DEFAULT_KINDS, top, progress)
+        if query is not None:
+            return _query(scorer, query, kinds, top)
+        candidates = whole_ontology(scorer, kinds or _DEFAULT_KINDS, progress)
+        progress.step("Vetting")
+        return Suggestions(_rows(ontology, vet(ontology, candidates, top, varied=True)))
+
+
+def _rows(ontology: Ontology, chosen: list[Candidate]) -> list[Suggestion]:
+    return [
+        Suggestion(rank, float(f"{c.score:.4g}"), c.axiom, ontology.render(c.axiom), "; ".join(c.evidence()))
+        for rank, c in enumerate(chosen, 1)
+    ]
+
+
+def _combined(ontology: Ontology, answers: list[Answers], kinds: set[Kind], top: int) -> Suggestions:
+    """Each question is sure of its share of the rows, if it has that many answers."""
+    lists = [
+        vet(ontology, (c for c in a.candidates if not kinds or kind_of(c.axiom) in kinds), top)
+        for a in answers
+    ]
+    chosen = lists[0] if len(lists) == 1 else []
+    if len(lists) > 1:
+        share = top // (2 * len(lists))
+        rest = islice(
+            merge(found[share:] for found in lists), top - sum(len(found[:share]) for found in lists)
+        )
+        chosen = vet(ontology, merge([*(found[:share] for found in lists), rest]), top)
+    examples = [ontology.render(axiom) for a in answers for axiom in a.examples]
+    return Suggestions(_rows(ontology, chosen), sum(a.entailed for a in answers), examples)
+
+
+def _query(scorer: Scorer, term: Term, kinds: set[Kind], top: int) -> Suggestions:
+    ontology, holes = scorer.context.ontology, Holes(scorer, top)
+    sides: list[tuple[Term, Term]]
+    if isinstance(term, tuple) and term[0] in AXIOM_SHAPES:
+        if HOLE not in names_in(term):
+            return _judge(holes, term)
+        sides = inclusions(term) or []
+    else:
+        sides = [(term, HOLE), (HOLE, term)] + [(term, _ANY_RESTRICTION)] * (Kind.RELATION in kinds)
+    answers = [holes.fill(sub, sup) for sub, sup in sides]
+    if Kind.DEFINITION in kinds and isinstance(term, str):
+        subject = np.arange(len(ontology.eligible)) == ontology.forms.concept_ids[term]
+        answers.append(Answers(islice(Definitions(scorer.context).candidates(subject), 1), 0, []))
+    return _combined(ontology, answers, kinds, top)
+
+
+def _judge(holes: Holes, axiom: Compound) -> Suggestions:
+    ontology = holes.context.ontology
+    verdict, text = ontology.check(axiom), ontology.render(axiom)
+    score, reasons = 1.0, []
+    if verdict == "entailed":
+        reasons = [
+            "it follows from " + "; ".join(map(ontology.render, ontology.explain(axiom) or ())) or "logic"
+        ]
+    else:
+        for sub, sup in inclusions(axiom) or ():
+            if sup == NOTHING:
+                raise QueryError(f"disjointness is not scored; the reasoner finds this axiom {verdict}")
+            part, more = holes.judge(sub, sup)
+            score, reasons = score * part, reasons + more
+    if verdict in _HARM:
+        reasons.insert(0, _HARM[verdict])
+    row = _rows(ontology, [Candidate(score, axiom, lambda: reasons)])[0]
+    checked = {
+        "axiom": functional(axiom),
+        "text": text,
+        "verdict": verdict,
+        "score": row.score,
+        "evidence": row.evidence,
+    }
+    entailed = verdict == "entailed"
+    return Suggestions([row] * (verdict == "new"), int(entailed), [text] * entailed, checked)
+
+
+_HARM = {
+    "incoherent": "it would make a class unsatisfiable, or the ontology inconsistent",
+    "equivalence": "it would make two named classes equivalent",
+}
+
+
+def _place(scorer: Scorer, label: str, kinds: set[Kind], top: int, progress: Progress) -> Suggestions:
+    ontology, holes = scorer.context.ontology, Holes(scorer, top)
+    for iri in ontology.names.matches(label, "C"):
+        progress.note(f"a class with this name exists already: {ontology.names.curie(iri) or iri}")
+    batch = subjects.new_terms(scorer.context, scorer.embedding, [split_words(label)])
+    if not batch.words.nnz:
+        raise QueryError(f"no word of {quoted(label)} occurs in the ontology's names, so it cannot be placed")
+    iri = NEW_TERM + digest(label)
+    shapes = {Kind.SUBCLASS: None, Kind.RELATION: _ANY_RESTRICTION}
+    answers = [holes.right_sides(iri, batch, shape) for kind, shape in shapes.items() if kind in kinds]
+    found = _combined(ontology, answers, kinds, top)
+    rows = [replace(row, text=row.text.replace(f"<{iri}>", quoted(label), 1)) for row in found]
+    return Suggestions(rows, new_terms={iri: label})

@@ -1,0 +1,72 @@
+"""Candidates for many subjects at once: the whole-ontology list."""
+
+from collections.abc import Iterable, Iterator
+from functools import partial
+
+import numpy as np
+
+from owlembed.ontology import Ontology
+from owlembed.ranking import shortlist, subjects
+from owlembed.ranking.scoring import Scorer, batches
+from owlembed.ranking.shortlist import Pairs
+from owlembed.ranking.sparse import Floats, Mask
+from owlembed.runtime import SILENT, Progress
+from owlembed.suggestions.candidates import Candidate, best_first, inclusion, merge, right_side
+from owlembed.suggestions.definitions import Definitions
+from owlembed.suggestions.evidence import concept_evidence
+from owlembed.suggestions.results import Kind
+
+
+def own_subjects(ontology: Ontology) -> Mask:
+    own = ontology.own_classes
+    return ontology.eligible & np.array([concept in own for concept in ontology.forms.concepts])
+
+
+def scored_pairs(
+    scorer: Scorer, classes: Mask, kinds: set[Kind], progress: Progress = SILENT
+) -> tuple[Pairs, Floats]:
+    """Every shortlisted axiom of these kinds about `classes`, or about any named individual."""
+    context = scorer.context
+    individuals = np.array(
+        [c[0] == "ObjectOneOf" and not c[1].startswith("_:") for c in context.forms.concepts]
+    )
+    found, scores = [Pairs(*np.zeros((3, 0), np.int64))], [np.zeros(0, np.float32)]
+    for mask, plain, related in (
+        (classes, Kind.SUBCLASS, Kind.RELATION),
+        (individuals, Kind.TYPE, Kind.LINK),
+    ):
+        ids = np.flatnonzero(mask)
+        for number, part in enumerate(batches(ids) if kinds & {plain, related} else ()):
+            progress.step("Ranking candidates", number * len(part), len(ids))
+            batch = subjects.concepts(context, scorer.embedding, part)
+            lists = [shortlist.superclasses(batch)] if plain in kinds else []
+            if related in kinds:
+                pairs = shortlist.relations(batch)
+                lists.append(
+                    pairs.take(
+                        (individuals if related == Kind.LINK else individuals | context.eligible)[
+                            pairs.targets
+                        ]
+                    )
+                )
+            pairs = shortlist.merged(context, lists)
+            found.append(pairs._replace(subjects=part[pairs.subjects]))
+            scores.append(scorer.scores(batch, pairs))
+    return Pairs(*map(np.concatenate, zip(*found, strict=True))), np.concatenate(scores)
+
+
+def as_candidates(scorer: Scorer, pairs: Pairs, scores: Floats) -> Iterator[Candidate]:
+    forms = scorer.context.forms
+    for score, subject, role, target in best_first(pairs, scores):
+        axiom = inclusion(forms.concepts[subject], right_side(forms, role, target))
+        yield Candidate(score, axiom, partial(concept_evidence, scorer, subject, role, target))
+
+
+def whole_ontology(scorer: Scorer, kinds: set[Kind], progress: Progress = SILENT) -> Iterator[Candidate]:
+    classes = own_subjects(scorer.context.ontology)
+    lists: list[Iterable[Candidate]] = [
+        as_candidates(scorer, *scored_pairs(scorer, classes, kinds, progress))
+    ]
+    if Kind.DEFINITION in kinds:
+        lists.append(Definitions(scorer.context).candidates(classes))
+    return merge(lists)
