@@ -1,6 +1,5 @@
 """Stage 1: trains boxes to rank, with a sampled softmax on both sides of every axiom."""
 
-import os
 from collections.abc import Mapping, Sequence
 from math import ceil
 
@@ -16,10 +15,11 @@ from owlembed.embedding.words import Words, incidence, tokens, vocabulary
 from owlembed.logic.normal import BOTTOM, CLASS_FORMS, FORMS, TOP, Ints, NormalForms
 from owlembed.settings import Settings
 
-X = lambda k, d: type(d)(os.environ.get(k, d))
-
 _MIN_STEPS = 12  # a pass over a small ontology is cut into at least this many batches
-_VIOLATION_WEIGHT = X("VW", 0.1)
+_VIOLATION_WEIGHT = 0.1
+_SUBJECT_WEIGHT = 0.3  # of ranking left sides, against ranking right sides
+_INITIAL_SPREAD = 0.1
+_NARROW = -3.0  # roles start as narrow boxes, so that ∃r.B starts as specific as B
 
 
 def _softmax_loss(queries: Tensor, true: Tensor, rivals: Tensor, excluded: Tensor) -> Tensor:
@@ -41,8 +41,8 @@ class Trainer:
         bags = [*map(tokens, words), *(set[str]() for _ in forms.roles)]
         self.vocabulary = vocabulary(bags)
         shape = len(bags) + len(self.vocabulary), 2 * settings.dim
-        values = torch.randn(shape, generator=self.generator, device=device).mul_(X("INIT", 0.1))
-        values[len(forms.concepts) : len(bags), settings.dim :] += X("RI", -3.0)
+        values = torch.randn(shape, generator=self.generator, device=device).mul_(_INITIAL_SPREAD)
+        values[len(forms.concepts) : len(bags), settings.dim :] += _NARROW
         self.table = Table(incidence(bags, {token: i for i, token in enumerate(self.vocabulary)}), values)
         self.points = torch.tensor([*forms.nominal.tolist(), *[False] * len(forms.roles)], device=device)
 
@@ -137,10 +137,10 @@ class Trainer:
         )
         loss = _softmax_loss(left[:named_right], true[:named_right], rival_right, itself)
         itself = among_rivals(ids1[:, 0], ids3[:, 0]) | among_rivals(ids1[:, 1], ids3[:, 0])
-        loss = loss + X("LW", 0.3) * _softmax_loss(
+        loss = loss + _SUBJECT_WEIGHT * _softmax_loss(
             right[complex_left:], true[complex_left:], rival_left, itself
         )
         itself = (ids3[:, 2:] == rivals[:half]) & (ids3[:, 1:2] == rival_roles)
-        return loss + X("RW", 1.0) * _softmax_loss(
+        return loss + _softmax_loss(
             left[named_right:], true[named_right:], relation_right, itself
         )

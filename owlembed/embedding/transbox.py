@@ -3,12 +3,11 @@
 A class is a box and an individual a point. A role is a box of translations: r(x, y) holds when
 x - y lies in it. So ∃r.B is box(r) + box(B), r ∘ s is box(r) + box(s), and ⊓ is intersection.
 
-    score(C ⊑ D) = -0.1 Σ over axes [ ((cC - cD)² + oC²) / oD² + 2 log(oD / oC) - 1 ]
+    score(C ⊑ D) = -0.05 Σ over axes [ ((cC - cD)² + oC²) / oD² + 2 log(oD / oC) - 1 ]
 
 It asks how far C's points lie from D's centre, in units of D's width. Equal boxes score 0.
 """
 
-import os
 
 import torch
 from torch import Tensor
@@ -16,7 +15,7 @@ from torch import Tensor
 from owlembed.embedding.boxes import Box, add, intersect, overlap, protrusion
 from owlembed.embedding.method import Method
 
-SCALE = float(os.environ.get("SC", 0.1))
+SCALE = 0.05
 MIN_OFFSET = 0.05
 
 
@@ -40,7 +39,7 @@ class TransBox(Method):
         return torch.cat([spread, centre, torch.ones_like(size), size], dim=-1)
 
     def right(self, box: Box) -> Tensor:
-        """0.1 [-1/oD², 2cD/oD², -Σ(cD²/oD² + 2 log oD), 1]"""
+        """0.05 [-1/oD², 2cD/oD², -Σ(cD²/oD² + 2 log oD), 1]"""
         centre, offset = box.centre, box.offset.clamp(min=MIN_OFFSET)
         weight = -SCALE * (offset * offset).reciprocal()
         pull = centre * weight

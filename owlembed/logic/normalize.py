@@ -105,6 +105,8 @@ class Normalizer:
         return self.concepts.setdefault(key, len(self.concepts))
 
     def role(self, iri: str) -> int:
+        if iri == BOTTOM_ROLE and iri not in self.roles:
+            self.rows["nf4"].append((len(self.roles), TOP, BOTTOM))
         return self.roles.setdefault(iri, len(self.roles))
 
     def add(self, axiom: Compound) -> Loss | None:
@@ -283,10 +285,8 @@ class Normalizer:
             self._emit("chain", left, self._role_in_use(chain[end - 1]), whole)
             left = whole
 
-    def add_builtin_roles(self) -> None:
-        """What EL++ can say about the empty and the universal role."""
-        if BOTTOM_ROLE in self.roles:
-            self._emit("nf4", self.roles[BOTTOM_ROLE], TOP, BOTTOM)
+    def add_universal_role(self) -> None:
+        """What EL++ can say about the universal role."""
         if (top := self.roles.get(TOP_ROLE)) is not None:
             self.rows["subrole"] += [(role, top) for role in self.roles.values() if role != top]
             self.rows["nf3"] += [(TOP, top, i) for c, i in self.concepts.items() if c[0] == ONE_OF]
@@ -334,6 +334,6 @@ def normalize(
             normalizer.concept(concept)
         for role in set(roles) - {TOP_ROLE, BOTTOM_ROLE}:
             normalizer.role(role)
-        normalizer.add_builtin_roles()
+        normalizer.add_universal_role()
         losses.sort(key=lambda loss: (loss.fate, loss.reason, *names_in(loss.axiom)))
         return Normalization(normalizer.finish(), len(axioms), losses)

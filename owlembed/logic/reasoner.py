@@ -13,7 +13,7 @@ from owlembed.logic.normal import BOTTOM, FORMS, TOP, NormalForms
 from owlembed.logic.normalize import Normalizer
 from owlembed.logic.roles import RoleBox
 from owlembed.logic.saturation import Saturation
-from owlembed.logic.terms import CHAIN, HELPER, SOME, Compound, Term
+from owlembed.logic.terms import CHAIN, HELPER, OR, SOME, TOP_ROLE, Compound, Term
 from owlembed.runtime import paused_gc
 
 Verdict = Literal["entailed", "new", "incoherent", "equivalence"]
@@ -136,6 +136,8 @@ class Reasoner:
         return not self.consistent or self.follows(axiom)
 
     def _subsumed(self, sub: Term, sup: Term) -> bool:
+        if sub[0] == OR:
+            return all(self._subsumed(part, sup) for part in sub[1:])
         left, right = self._define([sub], [sup])
         subsumers = self._subsumers(left)
         return right in subsumers or BOTTOM in subsumers
@@ -147,7 +149,7 @@ class Reasoner:
                 path: Term = _ANY
                 for role in reversed(sub[1:] if sub[0] == CHAIN else [sub]):
                     path = (SOME, role, path)
-                return self._subsumed(path, (SOME, sup, _ANY))
+                return sup == TOP_ROLE or self._subsumed(path, (SOME, sup, _ANY))
             case "EquivalentObjectProperties", *roles:
                 cycle = zip(roles, [*roles[1:], roles[0]], strict=True)
                 return all(self.follows(("SubObjectPropertyOf", *pair)) for pair in cycle)
@@ -225,7 +227,7 @@ class Reasoner:
         names = Normalizer(self.forms.concepts, self.forms.roles)
         names.rows = {form: list(map(tuple, rows.tolist())) for form, rows in self.forms.rows.items()}
         names.add(axiom)
-        names.add_builtin_roles()
+        names.add_universal_role()
         other = Reasoner(names.finish())
         if not other.consistent or set(other.unsatisfiable()) - set(self.unsatisfiable()):
             return "incoherent"

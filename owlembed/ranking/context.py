@@ -37,6 +37,15 @@ class Context:
         return self.lexicon.weighted(self.words)
 
     @cached_property
+    def unit_words(self) -> Matrix:
+        return self.lexicon.unit(self.lexicon.words)
+
+    @cached_property
+    def word_index(self) -> Matrix:
+        """Words x N: for each word, the classes in whose names it weighs most."""
+        return strongest((self.unit_words * self.eligible[:, None]).T, 100)
+
+    @cached_property
     def contained(self) -> Matrix:
         return self.lexicon.contained(self.lexicon.names, self.lexicon.name_spans, self.lexicon.size)
 

@@ -80,6 +80,7 @@ class Examples:
         ids = np.array([i for i in damage.forgotten if context.lexicon.labels[i]], dtype=np.int64)
         if len(ids := self._sample(ids, _MOST_INTACT)):
             batch = subjects.new_terms(context, embedding, [context.lexicon.labels[i] for i in ids])
+            batch.hidden = ~live
             pairs = shortlist.merged(context, [shortlist.superclasses(batch), shortlist.relations(batch)])
             self._add_about_concepts("new", batch, pairs.take(live[pairs.targets]), ids)
 

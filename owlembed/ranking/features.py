@@ -23,6 +23,7 @@ from owlembed.ranking.sparse import (
     expand,
     find,
     sizes,
+    through,
     tidy,
     total,
 )
@@ -102,6 +103,12 @@ def _words(subjects: Subjects, pairs: Pairs) -> Features:
             f"same {name} word",
             (subjects.ends[x, end] == lexicon.ends[y, end]) & (lexicon.ends[y, end] >= 0),
         )
+    similar = subjects.similar
+    yield "similar name", at(similar, x, y)
+    yield "most similar name", similar.max(axis=1).toarray()[x]
+    yield "similar names with target as parent", at(tidy(subjects.votes @ s.parents), x, y)
+    yield "similar names under target", at(tidy(subjects.votes @ s.ancestors), x, y)
+    yield "similar names related to target", at(tidy(subjects.votes @ s.related), x, y)
     yield "name inside subject's", at(subjects.contained, x, y)
     yield "name inside target's", at(context.contained, y, ids[x])
     yield "named in definition", at(lexicon.mentions, ids[x], y)
@@ -158,8 +165,8 @@ def _hierarchy(subjects: Subjects, pairs: Pairs) -> Features:
     yield "target's parents held", dot(averaging(s.parents), y, subjects.ancestors, x)
     yield "parents shared", dot(parents, x, s.parents, y)
     yield "parents over target", dot(parents, x, s.ancestors, y)
-    yield "siblings under target", at(tidy(parents @ s.children_under), x, y)
-    yield "siblings with target as parent", at(tidy(parents @ s.children_parents), x, y)
+    yield "siblings under target", through(parents, x, s.children_under, y)
+    yield "siblings with target as parent", through(parents, x, s.children_parents, y)
     yield "children under target", at(tidy(children @ s.ancestors), x, y)
     yield "children with target as parent", at(tidy(children @ s.parents), x, y)
 
@@ -171,7 +178,7 @@ def _logic(subjects: Subjects, pairs: Pairs) -> Features:
     yield "target's restrictions held", dot(averaging(s.told), y, subjects.satisfied, x)
     yield "restrictions held by target", dot(told, x, s.satisfied, y)
     yield "restrictions shared", dot(told, x, s.told, y)
-    yield "like-restricted with target as parent", at(tidy(told @ s.users_parents), x, y)
+    yield "like-restricted with target as parent", through(told, x, s.users_parents, y)
     yield "target's conjuncts held", dot(averaging(s.conjuncts), y, subjects.ancestors, x)
     yield "is conjunct", at(s.conjuncts, ids[x], y)
     yield "is nested conjunct", at(s.definers, ids[x], y)
@@ -207,6 +214,7 @@ def _relation(subjects: Subjects, pairs: Pairs) -> Features:
         ("siblings with restriction", parents @ s.children_told),
         ("children with restriction", averaging(subjects.children) @ s.told),
         ("like-restricted with restriction", averaging(subjects.told) @ s.users_told),
+        ("similar names with restriction", subjects.votes @ s.told),
         ("restriction in definition", s.definers[subjects.ids] @ s.sufficient),
     ):
         yield name, spread(at(tidy(shares), rows, columns), places)

@@ -17,7 +17,7 @@ from scipy import sparse
 from owlembed.embedding.words import Words, concept_words, split_words
 from owlembed.logic.normal import Ints, NormalForms
 from owlembed.owl.names import Names
-from owlembed.ranking.sparse import Mask, Matrix, binary, join, matrix, ranges, tidy
+from owlembed.ranking.sparse import Mask, Matrix, binary, join, matrix, ranges, shares
 
 _LONGEST_SPAN, _MOST_SYNONYMS, _SIEVE = 10, 6, (1 << 24) - 1
 
@@ -125,8 +125,11 @@ class Lexicon:
 
     def weighted(self, words: Matrix) -> Matrix:
         """Rows that sum to 1, with rare words counting for more."""
-        words = words @ sparse.diags_array(self.idf)
-        return tidy(sparse.diags_array(1 / np.maximum(words.sum(axis=1), 1e-6)) @ words)
+        return shares(words @ sparse.diags_array(self.idf))
+
+    def unit(self, words: Matrix) -> Matrix:
+        """Tf-idf rows of length 1."""
+        return shares(words @ sparse.diags_array(self.idf**2)).sqrt()
 
     def lookup(self, hashes: Ints) -> tuple[Ints, Ints]:
         """(i, name) for each name whose hash is hashes[i]."""

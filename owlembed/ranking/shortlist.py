@@ -58,6 +58,8 @@ def superclasses(subjects: Subjects, entailed: bool = False) -> Pairs:
         (told @ s.users_parents, 3),
         (children @ s.parents, 3),
         (subjects.contained, 5),
+        (subjects.similar, 4),
+        (subjects.votes @ s.parents, 5),
         (context.lexicon.mentions[subjects.ids], 3),
     ]
     if entailed:
@@ -81,6 +83,7 @@ def relations(subjects: Subjects) -> Pairs:
         (averaging(subjects.told) @ s.users_told, 2),
         (averaging(subjects.children) @ s.told, 2),
         (named @ s.fillers.T, 4),
+        (subjects.votes @ s.told, 3),
     ]
     found = [
         _found(subjects.best_restrictions),

@@ -61,6 +61,11 @@ def averaging(m: Matrix) -> Matrix:
     return tidy(sparse.diags_array(1 / np.maximum(sizes(m), 1).astype(np.float32)) @ m)
 
 
+def shares(m: Matrix) -> Matrix:
+    """Each row divided by its sum."""
+    return tidy(sparse.diags_array(1 / np.maximum(m.sum(axis=1), 1e-12)) @ m)
+
+
 def ranges(starts: Ints, counts: Ints) -> tuple[Ints, Ints]:
     """(i, position) for each position in range(starts[i], starts[i] + counts[i])."""
     owners = np.repeat(np.arange(len(starts)), counts)
@@ -89,7 +94,12 @@ def find(keys: NDArray[Any], wanted: NDArray[Any]) -> Ints:
 
 def at(m: Matrix, rows: Ints, columns: Ints) -> Floats:
     """m[rows[i], columns[i]]"""
-    return m[rows, columns] if len(rows) else np.zeros(0, np.float32)  # type: ignore[no-any-return]
+    if not len(rows):
+        return np.zeros(0, np.float32)
+    if m.nnz > 10 * len(rows):  # SciPy would scan each row, where it otherwise bisects
+        used, rows = np.unique(rows, return_inverse=True)
+        m = m[used]
+    return m[rows, columns]  # type: ignore[no-any-return]
 
 
 def total(owners: Ints, values: NDArray[Any], size: int) -> Floats:
@@ -103,10 +113,18 @@ def dot(short: Matrix, rows: Ints, long: Matrix, other_rows: Ints) -> Floats:
     return total(owners, part.data * at(long, other_rows[owners], columns), len(rows))
 
 
+def through(short: Matrix, rows: Ints, table: Matrix, columns: Ints) -> Floats:
+    """(short @ table)[rows[i], columns[i]], without the product."""
+    part = short[rows]
+    owners, middle = cells(part)
+    return total(owners, part.data * at(table, middle, columns[owners]), len(rows))
+
+
 def strongest(m: Matrix, count: int) -> Matrix:
-    """The largest `count` entries of each row."""
+    """The largest `count` entries of each row. All entries are positive."""
     m = tidy(m)
     rows, columns = cells(m)
-    order = np.lexsort((-m.data, rows))
+    # The bits of a positive float sort as it does, so one key orders by row and then by value.
+    order = np.argsort((rows << 32) - m.data.view(np.int32), kind="stable")
     keep = order[np.arange(m.nnz) - m.indptr[rows] < count]
     return tidy(sparse.csr_array((m.data[keep], (rows[keep], columns[keep])), shape=m.shape))

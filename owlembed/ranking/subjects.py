@@ -15,10 +15,23 @@ from owlembed.evaluation.ranks import chunks
 from owlembed.logic.normal import Ints
 from owlembed.ranking.context import Context
 from owlembed.ranking.patterns import Matches
-from owlembed.ranking.sparse import Floats, Matrix, binary, cells, matrix, sizes, tidy
+from owlembed.ranking.sparse import (
+    Floats,
+    Mask,
+    Matrix,
+    binary,
+    cells,
+    dot,
+    matrix,
+    shares,
+    sizes,
+    strongest,
+    tidy,
+)
 
 FORMS = ("class", "nf2", "nf4", "new")
 BEST_CLASSES, BEST_RESTRICTIONS, _BLOCK = 24, 10, 16
+_SIMILAR, _RAREST_WORDS = 10, 4
 
 
 class Best(NamedTuple):
@@ -71,6 +84,8 @@ class Subjects:
     ends: Ints
     contained: Matrix
     matches: Matches
+    hidden: Mask | None = None
+    """Concepts to treat as absent."""
 
     def __len__(self) -> int:
         return len(self.ids)
@@ -78,6 +93,24 @@ class Subjects:
     @cached_property
     def satisfied(self) -> Matrix:
         return binary(self.links @ self.context.structure.implied)
+
+    @cached_property
+    def similar(self) -> Matrix:
+        """The classes whose names are most like each subject's, with the cosine of their words."""
+        context = self.context
+        own = context.lexicon.unit(self.words)
+        found = strongest(strongest(own, _RAREST_WORDS) @ context.word_index, 3 * _SIMILAR)
+        rows, columns = cells(found)
+        other = columns != self.ids[rows]
+        if self.hidden is not None:
+            other &= ~self.hidden[columns]
+        rows, columns = rows[other], columns[other]
+        return strongest(matrix(rows, columns, found.shape, dot(own, rows, context.unit_words, columns)), _SIMILAR)
+
+    @cached_property
+    def votes(self) -> Matrix:
+        """`similar` as weights that sum to 1, with the closest counting most."""
+        return shares(self.similar.power(4))
 
     @cached_property
     def best_classes(self) -> Best:

@@ -1,0 +1,59 @@
+from pathlib import Path
+
+import pytest
+
+import owlembed
+from owlembed.logic.terms import functional
+from owlembed.owl.writer import ontology_text, signature
+from owlembed.owl.document import Document
+from owlembed.owl.functional import read_functional
+
+ROOT = Path(__file__).parents[1]
+ORCHARD = ROOT / "examples" / "orchard.obo"
+SHARED = ROOT.parent / "shared"
+DATA, CASES = SHARED / "data", SHARED / "cases"
+T = "http://example.org/t#"
+
+needs_data = pytest.mark.skipif(not DATA.is_dir(), reason="the public ontologies in ../shared are absent")
+
+
+def ofn(body, iri="<urn:test>"):
+    return f"Prefix(:=<{T}>)\nPrefix(obo:=<http://purl.obolibrary.org/obo/>)\nOntology({iri}\n{body}\n)\n"
+
+
+def document(body):
+    found = Document(Path("inline.ofn"))
+    read_functional(ofn(body), found)
+    return found
+
+
+def inline(body):
+    return owlembed.Ontology([document(body)])
+
+
+def axioms(body):
+    return document(body).axioms
+
+
+def axiom(text):
+    (only,) = axioms(text)
+    return only
+
+
+def write(folder, name, content):
+    path = folder / name
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_bytes(content if isinstance(content, bytes) else content.encode())
+    return path
+
+
+def save_axioms(path, stated, also_declaring=frozenset()):
+    entities = signature(stated | also_declaring)
+    path.write_text(ontology_text("urn:" + path.name, entities, sorted(stated, key=functional)))
+    return path
+
+
+def hermit(oracle, path, questions, folder):
+    """Those of the questions that HermiT finds entailed."""
+    rows = oracle.ask("hermit", path, save_axioms(folder / "questions.ofn", questions))
+    return questions if rows == [["inconsistent"]] else axioms(" ".join(row[0] for row in rows))

@@ -1,0 +1,98 @@
+import math
+
+import numpy as np
+import pytest
+import torch
+from scipy import sparse
+
+import owlembed
+from owlembed.embedding.boxes import Box, add, intersect, overlap, protrusion
+from owlembed.embedding.table import Table
+from owlembed.embedding.trainer import Trainer
+from owlembed.embedding.transbox import SCALE, TransBox
+from owlembed.embedding.words import split_words, tokens
+from owlembed.owl.query import parse
+from tests.helpers import T, inline
+
+
+def intervals(*ends):
+    low, high = torch.tensor(ends, dtype=torch.float32).T[..., None]
+    return Box((low + high) / 2, (high - low) / 2)
+
+
+def same(first, second):
+    return all(map(torch.allclose, first, second))
+
+
+def test_worked_values():
+    first, second = intervals((0, 2), (2, 3), (0, 1)), intervals((1, 5), (1, 5), (3, 4))
+    assert protrusion(first, second).tolist() == [1, 0, 3]
+    assert overlap(first, second).tolist() == [1, 2, 0]
+    assert same(intersect(first, second), intervals((1, 2), (2, 3), (2, 2)))
+    assert same(add(first, second), intervals((1, 7), (3, 8), (3, 5)))
+
+
+def test_the_matrix_product_is_the_formula():
+    generator, method = torch.Generator().manual_seed(0), TransBox()
+    sub, sup = (method.boxes(torch.randn(n, 12, generator=generator), torch.zeros(n, dtype=torch.bool)) for n in (3, 4))
+    c, o = sub.centre[:, None], sub.offset[:, None]
+    terms = ((c - sup.centre) ** 2 + o**2) / sup.offset**2 + 2 * (sup.offset / o).log() - 1
+    assert torch.allclose(method.left(sub) @ method.right(sup).T, -SCALE * terms.sum(-1), atol=1e-4)
+
+
+def test_the_score_knows_direction():
+    method, small, large = TransBox(), intervals((-1, 1)), intervals((-2, 2))
+    assert (method.left(small) @ method.right(large).T).item() == pytest.approx(-SCALE * (2 * math.log(2) - 0.75))
+    assert (method.left(large) @ method.right(small).T).item() == pytest.approx(-SCALE * (3 - 2 * math.log(2)))
+
+
+def test_a_nested_expression_gets_its_box_by_composition(orchard, model):
+    def box(text):
+        return model.embedding.box(parse(text, orchard.names))
+
+    def role(text):
+        return model.embedding.role_boxes.take(torch.tensor([orchard.forms.role_ids[orchard.names.resolve(text, "P")]]))
+
+    inner = intersect(box("fruit"), add(role("part_of"), box("tree")))
+    assert same(box("jam and made_from some (fruit and part_of some tree)"), intersect(box("jam"), add(role("made_from"), inner)))
+
+
+def test_an_update_is_rowwise_adagrad_on_the_touched_rows_alone():
+    generator = torch.Generator().manual_seed(0)
+    values, gradient = torch.randn(6, 4, generator=generator), torch.randn(3, 4, generator=generator)
+    table = Table(sparse.csr_array(np.array([[1, 1, 0], [0, 1, 0], [0, 0, 1]], np.float32)), values.clone())
+    half = 2**-0.5
+    bags = torch.tensor([[1, 0, 0, half, half, 0], [0, 1, 0, 0, 1, 0], [1, 0, 0, half, half, 0]])
+    lookup = table.lookup(torch.tensor([0, 1, 0]))
+    assert torch.allclose(table.gather(lookup), bags @ values, atol=1e-6)
+    table.update(lookup, gradient, 0.1)
+    dense = bags.T @ gradient
+    assert torch.allclose(table.values, values - 0.1 * dense / (dense.square().mean(1, keepdim=True) + 1e-10).sqrt(), atol=1e-6)
+    assert torch.equal(table.values[[2, 5]], values[[2, 5]])
+
+
+def test_words():
+    assert split_words("HTTPServerLog2") == ("http", "server", "log", "2")
+    assert split_words("mRNA 5'-end") == ("mrna", "5", "end")
+    assert tokens(("left", "arm")) == {"left", "arm", "^ left", "left arm", "arm $"}
+
+
+def test_every_normal_form_is_trained_and_individuals_are_points():
+    forms = inline("""
+        SubClassOf(:A :B) SubClassOf(ObjectIntersectionOf(:B :C) :D) SubClassOf(:A ObjectSomeValuesFrom(:r :C))
+        ObjectPropertyDomain(:r :B) DisjointClasses(:E :F) SubObjectPropertyOf(:p :q) ReflexiveObjectProperty(:w)
+        SubObjectPropertyOf(ObjectPropertyChain(:s :t) :u) ObjectPropertyRange(:v :G) ClassAssertion(:A :a)""").forms
+    trainer = Trainer(forms, [()] * len(forms.concepts), owlembed.Settings(dim=8), torch.device("cpu"))
+    trainer.table.values[:, :8] *= 5
+    rows = trainer.prepare(forms.rows)
+
+    def violations():
+        boxes = trainer.method.boxes(trainer.table.values, trainer.points)
+        other = [form for form in rows if not form.startswith("nf")]
+        return [trainer.method.violation(form, *map(boxes.take, rows[form].T)).item() for form in other]
+
+    before, losses = violations(), [trainer.run_pass(rows) for _ in range(30)]
+    assert all(after < start / 2 for start, after in zip(before, violations(), strict=True) if start)
+    assert sum(map(bool, before)) >= 4
+    assert losses[-1] < losses[0]
+    assert not trainer.embedding().box(("ObjectOneOf", T + "a")).offset.any()

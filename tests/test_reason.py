@@ -1,0 +1,68 @@
+import pytest
+
+from tests.helpers import T, axioms, inline, ofn, write
+
+BOATS = """
+    DisjointClasses(:Boat :Sail :Mast)
+    SubClassOf(:Sloop :Boat) SubClassOf(:Jib :Sail) SubClassOf(:Dinghy :Boat)
+    SubClassOf(:Sloop ObjectSomeValuesFrom(:carries :Jib))
+    SubObjectPropertyOf(:carries :has)
+    EquivalentClasses(:Sailer ObjectIntersectionOf(:Boat ObjectSomeValuesFrom(:has :Sail)))
+    ObjectPropertyRange(:hoists :Sail) ClassAssertion(:Sloop :tern)
+    AnnotationAssertion(obo:RO_0002161 :Boat :Fish) SubClassOf(:Cod :Fish)
+    Declaration(ObjectProperty(obo:RO_0002162))
+"""
+VERDICTS = {
+    "Sloop SubClassOf Sailer": "entailed",
+    "tern Type has some Sail": "entailed",
+    "Jib DisjointWith Dinghy": "entailed",
+    "carries SubPropertyOf has": "entailed",
+    "Dinghy SubClassOf Sailer": "new",
+    "Dinghy DisjointWith Sloop": "new",
+    "hoists SubPropertyOf has": "new",
+    "Jib SubClassOf Sloop": "incoherent",
+    "Dinghy SubClassOf hoists some Mast": "incoherent",
+    "tern Type Mast": "incoherent",
+    "has Range Mast": "incoherent",
+    "Dinghy SubClassOf RO:0002162 some Cod": "incoherent",
+    "Boat SubClassOf Sloop": "equivalence",
+    "Boat SubClassOf carries some Jib": "equivalence",
+}
+
+
+def test_verdicts_for_a_file_of_axioms(cli, tmp_path):
+    source, listed = write(tmp_path, "b.ofn", ofn(BOATS)), write(tmp_path, "list.txt", "\ufeff" + "\r\n".join(VERDICTS))
+    checked = cli("reason", source, "--check", listed, "--json").json["checked"]
+    assert [row["verdict"] for row in checked] == list(VERDICTS.values())
+    for wrap in (str, ofn):
+        listed = write(tmp_path, "list.ofn", wrap("\n".join(row["axiom"] for row in checked)))
+        assert cli("reason", source, "--check", listed, "--json").json["checked"] == checked
+
+
+def test_an_explanation_is_the_sources_own_axioms(cli, tmp_path):
+    source = write(tmp_path, "b.ofn", ofn(BOATS))
+    found = cli("reason", source, "--explain", "tern Type has some Sail", "--json").json["explanation"]
+    assert axioms(" ".join(row["axiom"] for row in found["because"])) == axioms("""
+        ClassAssertion(:Sloop :tern) SubClassOf(:Sloop ObjectSomeValuesFrom(:carries :Jib))
+        SubObjectPropertyOf(:carries :has) SubClassOf(:Jib :Sail)""")
+    assert "is not entailed" in cli("reason", source, "--explain", "Dinghy SubClassOf Sloop").out
+
+
+@pytest.mark.parametrize(
+    ("fault", "consistent", "empty"),
+    [("SubClassOf(:Dinghy :Jib)", True, [T + "Dinghy"]), ("ClassAssertion(:Jib :tern)", False, [])],
+)
+def test_faults_are_reported_with_why(cli, tmp_path, fault, consistent, empty):
+    report = cli("reason", write(tmp_path, "b.ofn", ofn(BOATS + fault)), "--json").json
+    assert (report["consistent"], report["unsatisfiable"]) == (consistent, empty)
+    why = axioms(" ".join(row["axiom"] for row in report["faults"][0]["because"]))
+    assert why > axioms(fault + "DisjointClasses(:Boat :Sail :Mast)")
+
+
+def test_two_paths_to_one_individual_meet():
+    ontology = inline("""
+        SubClassOf(:A ObjectSomeValuesFrom(:r ObjectIntersectionOf(:B ObjectOneOf(:a))))
+        SubClassOf(:A ObjectHasValue(:s :a)) SubClassOf(ObjectSomeValuesFrom(:s :B) :C)
+        SubClassOf(:D ObjectHasValue(:s :a))""")
+    assert set(ontology.reasoner.pairs()) == {(T + "A", T + "C")}
+    assert not ontology.entails("a Type B")
