@@ -28,7 +28,7 @@ from owlembed.settings import Settings
 _VALIDATION_AXIOMS, _FEWEST_VALIDATION_AXIOMS = 600, 30
 _PATIENCE, _LEAST_GAIN, _FINAL_PASSES = 2, 0.01, 3
 # A small ontology is damaged several times over, to give the ranker enough gaps to learn from.
-_WANTED_GAPS, _MOST_ROUNDS = 1200, 4
+_WANTED_GAPS, _MOST_ROUNDS = 3000, 5
 
 
 def _fit_boxes(trainer: Trainer, gaps: Damage, task: str, progress: Progress) -> list[dict[str, float]]:

@@ -3,10 +3,10 @@ from pathlib import Path
 import pytest
 
 import owlembed
-from owlembed.logic.terms import functional
-from owlembed.owl.writer import ontology_text, signature
+from owlembed.logic.terms import HELPER, THING, functional, names_in
 from owlembed.owl.document import Document
 from owlembed.owl.functional import read_functional
+from owlembed.owl.writer import ontology_text, signature
 
 ROOT = Path(__file__).parents[1]
 ORCHARD = ROOT / "examples" / "orchard.obo"
@@ -57,3 +57,26 @@ def hermit(oracle, path, questions, folder):
     """Those of the questions that HermiT finds entailed."""
     rows = oracle.ask("hermit", path, save_axioms(folder / "questions.ofn", questions))
     return questions if rows == [["inconsistent"]] else axioms(" ".join(row[0] for row in rows))
+
+
+def assert_sound(ontology, suggestions):
+    """Every rule of what may be suggested, checked with a reasoner started afresh for each row."""
+    assert [row.rank for row in suggestions] == list(range(1, len(suggestions) + 1))
+    assert sorted((row.score for row in suggestions), reverse=True) == [row.score for row in suggestions]
+    grown = ontology.with_axioms(set(ontology.axioms))
+    for row in suggestions:
+        assert ontology.parse_axiom(row.text) == row.axiom
+        assert not any(
+            n == THING or n.startswith(HELPER) or n in ontology.names.obsolete for n in names_in(row.axiom)
+        )
+        assert row.evidence
+        assert not grown.entails(row.axiom)
+        grown = ontology.with_axioms(grown.axioms | {row.axiom})
+
+    def equivalences(reasoner):
+        pairs = set(reasoner.pairs())
+        return {(a, b) for a, b in pairs if (b, a) in pairs}
+
+    assert grown.reasoner.consistent
+    assert grown.reasoner.unsatisfiable() == ontology.reasoner.unsatisfiable()
+    assert equivalences(grown.reasoner) == equivalences(ontology.reasoner)

@@ -37,7 +37,9 @@ def query_questions(ontology, expected):
     """The expected file places each complex expression in the taxonomy; its neighbours give the rest."""
     complex_ones = {part for axiom in expected.axioms for part in axiom[1:] if isinstance(part, tuple)}
     classes = sorted(ontology.entities["C"] | {THING, NOTHING})
-    pairs = [pair for expression in complex_ones for c in classes for pair in ((expression, c), (c, expression))]
+    pairs = [
+        pair for expression in complex_ones for c in classes for pair in ((expression, c), (c, expression))
+    ]
     return [(SUBCLASS, *pair) for pair in pairs]
 
 
@@ -68,7 +70,13 @@ def placements(ontology, expected):
     """For each query expression and class: under it, or over it, only by way of a listed neighbour."""
     wanted, listed = {}, set()
     for head, *parts in expected.axioms:
-        listed |= {tuple(parts)} if head == SUBCLASS else set(permutations(parts, 2)) if head != "ClassAssertion" else set()
+        listed |= (
+            {tuple(parts)}
+            if head == SUBCLASS
+            else set(permutations(parts, 2))
+            if head != "ClassAssertion"
+            else set()
+        )
     named = [(sub, sup) for sub, sup in listed if isinstance(sub, str) or isinstance(sup, str)]
 
     def under(sub, sup):

@@ -34,7 +34,10 @@ def test_worked_values():
 
 def test_the_matrix_product_is_the_formula():
     generator, method = torch.Generator().manual_seed(0), TransBox()
-    sub, sup = (method.boxes(torch.randn(n, 12, generator=generator), torch.zeros(n, dtype=torch.bool)) for n in (3, 4))
+    sub, sup = (
+        method.boxes(torch.randn(n, 12, generator=generator), torch.zeros(n, dtype=torch.bool))
+        for n in (3, 4)
+    )
     c, o = sub.centre[:, None], sub.offset[:, None]
     terms = ((c - sup.centre) ** 2 + o**2) / sup.offset**2 + 2 * (sup.offset / o).log() - 1
     assert torch.allclose(method.left(sub) @ method.right(sup).T, -SCALE * terms.sum(-1), atol=1e-4)
@@ -42,8 +45,12 @@ def test_the_matrix_product_is_the_formula():
 
 def test_the_score_knows_direction():
     method, small, large = TransBox(), intervals((-1, 1)), intervals((-2, 2))
-    assert (method.left(small) @ method.right(large).T).item() == pytest.approx(-SCALE * (2 * math.log(2) - 0.75))
-    assert (method.left(large) @ method.right(small).T).item() == pytest.approx(-SCALE * (3 - 2 * math.log(2)))
+    assert (method.left(small) @ method.right(large).T).item() == pytest.approx(
+        -SCALE * (2 * math.log(2) - 0.75)
+    )
+    assert (method.left(large) @ method.right(small).T).item() == pytest.approx(
+        -SCALE * (3 - 2 * math.log(2))
+    )
 
 
 def test_a_nested_expression_gets_its_box_by_composition(orchard, model):
@@ -51,10 +58,15 @@ def test_a_nested_expression_gets_its_box_by_composition(orchard, model):
         return model.embedding.box(parse(text, orchard.names))
 
     def role(text):
-        return model.embedding.role_boxes.take(torch.tensor([orchard.forms.role_ids[orchard.names.resolve(text, "P")]]))
+        return model.embedding.role_boxes.take(
+            torch.tensor([orchard.forms.role_ids[orchard.names.resolve(text, "P")]])
+        )
 
     inner = intersect(box("fruit"), add(role("part_of"), box("tree")))
-    assert same(box("jam and made_from some (fruit and part_of some tree)"), intersect(box("jam"), add(role("made_from"), inner)))
+    assert same(
+        box("jam and made_from some (fruit and part_of some tree)"),
+        intersect(box("jam"), add(role("made_from"), inner)),
+    )
 
 
 def test_an_update_is_rowwise_adagrad_on_the_touched_rows_alone():
@@ -67,7 +79,9 @@ def test_an_update_is_rowwise_adagrad_on_the_touched_rows_alone():
     assert torch.allclose(table.gather(lookup), bags @ values, atol=1e-6)
     table.update(lookup, gradient, 0.1)
     dense = bags.T @ gradient
-    assert torch.allclose(table.values, values - 0.1 * dense / (dense.square().mean(1, keepdim=True) + 1e-10).sqrt(), atol=1e-6)
+    assert torch.allclose(
+        table.values, values - 0.1 * dense / (dense.square().mean(1, keepdim=True) + 1e-10).sqrt(), atol=1e-6
+    )
     assert torch.equal(table.values[[2, 5]], values[[2, 5]])
 
 

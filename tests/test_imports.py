@@ -13,7 +13,9 @@ def catalog(entries):
 
 @pytest.fixture
 def root(tmp_path):
-    return write(tmp_path, "project/root.owl", ofn("Import(<urn:base>) SubClassOf(:Lamp :Light)", "<urn:root>"))
+    return write(
+        tmp_path, "project/root.owl", ofn("Import(<urn:base>) SubClassOf(:Lamp :Light)", "<urn:root>")
+    )
 
 
 BASE = ofn("Import(<urn:root>) SubClassOf(:Light :Device)", "<urn:base>")
@@ -21,7 +23,11 @@ BASE = ofn("Import(<urn:root>) SubClassOf(:Light :Device)", "<urn:base>")
 
 def test_a_catalog_with_groups_escapes_and_a_cycle(root):
     base = write(root.parent, "my imports/b.owl.gz", gzip.compress(BASE.encode()))
-    write(root.parent, "catalog-v001.xml", catalog('<group xml:base="my%20imports/"><uri name="urn:base" uri="b.owl.gz"/></group>'))
+    write(
+        root.parent,
+        "catalog-v001.xml",
+        catalog('<group xml:base="my%20imports/"><uri name="urn:base" uri="b.owl.gz"/></group>'),
+    )
     ontology = owlembed.load(root)
     assert len(ontology.documents) == 2
     assert ontology.entails("Lamp SubClassOf Device")
@@ -54,17 +60,25 @@ def test_a_missing_import_shows_the_ways_on(cli, root, tmp_path):
 
 
 def test_a_catalog_entry_that_is_a_url_is_not_fetched(root):
-    write(root.parent, "catalog-v001.xml", catalog('<uri name="urn:base" uri="http://example.org/base.owl"/>'))
+    write(
+        root.parent, "catalog-v001.xml", catalog('<uri name="urn:base" uri="http://example.org/base.owl"/>')
+    )
     with pytest.raises(MissingImportError):
         owlembed.load(root)
 
 
 def test_rdf_uses_the_declarations_of_its_imports(tmp_path):
-    write(tmp_path, "base.owl", ofn("Declaration(ObjectProperty(:lights)) ObjectPropertyDomain(:lights :Lamp)", "<urn:base>"))
+    write(
+        tmp_path,
+        "base.owl",
+        ofn("Declaration(ObjectProperty(:lights)) ObjectPropertyDomain(:lights :Lamp)", "<urn:base>"),
+    )
     text = f"<urn:root> <http://www.w3.org/2002/07/owl#imports> <urn:base> . <{T}a> <{T}lights> <{T}b> ."
     assert owlembed.load(write(tmp_path, "root.nt", text)).entails("a Type Lamp")
 
 
 def test_terms_merged_into_an_obo_release_are_not_its_own(tmp_path):
     text = "ontology: zz\n\n[Term]\nid: ZZ:1\nis_a: OTHER:1\n\n[Term]\nid: OTHER:1\nname: merged in\n"
-    assert owlembed.load(write(tmp_path, "zz.obo", text)).own_classes == {"http://purl.obolibrary.org/obo/ZZ_1"}
+    assert owlembed.load(write(tmp_path, "zz.obo", text)).own_classes == {
+        "http://purl.obolibrary.org/obo/ZZ_1"
+    }

@@ -13,7 +13,9 @@ SMALL = {"dim": 8, "passes": 2, "device": "cpu"}
 def test_a_seed_reproduces_a_run(orchard):
     first, second, other = (owlembed.train(orchard, seed=seed, **SMALL) for seed in (1, 1, 2))
     assert torch.equal(first.embedding.values, second.embedding.values)
-    assert all(torch.equal(first.ranker.weights[name], tensor) for name, tensor in second.ranker.weights.items())
+    assert all(
+        torch.equal(first.ranker.weights[name], tensor) for name, tensor in second.ranker.weights.items()
+    )
     assert not torch.equal(first.embedding.values, other.embedding.values)
 
 
@@ -24,7 +26,9 @@ def test_training_stops_early(orchard):
 def test_a_saved_model_is_plain_data_and_answers_the_same(orchard, model, model_folder):
     assert sorted(path.suffix for path in model_folder.iterdir()) == [".json", ".safetensors"]
     assert json.loads((model_folder / "model.json").read_text())["version"] == 1
-    assert owlembed.suggest(orchard, owlembed.load_model(model_folder, "cpu")) == owlembed.suggest(orchard, model)
+    assert owlembed.suggest(orchard, owlembed.load_model(model_folder, "cpu")) == owlembed.suggest(
+        orchard, model
+    )
 
 
 def test_saving_replaces_the_model_and_nothing_else(orchard, model_folder, tmp_path):

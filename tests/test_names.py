@@ -34,7 +34,11 @@ def test_ways_to_type_one_expression(text):
 
 
 def test_apostrophes_keywords_and_languages():
-    assert parse(r"'miller\'s wheel (oak)' SubClassOf: 'nut and bolt'", NAMED.names) == (SUBCLASS, T + "T1", T + "T4")
+    assert parse(r"'miller\'s wheel (oak)' SubClassOf: 'nut and bolt'", NAMED.names) == (
+        SUBCLASS,
+        T + "T1",
+        T + "T4",
+    )
     assert NAMED.render(parse("Mühle", NAMED.names)) == "'nut and bolt'"
 
 
@@ -56,7 +60,9 @@ def test_errors_name_the_cause(text, message):
         parse(text, NAMED.names)
 
 
-labels = st.text(max_size=6) | st.sampled_from(["and", "some", "?", "A", "B", "r", "Type", "o", "a'b\\", "x:y", "1", "‘a’", "domain"])
+labels = st.text(max_size=6) | st.sampled_from(
+    ["and", "some", "?", "A", "B", "r", "Type", "o", "a'b\\", "x:y", "1", "‘a’", "domain"]
+)
 
 
 @given(st.lists(labels, min_size=4, max_size=4))
@@ -65,7 +71,9 @@ def test_whatever_is_printed_parses_back(texts):
     ontology = inline(
         "SubClassOf(ObjectIntersectionOf(:A ObjectHasValue(:r :i)) ObjectSomeValuesFrom(:r ObjectUnionOf(:A :B)))"
         "ClassAssertion(:B :i) ObjectPropertyAssertion(:r :i :i) TransitiveObjectProperty(:r) DisjointClasses(:A :B)"
-        + " ".join(f"AnnotationAssertion(rdfs:label {name} {functional(literal(text))})" for name, text in named)
+        + " ".join(
+            f"AnnotationAssertion(rdfs:label {name} {functional(literal(text))})" for name, text in named
+        )
     )
     assert {ontology.parse_axiom(ontology.render(axiom)) for axiom in ontology.axioms} == ontology.axioms
 

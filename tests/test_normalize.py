@@ -41,7 +41,9 @@ def test_a_union_keeps_its_parts_under_it():
 
 def test_a_part_outside_el_still_links_the_axioms_that_share_it():
     only = "ObjectAllValuesFrom(:eats :Plant)"
-    ontology = inline(f"EquivalentClasses(:Grazer ObjectIntersectionOf(:Animal {only})) SubClassOf(:Yak :Animal) SubClassOf(:Yak {only})")
+    ontology = inline(
+        f"EquivalentClasses(:Grazer ObjectIntersectionOf(:Animal {only})) SubClassOf(:Yak :Animal) SubClassOf(:Yak {only})"
+    )
     assert ontology.entails("Yak SubClassOf Grazer")
     assert not ontology.entails("Animal SubClassOf Grazer")
 
@@ -59,7 +61,9 @@ def test_wide_axioms_stay_small_and_shallow():
     ontology = inline(f"DisjointClasses({names})")
     assert sum(ontology.forms.counts().values()) < 80_000
     assert ontology.check("C0 SubClassOf C2999") == ontology.check("C7 SubClassOf C8") == "incoherent"
-    ontology = inline(f"SubClassOf(ObjectIntersectionOf({names}) :All) SubClassOf(:A ObjectIntersectionOf({names}))")
+    ontology = inline(
+        f"SubClassOf(ObjectIntersectionOf({names}) :All) SubClassOf(:A ObjectIntersectionOf({names}))"
+    )
     assert ontology.entails("A SubClassOf All")
 
 
@@ -74,7 +78,9 @@ def test_output_is_the_same_in_every_run_and_opens_elsewhere(oracle, tmp_path):
     outputs = [tmp_path / f"{seed}.ofn" for seed in (1, 2)]
     for seed, output in enumerate(outputs):
         command = [sys.executable, "-m", "owlembed", "normalize", EVERYTHING, "-o", output]
-        subprocess.run(command, check=True, capture_output=True, env=os.environ | {"PYTHONHASHSEED": str(seed)})
+        subprocess.run(
+            command, check=True, capture_output=True, env=os.environ | {"PYTHONHASHSEED": str(seed)}
+        )
     assert outputs[0].read_bytes() == outputs[1].read_bytes()
     expected = set(owlembed.load(EVERYTHING).forms.axioms())
     assert axioms(" ".join(row[0] for row in oracle.ask("axioms", outputs[0]))) == expected

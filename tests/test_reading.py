@@ -56,7 +56,9 @@ def test_every_syntax_gives_the_same_ontology(oracle, saved, tmp_path, syntax, r
 @pytest.mark.parametrize("syntax", SYNTAXES)
 def test_obo_gives_what_owlapi_converts_it_to(oracle, orchard, tmp_path, syntax):
     # OWLAPI 5.1 reads neither `idspace` nor an IRI as the ontology's name.
-    text = ORCHARD.read_text().replace("idspace:", "remark:").replace("http://example.org/orchard\n", "orch\n")
+    text = (
+        ORCHARD.read_text().replace("idspace:", "remark:").replace("http://example.org/orchard\n", "orch\n")
+    )
     source = write(tmp_path, "in.obo", text)
     oracle.ask("save", source, syntax, tmp_path / "out.owl")
     assert owlembed.load(tmp_path / "out.owl").fingerprint == owlembed.load(source).fingerprint
@@ -115,9 +117,11 @@ KEEL = '<owl:Class rdf:about="{}Keel"><rdfs:subClassOf rdf:resource="#Part"/><rd
         rdf(KEEL.format("&t;"), f"<!DOCTYPE rdf:RDF [<!ENTITY t '{T}'>]>"),
         rdf(KEEL.format("#"), '<?xml version="1.0" encoding="ISO-8859-1"?>').encode("latin-1"),
         rdf(KEEL.format("#"), '<?xml version="1.0" encoding="UTF-16"?>').encode("utf-16"),
-        rdf(KEEL.format("#"), "<!-- no declaration -->").replace("<rdfs:label", '<rdfs:label xml:lang="en_US"'),
+        rdf(KEEL.format("#"), "<!-- no declaration -->").replace(
+            "<rdfs:label", '<rdfs:label xml:lang="en_US"'
+        ),
         rdf(KEEL.format("#"), "").replace('rdf:about="#', 'rdf:ID="'),
-        f'<{T}Keel> <http://www.w3.org/2000/01/rdf-schema#subClassOf> <{T}Part> .\n'
+        f"<{T}Keel> <http://www.w3.org/2000/01/rdf-schema#subClassOf> <{T}Part> .\n"
         f'<{T}Keel> <http://www.w3.org/2000/01/rdf-schema#label> "é" .\n',
         f'Prefix: : <{T}>\nOntology:\nClass: Keel Annotations: rdfs:label "é" SubClassOf: Part',
     ],

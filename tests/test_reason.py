@@ -31,7 +31,10 @@ VERDICTS = {
 
 
 def test_verdicts_for_a_file_of_axioms(cli, tmp_path):
-    source, listed = write(tmp_path, "b.ofn", ofn(BOATS)), write(tmp_path, "list.txt", "\ufeff" + "\r\n".join(VERDICTS))
+    source, listed = (
+        write(tmp_path, "b.ofn", ofn(BOATS)),
+        write(tmp_path, "list.txt", "\ufeff" + "\r\n".join(VERDICTS)),
+    )
     checked = cli("reason", source, "--check", listed, "--json").json["checked"]
     assert [row["verdict"] for row in checked] == list(VERDICTS.values())
     for wrap in (str, ofn):

@@ -9,7 +9,6 @@ import owlembed
 from owlembed.logic.normalize import normalize
 from owlembed.logic.reasoner import Reasoner
 from owlembed.logic.terms import AND, CHAIN, NOTHING, ONE_OF, SOME, SUBCLASS, THING, VALUE, functional, make
-from owlembed.owl.writer import ontology_text, signature
 from tests.helpers import T, hermit, save_axioms
 
 CLASSES = [T + name for name in "ABCDE"]
@@ -32,13 +31,18 @@ def expressions(leaves, more=lambda inner: []):
 
 def class_axioms(c):
     kinds = [term(SUBCLASS, classes, c)] * 2 + [term(SUBCLASS, c, c), term(SUBCLASS, c, classes)]
-    kinds += [term("EquivalentClasses", classes, c).filter(lambda a: len(a) > 2), term("ObjectPropertyDomain", roles, c)]
+    kinds += [
+        term("EquivalentClasses", classes, c).filter(lambda a: len(a) > 2),
+        term("ObjectPropertyDomain", roles, c),
+    ]
     return st.one_of(*kinds, term("DisjointClasses", c, c).filter(lambda a: a[1] != a[2]))
 
 
 NAMED = st.sampled_from([*CLASSES * 3, THING])
 PLAIN = expressions(NAMED)
-WITH_NOMINALS = expressions(st.one_of(NAMED, NAMED, term(ONE_OF, individuals), term(VALUE, roles, individuals)))
+WITH_NOMINALS = expressions(
+    st.one_of(NAMED, NAMED, term(ONE_OF, individuals), term(VALUE, roles, individuals))
+)
 BEYOND_EL = expressions(
     NAMED,
     lambda c: [
@@ -50,7 +54,9 @@ BEYOND_EL = expressions(
         *(term(f"Object{b}Cardinality", st.integers(0, 2), roles, c) for b in ("Min", "Max", "Exact")),
     ],
 )
-ASSERTIONS = term("ClassAssertion", PLAIN, individuals) | term("ObjectPropertyAssertion", roles, individuals, individuals)
+ASSERTIONS = term("ClassAssertion", PLAIN, individuals) | term(
+    "ObjectPropertyAssertion", roles, individuals, individuals
+)
 # Regular, as HermiT requires. No chain ends in a role whose range is weaker than the chain's own.
 ROLE_AXIOMS = st.sampled_from([
     ("SubObjectPropertyOf", R, S),
@@ -70,7 +76,11 @@ QUESTIONS |= {("ClassAssertion", c, i) for c in CLASSES for i in INDIVIDUALS}
 
 
 def ontologies(c):
-    parts = st.sets(class_axioms(c), min_size=3, max_size=8), st.sets(ROLE_AXIOMS, max_size=4), st.sets(ASSERTIONS, max_size=2)
+    parts = (
+        st.sets(class_axioms(c), min_size=3, max_size=8),
+        st.sets(ROLE_AXIOMS, max_size=4),
+        st.sets(ASSERTIONS, max_size=2),
+    )
     return st.tuples(*parts).map(lambda sets: set().union(*sets))
 
 
@@ -85,11 +95,17 @@ def entailed(ontology, questions):
 @settings(max_examples=150)
 @given(ontologies(PLAIN) | ontologies(WITH_NOMINALS), st.sets(term(SUBCLASS, PLAIN, PLAIN), max_size=4))
 def test_el_entailments_are_hermits_before_and_after_normalising(oracle, tmp_path, axioms, more):
-    source, normalised, questions = save(tmp_path, "source.ofn", axioms), tmp_path / "normal.ofn", QUESTIONS | more
+    source, normalised, questions = (
+        save(tmp_path, "source.ofn", axioms),
+        tmp_path / "normal.ofn",
+        QUESTIONS | more,
+    )
     expected, ontology = hermit(oracle, source, questions, tmp_path), owlembed.load(source)
     assert ontology.axioms == axioms
     pairs = {(SUBCLASS, *pair) for pair in ontology.reasoner.pairs()}
-    assert pairs == {q for q in expected if q[0] == SUBCLASS and q[1] in CLASSES and q[2] in CLASSES and q[1] != q[2]}
+    assert pairs == {
+        q for q in expected if q[0] == SUBCLASS and q[1] in CLASSES and q[2] in CLASSES and q[1] != q[2]
+    }
     assert entailed(ontology, questions) == expected
     ontology.write_normal_forms(normalised)
     assert entailed(owlembed.load(normalised), questions) == expected
@@ -115,7 +131,9 @@ def expected_verdict(axioms, axiom):
         return "incoherent"
     live = [THING, *sorted(set(CLASSES) - set(before.unsatisfiable()))]
     merged = [("EquivalentClasses", *pair) for pair in permutations(live, 2)]
-    return "equivalence" if any(after.entails(pair) and not before.entails(pair) for pair in merged) else "new"
+    return (
+        "equivalence" if any(after.entails(pair) and not before.entails(pair) for pair in merged) else "new"
+    )
 
 
 @settings(max_examples=150)

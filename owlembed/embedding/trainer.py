@@ -141,6 +141,4 @@ class Trainer:
             right[complex_left:], true[complex_left:], rival_left, itself
         )
         itself = (ids3[:, 2:] == rivals[:half]) & (ids3[:, 1:2] == rival_roles)
-        return loss + _softmax_loss(
-            left[named_right:], true[named_right:], relation_right, itself
-        )
+        return loss + _softmax_loss(left[named_right:], true[named_right:], relation_right, itself)

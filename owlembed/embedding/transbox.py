@@ -8,7 +8,6 @@ x - y lies in it. So ∃r.B is box(r) + box(B), r ∘ s is box(r) + box(s), and 
 It asks how far C's points lie from D's centre, in units of D's width. Equal boxes score 0.
 """
 
-
 import torch
 from torch import Tensor
 

@@ -100,7 +100,8 @@ def _new_terms(scorer: Scorer, new: Ontology) -> dict[str, Any]:
         pairs = shortlist.superclasses(batch)
         wanted = _pairs((row, IS_A, parent) for row, i in enumerate(part) for parent in parents[terms[i]])
         best = np.full(len(part), np.inf)
-        np.minimum.at(best, wanted.subjects, _ranks(scorer, pairs, scorer.scores(batch, pairs), wanted))
+        scores = scorer.specific_first(pairs, scorer.scores(batch, pairs))
+        np.minimum.at(best, wanted.subjects, _ranks(scorer, pairs, scores, wanted))
         ranks += best.tolist()
     return _summary(ranks)
 

@@ -9,6 +9,7 @@ from owlembed.ranking.lexicon import Lexicon
 from owlembed.ranking.patterns import Patterns
 from owlembed.ranking.sparse import Matrix, averaging, binary, sizes, strongest, tidy
 from owlembed.ranking.structure import Structure
+from owlembed.ranking.swaps import Swaps
 
 
 class Context:
@@ -16,6 +17,7 @@ class Context:
         self.ontology, self.forms, self.eligible = ontology, ontology.forms, ontology.eligible
         self.structure = Structure(ontology.reasoner)
         self.lexicon = lexicon
+        self.swaps = Swaps(self.structure, lexicon)
         self.patterns = Patterns(self.structure, lexicon)
 
     @classmethod

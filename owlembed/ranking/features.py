@@ -81,6 +81,7 @@ def _words(subjects: Subjects, pairs: Pairs) -> Features:
     nearby = binary(subjects.contained + subjects.told @ s.fillers)
     suggested = binary(inherited + binary(nearby @ s.ancestors) @ context.words)
     yield "words of target in subject", dot(context.weights, y, subjects.words, x)
+    yield "word pairs of target in subject", dot(averaging(lexicon.pairs), y, subjects.word_pairs, x)
     yield "words of target in synonyms", dot(context.weights, y, subjects.all_words, x)
     yield "words of target in ancestors", dot(context.weights, y, inherited, x)
     yield "words of target in ancestors of parts", dot(context.weights, y, suggested, x)
@@ -93,9 +94,17 @@ def _words(subjects: Subjects, pairs: Pairs) -> Features:
         tidy(subjects.words - subjects.words * binary(subjects.parents @ context.words))
     )
     yield "new words of subject in target", dot(unexplained, x, context.words, y)
-    shared = dot(context.words, y, subjects.words, x)
-    yield "words only in subject", np.log1p(sizes(subjects.words)[x] - shared)
-    yield "words only in target", np.log1p(sizes(context.words)[y] - shared)
+    mine, theirs = subjects.words[x], context.words[y]
+    only_mine, only_theirs = tidy(mine - mine * theirs), tidy(theirs - mine * theirs)
+    yield "words only in subject", np.log1p(sizes(only_mine))
+    yield "words only in target", np.log1p(sizes(only_theirs))
+    subsuming, other = context.swaps.counts(only_mine, only_theirs)
+    yield "swap subsumes", np.log1p(subsuming)
+    yield "swap contrasts", np.log1p(other)
+    yield "swap confidence", subsuming / (subsuming + other + 1)
+    denied, denies = subjects.negations[x], lexicon.negations[y]
+    conflicts = (denied - denied * denies) * theirs + (denies - denied * denies) * mine
+    yield "one name negates the other", sizes(tidy(conflicts)) > 0
     yield "subject is nameless", subjects.ends[x, 1] < 0
     yield "target is nameless", lexicon.ends[y, 1] < 0
     for end, name in enumerate(("first", "last")):

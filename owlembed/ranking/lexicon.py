@@ -5,21 +5,32 @@ their hashes are subtracted, and replacing part of a name is arithmetic on whole
 """
 
 import hashlib
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import chain
+from itertools import chain, pairwise
 from typing import NamedTuple
 
 import numpy as np
 from scipy import sparse
 
-from owlembed.embedding.words import Words, concept_words, split_words
+from owlembed.embedding.words import Words, concept_words, incidence, split_words
 from owlembed.logic.normal import Ints, NormalForms
 from owlembed.owl.names import Names
 from owlembed.ranking.sparse import Mask, Matrix, binary, join, matrix, ranges, shares
 
 _LONGEST_SPAN, _MOST_SYNONYMS, _SIEVE = 10, 6, (1 << 24) - 1
+
+_BEFORE, _AFTER = {"non", "not", "no", "without", "anti", "lacking"}, {"free", "independent", "deficient"}
+_PREFIX = re.compile(r"(?:non|un|anti)(\w{4,})")
+
+
+def _negated(words: Words) -> set[str]:
+    """The words that an English name denies, such as 'pigmented' in 'non-pigmented cell'."""
+    pairs = list(pairwise(words))
+    found = {b for a, b in pairs if a in _BEFORE} | {a for a, b in pairs if b in _AFTER}
+    return found | {match[1] for match in map(_PREFIX.fullmatch, words) if match}
 
 
 def _stem(word: str) -> str:
@@ -91,6 +102,10 @@ class Lexicon:
         self.words, self.all_words = self.bags(self.names, self.size)
         counts = np.bincount(self.words.indices, minlength=len(stems))
         self.idf = np.log((len(live) + 2) / (counts + 1)).astype(np.float32)
+        pairs = sorted({" ".join(pair) for words in self.labels for pair in pairwise(words)})
+        self._pair_ids = {pair: i for i, pair in enumerate(pairs)}
+        self.pairs = self.word_pairs(self.labels)
+        self.negations = self.denied(self.labels)
         self.ends = self.first_and_last(self.names, self.size)
 
     def phrases(self, items: Sequence[tuple[int, Words]]) -> Phrases:
@@ -122,6 +137,14 @@ class Lexicon:
         places = np.column_stack([phrases.starts, phrases.starts + phrases.lengths - 1])
         ends[phrases.owners[primary]] = phrases.words[places[primary]]
         return ends
+
+    def word_pairs(self, labels: Sequence[Words]) -> Matrix:
+        """Each label's neighbouring words, which tell orders apart that a bag cannot."""
+        return incidence([map(" ".join, pairwise(words)) for words in labels], self._pair_ids)
+
+    def denied(self, labels: Sequence[Words]) -> Matrix:
+        """The words that each label negates."""
+        return incidence([map(_stem, _negated(words)) for words in labels], self._word_ids)
 
     def weighted(self, words: Matrix) -> Matrix:
         """Rows that sum to 1, with rare words counting for more."""

@@ -1,20 +1,30 @@
-"""A small network that reads a candidate's features. It learns from gaps made on purpose."""
+"""Gradient-boosted oblivious trees that read a candidate's features.
 
-import os
+Each level of a tree asks one question of every row, so a tree is a few comparisons and a table:
+plain tensors to save, on any device. Shallow trees also cannot memorise the real gaps of the
+ontology, which training sees as negatives; a neural network did, and ranked them lower.
+"""
+
 from collections.abc import Mapping
 from dataclasses import dataclass
-from math import ceil
 
 import numpy as np
 import torch
 from torch import Tensor
-from torch.nn.functional import binary_cross_entropy_with_logits, silu
 
 from owlembed.ranking.sparse import Floats
 
-X = lambda k, d: type(d)(os.environ.get(k, d))
+_TREES, _DEPTH, _BINS = 200, 7, 32
+_RATE, _L2 = 0.18, 6.0
+_ROWS, _FEATURE_SHARE = 20_000, 0.35  # what one tree sees
 
-_HIDDEN, _BATCH = 96, 1024
+
+def _leaves(columns: Tensor, features: list[int], thresholds: list[float]) -> Tensor:
+    """The leaf of each row in one tree. `columns` is (features, n)."""
+    index = torch.zeros(columns.shape[1], dtype=torch.uint8, device=columns.device)
+    for feature, threshold in zip(features, thresholds, strict=True):
+        index = torch.add((columns[feature] > threshold).view(torch.uint8), index, alpha=2)
+    return index.int()
 
 
 @dataclass
@@ -23,47 +33,83 @@ class Ranker:
     forms: list[str]
     """The kinds of question that it has seen enough examples of."""
     weights: dict[str, Tensor]
-
-    def forward(self, inputs: Tensor) -> Tensor:
-        """(n, 2) logits: that the axiom is the very one missing, and that it is true."""
-        w = self.weights
-        inputs = (inputs.clamp(w["low"], w["high"]) - w["mean"]) / w["scale"]
-        hidden = silu(torch.addmm(w["bias1"], inputs, w["layer1"]))
-        hidden = silu(torch.addmm(w["bias2"], hidden, w["layer2"]))
-        return torch.addmm(w["bias3"], hidden, w["layer3"])
+    """`features` and `thresholds` are (trees, depth), `values` (trees, leaves, 2) and `base` (2,)."""
 
     def logits(self, features: Mapping[str, Floats]) -> Floats:
-        inputs = torch.as_tensor(
-            np.stack([features[name] for name in self.features]), device=self.weights["mean"].device
+        """(n, 2): that the axiom is the very one missing, and that it is true."""
+        w = self.weights
+        columns = torch.as_tensor(
+            np.stack([features[name] for name in self.features]), device=w["base"].device
         )
-        return torch.cat([self.forward(part) for part in inputs.T.split(8192)]).cpu().numpy()
+        total = w["base"].repeat(columns.shape[1], 1)
+        for asked, thresholds, values in zip(
+            w["features"].tolist(), w["thresholds"].tolist(), w["values"], strict=True
+        ):
+            total += values.index_select(0, _leaves(columns, asked, thresholds))
+        return total.cpu().numpy()
+
+
+def _cuts(column: Tensor, positives: Tensor) -> Tensor:
+    """Quantiles of all rows and of the positives, leaving out each one's commonest end."""
+    parts = []
+    for values in (column[:: len(column) // 50_000 + 1], column[positives]):
+        inner = values[(values > values.min()) & (values < values.max())]
+        levels = torch.linspace(0, 1, _BINS // 2 - 1, device=column.device)
+        parts.append(torch.cat([values.min()[None], inner.quantile(levels) if len(inner) else values[:0]]))
+    cuts = torch.cat(parts).unique()[: _BINS - 1]
+    return torch.nn.functional.pad(cuts, (0, _BINS - 1 - len(cuts)), value=torch.inf)
+
+
+def _grow(bins: Tensor, slopes: Tensor) -> tuple[list[int], list[int]]:
+    """Level by level, the (feature, bin) with the greatest gain. `slopes` is (2, n): gradient, curvature."""
+    width, size = bins.shape
+    leaf, features, splits = torch.zeros(size, dtype=torch.int64, device=bins.device), [], []
+    for level in range(_DEPTH):
+        cells = bins + leaf * _BINS
+        sums = slopes.new_zeros(2, width, _BINS << level)
+        sums.scatter_add_(2, cells.expand(2, -1, -1), slopes[:, None].expand(-1, width, -1))
+        below = sums.view(2, width, -1, _BINS).cumsum(3)
+        above = below[..., -1:] - below
+        gain = sum(side[0].square() / (side[1] + _L2) for side in (below, above)).sum(1)  # type: ignore[union-attr]
+        feature, split = divmod(int(gain[:, :-1].argmax()), _BINS - 1)
+        features.append(feature)
+        splits.append(split)
+        leaf = leaf * 2 + (bins[feature] > split)
+    return features, splits
 
 
 def fit_ranker(
     names: list[str], forms: list[str], inputs: Tensor, labels: Tensor, generator: torch.Generator
 ) -> Ranker:
     """`inputs` is (n, features) and `labels` (n, 2)."""
-    device, learned = inputs.device, {}
-    for layer, (rows, columns) in enumerate([(len(names), _HIDDEN), (_HIDDEN, _HIDDEN), (_HIDDEN, 2)], 1):
-        learned[f"layer{layer}"] = torch.randn(rows, columns, generator=generator, device=device) / rows**0.5
-        learned[f"bias{layer}"] = torch.zeros(columns, device=device)
-    learned["bias3"] += labels.mean(0).logit(1e-6)
-    # Inputs are clamped to what training saw, so that an odd candidate cannot score off the scale.
-    fixed = {
-        "low": inputs.amin(0),
-        "high": inputs.amax(0),
-        "mean": inputs.mean(0),
-        "scale": inputs.std(0).clamp(min=0.2),
-    }
-    ranker = Ranker(names, forms, learned | fixed)
-    parameters = [tensor.requires_grad_() for tensor in learned.values()]
-    steps = min(max(ceil(X("EP", 6) * len(inputs) / _BATCH), 400), X("MS", 4000))
-    optimizer = torch.optim.AdamW(parameters, weight_decay=X("WD", 0.1), fused=True)
-    for step in range(steps):
-        optimizer.param_groups[0]["lr"] = X("LR", 0.006) * min((step + 1) / 50, 1 - step / steps)
-        batch = torch.randint(len(inputs), (_BATCH,), generator=generator, device=device)
-        loss = binary_cross_entropy_with_logits(ranker.forward(inputs[batch]), labels[batch])
-        optimizer.zero_grad()
-        loss.backward()  # type: ignore[no-untyped-call]
-        optimizer.step()
-    return Ranker(names, forms, {name: tensor.detach() for name, tensor in ranker.weights.items()})
+    device, columns = inputs.device, inputs.T.contiguous()
+    cuts = torch.stack([_cuts(column, labels[:, 0] > 0) for column in columns])
+    bins = torch.stack(
+        [torch.bucketize(column, own).to(torch.uint8) for column, own in zip(columns, cuts, strict=True)]
+    )
+    base = labels.mean(0).logit(1e-6)
+    logits, trees = base.repeat(len(labels), 1), []
+    sampled = min(_ROWS, 10 * int(labels[:, 0].sum()))
+    for number in range(_TREES):
+        # A tree sees each row with a chance that grows with its error, and weighs it by the inverse.
+        predicted = logits.sigmoid()
+        errors = labels - predicted
+        chance = errors.abs().sum(1)
+        chance = (chance * (sampled / chance.sum())).clamp_(0.002, 1)
+        rows = (torch.rand(len(chance), generator=generator, device=device) < chance).nonzero()[:, 0]
+        slopes = torch.stack([errors[rows], predicted[rows] * (1 - predicted[rows])]) / chance[rows, None]
+        offered = torch.randperm(len(names), generator=generator, device=device)[
+            : int(len(names) * _FEATURE_SHARE)
+        ]
+        head = int(number % 4 == 3)  # both outputs share each tree; they take turns to choose its questions
+        asked, splits = _grow(bins[offered].index_select(1, rows).long(), slopes[:, :, head].contiguous())
+        asked = offered[asked].tolist()
+        leaves = _leaves(bins, asked, splits)
+        sums = slopes.new_zeros(2, 1 << _DEPTH, 2).index_add_(1, leaves[rows], slopes)
+        values = _RATE * (sums[0] / (sums[1] + _L2)).clamp(-3, 3)
+        logits += values.index_select(0, leaves)
+        trees.append((torch.tensor(asked, device=device), cuts[asked, splits], values))
+    features, thresholds, values = map(torch.stack, zip(*trees, strict=True))
+    return Ranker(
+        names, forms, {"features": features, "thresholds": thresholds, "values": values, "base": base}
+    )

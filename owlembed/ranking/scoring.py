@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.special import expit
+from scipy.special import expit, logit
 
 from owlembed.embedding.embedding import Embedding
 from owlembed.evaluation.ranks import known_answers
@@ -12,12 +12,15 @@ from owlembed.logic.normal import Ints
 from owlembed.ranking import shortlist, subjects
 from owlembed.ranking.context import Context
 from owlembed.ranking.features import features
+from owlembed.ranking.patterns import RELATED_SUBSTITUTION, SUBSTITUTION
 from owlembed.ranking.ranker import Ranker
 from owlembed.ranking.shortlist import Pairs
 from owlembed.ranking.sparse import Floats, at, join
 from owlembed.ranking.subjects import Subjects
 
 _BATCH = 2048
+_ANALOGY_WEIGHT, _NEGATION_PENALTY = 6.0, 4.0
+_SPECIFICITY, _WORTH_COMPARING = 1.0, 0.05
 
 
 def batches(rows: Ints) -> Iterator[Ints]:
@@ -44,6 +47,19 @@ def normal_form_candidates(
     return batch, pairs.take(at(stated, pairs.subjects, pairs.targets) == 0)
 
 
+def _analogy(found: dict[str, Floats]) -> Floats:
+    """The record of the best substitution between labels, from 0 to 1.
+
+    Where a sound pattern is left out many times over, the ranker learns that it should be, since it
+    takes the intact ontology for complete. This term gives such systematic gaps their due.
+    """
+    records = []
+    for kind in (SUBSTITUTION, RELATED_SUBSTITUTION):
+        true, false = (np.expm1(found[f"pattern {kind} {name}"]) for name in ("support", "failures"))
+        records.append((found[f"pattern {kind} label"] == 2) * true / (true + false + 4))
+    return np.maximum(*records)  # type: ignore[no-any-return]
+
+
 @dataclass
 class Scorer:
     context: Context
@@ -53,18 +69,38 @@ class Scorer:
     def knows(self, form: str) -> bool:
         return self.ranker is not None and form in self.ranker.forms
 
-    def logits(self, batch: Subjects, pairs: Pairs) -> Floats:
-        """(n, 2): that each pair is the very axiom that is missing, and that it is true."""
-        if not len(pairs.roles):
-            return np.zeros((0, 2), np.float32)
-        found = features(batch, pairs)
+    def _logits(self, found: dict[str, Floats]) -> Floats:
         if self.ranker:
             return self.ranker.logits(found)
-        return np.repeat((found["log share"] + found["score among subjects"])[:, None], 2, axis=1)
+        alone = found["log share"] + found["score among subjects"] + found["words of target in subject"]
+        return np.column_stack([alone, alone]) - 4  # boxes alone are never sure
+
+    def missing_logits(self, batch: Subjects, pairs: Pairs) -> Floats:
+        """That each pair is the very axiom that was removed."""
+        return self._logits(features(batch, pairs))[:, 0] if len(pairs.roles) else np.zeros(0, np.float32)
 
     def scores(self, batch: Subjects, pairs: Pairs) -> Floats:
-        """From 0 to 1. Comparable between subjects, but not a probability."""
-        return np.sqrt(expit(self.logits(batch, pairs)).prod(axis=1))  # type: ignore[no-any-return]
+        """What a curator sees, from 0 to 1. Comparable between subjects, but not a probability."""
+        if not len(pairs.roles):
+            return np.zeros(0, np.float32)
+        found = features(batch, pairs)
+        odds = self._logits(found).mean(axis=1) - _NEGATION_PENALTY * found["one name negates the other"]
+        return expit(odds + _ANALOGY_WEIGHT * _analogy(found))  # type: ignore[no-any-return]
+
+    def specific_first(self, pairs: Pairs, scores: Floats) -> Floats:
+        """Scores for one list: a superclass goes behind a narrower one that is nearly as likely.
+
+        The narrower one implies it, so vetting then drops it. `pairs` is ordered by subject.
+        """
+        likely = np.flatnonzero(scores > _WORTH_COMPARING)
+        broad, narrow = (likely[side] for side in join(pairs.subjects[likely], pairs.subjects[likely]))
+        odds = logit(scores.clip(1e-6, 1 - 1e-6))
+        close = (odds[narrow] > odds[broad] - _SPECIFICITY) & (odds[narrow] < odds[broad])
+        close &= pairs.roles[broad] == pairs.roles[narrow]
+        close &= at(self.context.structure.ancestors, pairs.targets[narrow], pairs.targets[broad]) > 0
+        ordered = scores.copy()
+        np.minimum.at(ordered, broad[close], np.nextafter(scores[narrow[close]], 0))
+        return ordered
 
     def concept_scores(self, pairs: Pairs) -> Floats:
         """`scores`, for distinct pairs whose subjects are concepts."""
@@ -81,12 +117,12 @@ class Scorer:
             owners, answers = shortlist.subjects_for(context, embedding, queries[:, 0], queries[:, 1])
             logits = np.zeros(len(owners), np.float32)
             for batch, local, places in by_subject(context, embedding, Pairs(answers, *queries[owners].T)):
-                logits[places] = self.logits(batch, local)[:, 0]
+                logits[places] = self.missing_logits(batch, local)
             index, places = join(owners, which.ravel())
             return index, answers[places], logits[places]
         parts = []
         for index in batches(np.arange(len(rows))):
             batch, pairs = normal_form_candidates(context, embedding, form, rows[index])
-            parts.append((index[pairs.subjects], pairs.targets, self.logits(batch, pairs)[:, 0]))
+            parts.append((index[pairs.subjects], pairs.targets, self.missing_logits(batch, pairs)))
         index, answers, logits = map(np.concatenate, zip(*parts, strict=True))
         return index, answers, logits

@@ -81,6 +81,8 @@ class Subjects:
     links: Matrix
     words: Matrix
     all_words: Matrix
+    word_pairs: Matrix
+    negations: Matrix
     ends: Ints
     contained: Matrix
     matches: Matches
@@ -105,7 +107,9 @@ class Subjects:
         if self.hidden is not None:
             other &= ~self.hidden[columns]
         rows, columns = rows[other], columns[other]
-        return strongest(matrix(rows, columns, found.shape, dot(own, rows, context.unit_words, columns)), _SIMILAR)
+        return strongest(
+            matrix(rows, columns, found.shape, dot(own, rows, context.unit_words, columns)), _SIMILAR
+        )
 
     @cached_property
     def votes(self) -> Matrix:
@@ -140,6 +144,8 @@ def concepts(context: Context, embedding: Embedding, ids: Ints) -> Subjects:
         s.links[ids],
         words,
         binary(context.lexicon.all_words[ids] + words),
+        context.lexicon.pairs[ids],
+        context.lexicon.negations[ids],
         context.lexicon.ends[ids],
         context.contained[ids],
         context.patterns.of(ids),
@@ -156,6 +162,8 @@ def new_terms(context: Context, embedding: Embedding, labels: list[Words]) -> Su
         described(context, embedding, "new", embedding.boxes_of_words(labels), *_nothing(context, count)),
         words=words,
         all_words=words,
+        word_pairs=lexicon.word_pairs(labels),
+        negations=lexicon.denied(labels),
         ends=lexicon.first_and_last(phrases, count),
         contained=lexicon.contained(phrases, spans, count),
         matches=context.patterns.match(phrases, spans),
@@ -205,6 +213,8 @@ def described(
         binary(parents @ s.links + told),
         words,
         words,
+        binary((parents + fillers) @ context.lexicon.pairs),
+        binary((parents + fillers) @ context.lexicon.negations),
         np.full((count, 2), -1),
         binary(parents + fillers) * 0.5,
         context.patterns.of(np.zeros(0, np.int64)),

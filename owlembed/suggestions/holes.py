@@ -120,9 +120,10 @@ class Holes:
         def axiom(role: int, target: int) -> Compound:
             return inclusion(sub, right_side(forms, role, target))
 
+        scores = self.scorer.specific_first(pairs, self.scorer.scores(batch, pairs))
         candidates = (
             Candidate(score, axiom(role, target), Evidence(batch, role, target))
-            for score, _, role, target in best_first(pairs, self.scorer.scores(batch, pairs))
+            for score, _, role, target in best_first(pairs, scores)
         )
         pool = pool.take(known)
         specific = np.argsort(s.descendants[pool.targets], kind="stable")[:_EXAMPLES]

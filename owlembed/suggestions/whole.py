@@ -51,7 +51,7 @@ def scored_pairs(
                 )
             pairs = shortlist.merged(context, lists)
             found.append(pairs._replace(subjects=part[pairs.subjects]))
-            scores.append(scorer.scores(batch, pairs))
+            scores.append(scorer.specific_first(pairs, scorer.scores(batch, pairs)))
     return Pairs(*map(np.concatenate, zip(*found, strict=True))), np.concatenate(scores)
 
 

@@ -1,0 +1,58 @@
+"""What it means for two names to differ in a word.
+
+Names that are alike but for one word show whether that swap goes with subsumption ('oak' to 'tree')
+or marks a contrast ('left' to 'right'). The empty word stands for leaving a word out.
+"""
+
+import numpy as np
+from scipy import sparse
+
+from owlembed.ranking.lexicon import Lexicon
+from owlembed.ranking.sparse import Floats, Matrix, at, cells, expand, join, matrix, ranges, sizes, tidy
+from owlembed.ranking.structure import Structure
+
+_LARGEST_GROUP = 60
+
+
+class Swaps:
+    def __init__(self, structure: Structure, lexicon: Lexicon) -> None:
+        names, self.empty = lexicon.names, lexicon.words.shape[1]
+        labels = np.flatnonzero(names.primary)
+        owners, places = ranges(names.starts[labels], names.lengths[labels])
+        # A group is the names that are the same once one word, or none, is left out.
+        rest = names.hashes[labels[owners]] - np.diff(names.sums)[places]
+        keys = np.concatenate([rest, names.hashes[labels]])
+        concepts = names.owners[np.concatenate([labels[owners], labels])]
+        words = np.concatenate([names.words[places], np.full(len(labels), self.empty)])
+        _, group, counts = np.unique(keys, return_inverse=True, return_counts=True)
+        members = np.flatnonzero((counts[group] > 1) & (counts[group] <= _LARGEST_GROUP))
+        members = members[np.argsort(keys[members], kind="stable")]
+        first, second = (members[side] for side in join(keys[members], keys[members]))
+        under = at(structure.ancestors, concepts[first], concepts[second]) > 0
+        self.subsuming, self.other = (
+            tidy(
+                sparse.csr_array(
+                    (np.ones(m.sum()), (words[first[m]], words[second[m]])), shape=(self.empty + 1,) * 2
+                )
+            )
+            for m in (under, ~under)
+        )
+
+    def _or_empty(self, words: Matrix) -> Matrix:
+        rows, columns = cells(words)
+        none = np.flatnonzero(sizes(words) == 0)
+        shape = words.shape[0], self.empty + 1
+        return matrix(
+            np.concatenate([rows, none]), np.concatenate([columns, np.full(len(none), self.empty)]), shape
+        )
+
+    def counts(self, only_in_subject: Matrix, only_in_target: Matrix) -> tuple[Floats, Floats]:
+        """For each row, over the swaps of its words: the most subsuming uses, and the most others."""
+        size = only_in_subject.shape[0]
+        near = np.flatnonzero(sizes(only_in_subject) * sizes(only_in_target) <= 6)
+        rows, mine = cells(self._or_empty(only_in_subject[near]))
+        owners, theirs = expand(self._or_empty(only_in_target[near]), rows)
+        found = np.zeros((2, size), np.float32)
+        for result, table in zip(found, (self.subsuming, self.other), strict=True):
+            np.maximum.at(result, near[rows[owners]], at(table, mine[owners], theirs))
+        return found[0], found[1]

@@ -1,0 +1,45 @@
+"""A wheel and an install from git each run the main job outside the checkout."""
+
+import json
+import os
+import shutil
+import subprocess
+import sys
+
+import pytest
+
+from tests.helpers import ROOT, ofn, write
+
+
+def run(*command, **options):
+    return subprocess.run(
+        list(map(str, command)), check=True, capture_output=True, text=True, **options
+    ).stdout
+
+
+@pytest.mark.parametrize("route", ["wheel", "git"])
+def test_an_installed_copy_runs_the_main_job(tmp_path, route):
+    source, site = tmp_path / "source", tmp_path / "site"
+    shutil.copytree(ROOT / "owlembed", source / "owlembed", ignore=shutil.ignore_patterns("__pycache__"))
+    for name in ("pyproject.toml", "README.md", ".gitignore"):
+        shutil.copy(ROOT / name, source)
+    pip, offline = [sys.executable, "-m", "pip"], ["--no-deps", "--no-build-isolation", "--no-index"]
+    if route == "wheel":
+        run(*pip, "wheel", *offline, "--wheel-dir", tmp_path, source)
+        (package,) = tmp_path.glob("*.whl")
+    else:
+        git = ["git", "-C", source, "-c", "user.name=test", "-c", "user.email=test@example.org"]
+        for step in (["init"], ["add", "."], ["commit", "-m", "test"]):
+            run(*git, *step)
+        package = f"git+{source.as_uri()}"
+    run(*pip, "install", *offline, "--target", site, package)
+    shutil.rmtree(source)
+    environment = os.environ | {"PYTHONPATH": str(site)}
+    assert run(sys.executable, "-c", "import owlembed; print(owlembed.__file__)", env=environment).startswith(
+        str(site)
+    )
+    ontology = write(tmp_path, "in.owl", ofn("SubClassOf(:A :B) SubClassOf(:C :B)"))
+    assert json.loads(
+        run(site / "bin" / "owlembed", "suggest", ontology, "-o", "review", "--json", env=environment)
+    )["suggestions"]
+    assert (tmp_path / "review" / "suggestions.owl").exists()
