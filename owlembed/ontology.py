@@ -88,8 +88,11 @@ class Ontology:
     @cached_property
     def fingerprint(self) -> str:
         """A hash of all that a model learns from. It ignores syntax, order and comments."""
-        texts = [sorted(t.items()) for t in (self.names.labels, self.names.synonyms)]
-        content = self.forms.fingerprint(), texts, sorted(self.names.obsolete)
+        names, terms = self.names, sorted(self.entities["C"] | self.entities["I"])
+        texts = [
+            (iri, names.labels.get(iri), names.synonyms.get(iri), iri in names.obsolete) for iri in terms
+        ]
+        content = self.forms.fingerprint(), [text for text in texts if any(text[1:])]
         return hashlib.sha256(repr(content).encode()).hexdigest()
 
     def with_axioms(self, axioms: set[Compound], entities: Entities | None = None) -> "Ontology":

@@ -70,9 +70,7 @@ def train(
         progress.step("Classifying")
         forms = ontology.forms
         if not any(len(forms.rows[form]) for form in CLASS_FORMS) or ontology.eligible.sum() < 2:
-            raise ModelError(
-                f"{ontology.path} has no usable axioms to learn from; `owlembed normalize` shows what was read"
-            )
+            raise ModelError(f"{ontology.path} has no usable axioms to learn from; see `owlembed normalize`")
         context = Context.of(ontology, settings.words)
         rng = np.random.default_rng(settings.seed)
         examples = Examples(context.structure, rng)

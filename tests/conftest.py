@@ -8,7 +8,7 @@ import pytest
 from hypothesis import HealthCheck, settings
 
 import owlembed
-from owlembed.cli.main import main
+from owlembed.cli import main
 from tests.helpers import ORCHARD
 from tests.oracle import JARS, Oracle
 
@@ -50,7 +50,7 @@ class Result:
 def cli(capsys):
     def run(*arguments):
         with pytest.raises(SystemExit) as stop:
-            main([str(argument) for argument in arguments])
+            main.run([str(argument) for argument in arguments])
         return Result(stop.value.code, *capsys.readouterr())
 
     return run

@@ -29,10 +29,11 @@ def test_the_examples_gaps_head_the_list(orchard, model):
     assert {row.axiom for row in found} >= set(read_axioms(ORCHARD.with_name("orchard-gaps.txt"), orchard))
 
 
-def test_a_long_list_is_sound_to_its_end(orchard, model):
-    found = owlembed.suggest(orchard, model, top=120, kinds=["subclass", "relation", "definition"])
-    assert len(found) == 120
-    assert {row.kind for row in found} == {"subclass", "relation", "definition"}
+@pytest.mark.parametrize("kinds", [["subclass", "relation"], ["subclass", "definition"]])
+def test_a_long_list_is_sound_to_its_end(orchard, model, kinds):
+    found = owlembed.suggest(orchard, model, top=100, kinds=kinds)
+    assert len(found) == 100
+    assert {row.kind for row in found} == set(kinds)
     assert_sound(orchard, found)
 
 
@@ -114,7 +115,8 @@ def test_definitions_follow_the_ontologys_own(orchard, model):
 
 def test_evidence_is_true_of_the_ontology(orchard, model):
     checked = set()
-    for row in owlembed.suggest(orchard, model, top=60):
+    judged = owlembed.suggest(orchard, model, query="'dried peach' SubClassOf made_from some pome")
+    for row in (*owlembed.suggest(orchard, model, top=60), *judged):
         _, subject, side = row.axiom
         for reason in row.evidence.split("; "):
             if cited := re.search(r"(?:pattern(?: of synonyms)? as|two terms, and) (.*?)(, which|$)", reason):

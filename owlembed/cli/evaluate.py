@@ -30,7 +30,7 @@ if TYPE_CHECKING:
 def _model(
     ontology: "Ontology", folder: Path | None, settings: Settings, device: str, progress: Progress
 ) -> "Model":
-    """The model named; or the default one if it fits the ontology and the options; or a new one, not saved."""
+    """The model named, or the default one if it fits ontology and options, or else a new one."""
     from owlembed.model import default_folder, load_model
     from owlembed.training import train
 

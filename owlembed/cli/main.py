@@ -1,5 +1,6 @@
 """The `owlembed` program. Commands import the library when they run, to keep `--help` quick."""
 
+import gc
 import sys
 from typing import Annotated
 
@@ -12,7 +13,6 @@ from owlembed.cli.reason import reason
 from owlembed.cli.suggest import suggest
 from owlembed.cli.train import train
 from owlembed.errors import OwlembedError, UsageError
-from owlembed.runtime import paused_gc
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
 for command in (train, suggest, normalize, reason, evaluate):
@@ -37,11 +37,17 @@ def _options(
     """Find the axioms that an OWL ontology is missing."""
 
 
-def main(arguments: list[str] | None = None) -> None:
-    arguments = sys.argv[1:] if arguments is None else arguments
+def main() -> None:
+    gc.disable()  # a command builds millions of objects, and keeps them until it ends
     try:
-        with paused_gc():
-            app(arguments, prog_name="owlembed")
+        run(sys.argv[1:])
+    finally:
+        gc.freeze()  # or the interpreter would walk through them all on its way out
+
+
+def run(arguments: list[str]) -> None:
+    try:
+        app(arguments, prog_name="owlembed")
     except Exception as error:
         if "--debug" in arguments:
             raise

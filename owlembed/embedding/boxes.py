@@ -38,7 +38,7 @@ def intersect(first: Box, second: Box) -> Box:
 def protrusion(inner: Box, outer: Box) -> Tensor:
     """How far `inner` sticks out of `outer`, zero if contained: ‖[|Δc| + o_in - o_out]+‖, -> (...)."""
     excess = (inner.centre - outer.centre).abs() + inner.offset - outer.offset
-    return torch.linalg.vector_norm(excess.relu(), dim=-1)  # type: ignore[no-any-return]
+    return torch.linalg.vector_norm(excess.relu(), dim=-1)
 
 
 def overlap(first: Box, second: Box) -> Tensor:

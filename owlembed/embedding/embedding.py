@@ -101,7 +101,7 @@ class Embedding:
 
     def score(self, sub: Box, sup: Box) -> Tensor:
         """Scores of sub ⊑ sup, row by row; a single row broadcasts."""
-        return torch.linalg.vecdot(self.method.left(sub), self.method.right(sup))  # type: ignore[no-any-return]
+        return torch.linalg.vecdot(self.method.left(sub), self.method.right(sup))
 
     def answer_scores(self, form: str, rows: Ints) -> Tensor:
         """(rows, concepts): every concept as the answer of A ⊑ ?, A ⊓ B ⊑ ?, ? ⊑ ∃r.B or ∃r.A ⊑ ?."""

@@ -36,7 +36,10 @@ class Method(ABC):
 
     @abstractmethod
     def violation(self, form: str, *parts: Box) -> Tensor:
-        """(n,) losses for a normal form that is not ranked. `parts` are its columns, in order."""
+        """(n,) losses for a normal form that is not ranked. `parts` are its columns, in order.
+
+        A range has the box of ⊤ as a third part.
+        """
 
 
 def load_method(name: str) -> Method:

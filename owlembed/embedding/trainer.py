@@ -58,7 +58,7 @@ class Trainer:
         """Normal forms on the device, with roles numbered after the concepts."""
         prepared = {}
         for form, array in rows.items():
-            array = array + [len(self.forms.concepts) * (kind == "r") for kind in FORMS[form]]
+            array = array + np.array([len(self.forms.concepts) * (kind == "r") for kind in FORMS[form]])
             if form in CLASS_FORMS:
                 array = array[(array != BOTTOM).all(axis=1)]  # ⊥ has no box
             elif form == "range":
@@ -116,7 +116,7 @@ class Trainer:
         method = self.method
         nf1, nf2, nf3, nf4 = (parts[form] for form in CLASS_FORMS)
         ids1, ids2, ids3, ids4 = (batch[form] for form in CLASS_FORMS)
-        # Rows run nf2, nf4 | nf1 | nf3: the first two parts have a class on the right, the last two on the left.
+        # Rows run nf2, nf4, nf1, nf3: all but nf3 have a class on the right, the last two on the left.
         half = len(rival_roles)
         rival_relations = method.some(rival_role_boxes, rival_boxes.take(slice(half)))
         lefts = [method.both(nf2[0], nf2[1]), method.some(nf4[0], nf4[1]), nf1[0], nf3[0], rival_boxes]

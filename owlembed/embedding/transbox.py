@@ -46,17 +46,18 @@ class TransBox(Method):
         return torch.cat([weight, -2 * pull, cost, torch.full_like(cost, SCALE)], dim=-1)
 
     def violation(self, form: str, *parts: Box) -> Tensor:
-        match form, *parts:
-            case "disjoint", first, second:
-                return overlap(first, second)
-            case "subrole", sub, sup:
-                return protrusion(sub, sup)
-            case "chain", first, second, sup:
-                return protrusion(add(first, second), sup)
-            case "reflexive", role:
-                origin = torch.zeros_like(role.centre)
-                return protrusion(Box(origin, origin), role)
-            case "range", role, concept, domain:
-                # What the typical subject reaches lies in the range.
-                return protrusion(Box(domain.centre - role.centre, torch.zeros_like(role.offset)), concept)
+        match form:
+            case "disjoint":
+                return overlap(*parts)
+            case "subrole":
+                return protrusion(*parts)
+            case "chain":
+                return protrusion(add(parts[0], parts[1]), parts[2])
+            case "reflexive":
+                origin = torch.zeros_like(parts[0].centre)
+                return protrusion(Box(origin, origin), parts[0])
+            case "range":
+                # The point that the role leads to from the centre of ⊤ lies in the range.
+                role, concept, top = parts
+                return protrusion(Box(top.centre - role.centre, torch.zeros_like(role.offset)), concept)
         raise ValueError(f"{form} is a ranked form")

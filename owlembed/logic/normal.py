@@ -69,7 +69,7 @@ class NormalForms:
 
     def axiom(self, form: str, row: Sequence[int]) -> Compound:
         """One row as an OWL axiom."""
-        tables = {"c": self.concepts, "r": self.roles}
+        tables: dict[str, Sequence[Term]] = {"c": self.concepts, "r": self.roles}
         parts = [tables[kind][i] for kind, i in zip(FORMS[form], row, strict=True)]
         match form, *parts:
             case "nf1", (_, individual), str(cls):

@@ -320,9 +320,13 @@ def normalize(
     classes: Iterable[str] = (),
     roles: Iterable[str] = (),
     individuals: Iterable[str] = (),
+    *,
     all_opaque: bool = False,
 ) -> Normalization:
-    """Normalise `axioms`. The names given are kept even if no normal form uses them."""
+    """Normalise `axioms`. The names given are kept even if no normal form uses them.
+
+    `all_opaque` keeps every part outside EL++ as a helper, for questions that mention such a part.
+    """
     with paused_gc():
         normalizer = Normalizer()
         losses = [loss for axiom in axioms if (loss := normalizer.add(axiom))]
@@ -330,8 +334,10 @@ def normalize(
             # Only now is it known which opaque parts matter.
             normalizer = Normalizer(linked=normalizer.opaque_left & normalizer.opaque_right)
             losses = [loss for axiom in axioms if (loss := normalizer.add(axiom))]
-        for concept in (*classes, *map(nominal, individuals)):
-            normalizer.concept(concept)
+        for cls in classes:
+            normalizer.concept(cls)
+        for individual in individuals:
+            normalizer.concept(nominal(individual))
         for role in set(roles) - {TOP_ROLE, BOTTOM_ROLE}:
             normalizer.role(role)
         normalizer.add_universal_role()

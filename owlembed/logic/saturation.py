@@ -267,7 +267,7 @@ class Saturation:
 
     def _consequences(self, role: int, subsumers: set[int]) -> list[int]:
         """What ∃role.X is under, given that X is under `subsumers`."""
-        found = []
+        found: list[int] = []
         # X ⊑ A, r ⊑ s, ∃s.A ⊑ B  =>  ∃r.X ⊑ B;      X ⊑ ⊥  =>  ∃r.X ⊑ ⊥
         existentials = self._existentials[role]
         for filler in subsumers & self._fillers[role]:

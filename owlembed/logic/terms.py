@@ -9,7 +9,7 @@ individual starts with `_:`. Terms built by `make` are canonical, so equal axiom
 """
 
 import hashlib
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, TypeAlias
 
 Compound: TypeAlias = tuple[Any, ...]
@@ -162,13 +162,13 @@ def names_in(term: Any) -> Iterator[str]:
             yield from names_in(argument)
 
 
-def substitute(term: Any, replace: Callable[[str], Any]) -> Any:
-    """The term with each name replaced."""
+def substitute(term: Any, replacements: Mapping[str, Term]) -> Any:
+    """The term with these names replaced."""
     if isinstance(term, str):
-        return replace(term)
+        return replacements.get(term, term)
     if not isinstance(term, tuple) or term[0] == LITERAL:
         return term
-    return make(term[0], [substitute(argument, replace) for argument in term[1:]])
+    return make(term[0], [substitute(argument, replacements) for argument in term[1:]])
 
 
 def functional(term: Any) -> str:

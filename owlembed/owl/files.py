@@ -96,7 +96,7 @@ def read_document(path: Path) -> Document:
     data, gzipped = read_bytes(path)
     document = Document(path, syntax_of(data, path), gzipped)
     if document.syntax in _TEXT_READERS:
-        _TEXT_READERS[document.syntax](decode(data, path), document)  # type: ignore[operator]
+        _TEXT_READERS[document.syntax](decode(data, path), document)
     elif document.syntax == "OWL/XML":
         read_owlxml(data, document)
     else:

@@ -97,6 +97,9 @@ def finish(documents: list[Document]) -> None:
             document.finish(declared)
             document.finish = None
         _name_anonymous(document, number)
+        for iri in (document.iri or "", *(iri for iris in document.entities.values() for iri in iris)):
+            if "<" in iri or ">" in iri or not iri.replace(" ", "").isprintable():
+                raise document.error(f"the IRI {iri[:200]!r} holds a character that no IRI may")
 
 
 def _name_anonymous(document: Document, number: int) -> None:
@@ -107,11 +110,12 @@ def _name_anonymous(document: Document, number: int) -> None:
     mentions: dict[str, list[str]] = {name: [] for name in anonymous}
     affected = [axiom for axiom in document.axioms if anonymous.intersection(names_in(axiom))]
     for axiom in affected:
-        for name in anonymous.intersection(names_in(axiom)):
-            masks = dict.fromkeys(names_in(axiom), "_:other") | {name: "_:this"}
-            mentions[name].append(repr(substitute(axiom, lambda n, m=masks: m[n] if n in anonymous else n)))  # type: ignore[misc]
+        present = anonymous.intersection(names_in(axiom))
+        for name in present:
+            masks = dict.fromkeys(present, "_:other") | {name: "_:this"}
+            mentions[name].append(repr(substitute(axiom, masks)))
     ordered = sorted(anonymous, key=lambda name: sorted(mentions[name]))
     names = {name: f"_:file{number}-{i}" for i, name in enumerate(ordered)}
     document.axioms.difference_update(affected)
-    document.axioms.update(substitute(axiom, lambda name: names.get(name, name)) for axiom in affected)
+    document.axioms.update(substitute(axiom, names) for axiom in affected)
     document.entities["I"] = (document.entities["I"] - anonymous) | set(names.values())

@@ -128,7 +128,7 @@ class Grammar(ABC):
 
     def expression(self, data: bool = False) -> Any:
         """A class expression or, with `data`, a data range."""
-        terms = []
+        terms: list[Any] = []
         while not terms or self.take("or"):
             factors = [self.primary(data)]
             while self.take("and", "that"):

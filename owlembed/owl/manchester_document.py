@@ -95,9 +95,11 @@ class _Reader(Grammar):
         while self.peek() in ("Import:", "Annotations:"):
             document.imports.append(self.name("O")) if self.take("import:") else self.annotations()
         body = self.position
-        for self.position in range(body + 1, len(self.tokens)):
-            if self.tokens[self.position - 1] in ("DataProperty:", "ObjectProperty:") and self.at_name():
-                self.declared[_FRAMES[self.tokens[self.position - 1]]].add(self.resolve(self.peek(), "P"))
+        for place, token in enumerate(self.tokens):  # properties may be used before their frames
+            if token in ("DataProperty:", "ObjectProperty:"):
+                self.position = place + 1
+                if self.at_name():
+                    self.declared[_FRAMES[token]].add(self.name("P"))
         self.position = body
 
     def body(self, declared: Entities) -> None:

@@ -25,7 +25,7 @@ _OTHER_AXIOMS = {
     "domain": ("ObjectPropertyDomain", "PC"),
     "range": ("ObjectPropertyRange", "PC"),
 }
-_TYPOGRAPHIC = re.compile(r"(?<![^\s(])[‘“](.*?)[’”](?![^\s)])")  # noqa: RUF001
+_TYPOGRAPHIC = re.compile(r"(?<![^\s(])[‘“](.*?)[’”](?![^\s)])")
 
 
 class _Query(Grammar):

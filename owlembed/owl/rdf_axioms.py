@@ -73,7 +73,7 @@ class _Mapper:
 
     def attempt(self, build: Callable[..., Any], *triple: Any) -> None:
         """Add the axiom that `build` makes of a triple, or report the triple."""
-        self.expressions.visited = visited = []
+        self.expressions.visited = visited = list[str]()
         try:
             axiom = build(*triple)
         except UnmappedError:

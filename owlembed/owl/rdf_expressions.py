@@ -138,4 +138,4 @@ class Expressions:
         fillers = [node[k] for k in (OWL + "onClass", OWL + "onDataRange") if k in node]
         family = "Data" if OWL + "onDataRange" in node or role in self.declared["D"] else "Object"
         arguments = [int(value[1]), role, *(self.term(filler, depth) for filler in fillers)]
-        return make(f"{family}{_CARDINALITIES[key]}Cardinality", arguments)  # type: ignore[no-any-return]
+        return make(f"{family}{_CARDINALITIES[key]}Cardinality", arguments)

@@ -48,7 +48,7 @@ def plain_xml(data: bytes, path: Path) -> bytes:
     if b"<!doctype" in head or b"\0" in head or (b"encoding" in head and b"utf-8" not in head):
         return bytes(etree.tostring(parse_xml(data, path), encoding="utf-8"))
     try:
-        etree.parse(BytesIO(data), etree.XMLParser(target=_Discard(), **POLICY))  # type: ignore[arg-type]
+        etree.parse(BytesIO(data), etree.XMLParser(target=_Discard(), **POLICY))
     except etree.XMLSyntaxError as problem:
         raise xml_error(path, problem) from None
     return data

@@ -23,7 +23,7 @@ class Damage:
 
 
 def damage(ontology: Ontology, structure: Structure, rng: np.random.Generator) -> Damage:
-    """Remove a share of the simple axioms. Half of the classes that lose a parent are lifted to its parents."""
+    """Remove a share of the simple axioms. Half the classes that lose a parent get its parents."""
     forms = ontology.forms
     usable = ontology.eligible | forms.nominal
     simple, is_simple = {}, {}

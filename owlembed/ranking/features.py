@@ -35,7 +35,7 @@ _REFERENCE_SUBJECTS = 1024
 
 
 def _squash(values: NDArray[Any]) -> NDArray[Any]:
-    return np.sign(values) * np.log1p(np.abs(values))  # type: ignore[no-any-return]
+    return np.sign(values) * np.log1p(np.abs(values))
 
 
 def _embedding(subjects: Subjects, pairs: Pairs) -> Features:
@@ -98,6 +98,7 @@ def _words(subjects: Subjects, pairs: Pairs) -> Features:
     only_mine, only_theirs = tidy(mine - mine * theirs), tidy(theirs - mine * theirs)
     yield "words only in subject", np.log1p(sizes(only_mine))
     yield "words only in target", np.log1p(sizes(only_theirs))
+    yield "numbers differ", (only_mine @ lexicon.numbered) * (only_theirs @ lexicon.numbered) > 0
     subsuming, other = context.swaps.counts(only_mine, only_theirs)
     yield "swap subsumes", np.log1p(subsuming)
     yield "swap contrasts", np.log1p(other)

@@ -89,6 +89,7 @@ class Lexicon:
         ]
         stems = sorted({_stem(word) for word in set(chain.from_iterable(words for _, words in all_names))})
         self._word_ids = {stem: i for i, stem in enumerate(stems)}
+        self.numbered = np.array([any(map(str.isdigit, stem)) for stem in stems], dtype=np.float32)
         self.names = self.phrases(all_names)
         self._order = np.argsort(self.names.hashes, kind="stable")
         self._keys = self.names.hashes[self._order]

@@ -5,7 +5,7 @@ plain tensors to save, on any device. Shallow trees also cannot memorise the rea
 ontology, which training sees as negatives; a neural network did, and ranked them lower.
 """
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -19,7 +19,7 @@ _RATE, _L2 = 0.18, 6.0
 _ROWS, _FEATURE_SHARE = 20_000, 0.35  # what one tree sees
 
 
-def _leaves(columns: Tensor, features: list[int], thresholds: list[float]) -> Tensor:
+def _leaves(columns: Tensor, features: list[int], thresholds: Sequence[float]) -> Tensor:
     """The leaf of each row in one tree. `columns` is (features, n)."""
     index = torch.zeros(columns.shape[1], dtype=torch.uint8, device=columns.device)
     for feature, threshold in zip(features, thresholds, strict=True):

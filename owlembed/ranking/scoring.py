@@ -19,7 +19,7 @@ from owlembed.ranking.sparse import Floats, at, join
 from owlembed.ranking.subjects import Subjects
 
 _BATCH = 2048
-_ANALOGY_WEIGHT, _NEGATION_PENALTY = 6.0, 4.0
+_ANALOGY_WEIGHT, _PENALTY = 6.0, 3.0
 _SPECIFICITY, _WORTH_COMPARING = 1.0, 0.05
 
 
@@ -47,6 +47,14 @@ def normal_form_candidates(
     return batch, pairs.take(at(stated, pairs.subjects, pairs.targets) == 0)
 
 
+def _implausible(found: dict[str, Floats]) -> Floats:
+    """Signs against a subsumption that a small ontology has too few examples of to learn."""
+    unreadable = found["target is nameless"] * (1 - found["subject is nameless"])
+    return (found["one name negates the other"] + found["numbers differ"] + unreadable) * (
+        1 - found["relation"]
+    )
+
+
 def _analogy(found: dict[str, Floats]) -> Floats:
     """The record of the best substitution between labels, from 0 to 1.
 
@@ -57,7 +65,7 @@ def _analogy(found: dict[str, Floats]) -> Floats:
     for kind in (SUBSTITUTION, RELATED_SUBSTITUTION):
         true, false = (np.expm1(found[f"pattern {kind} {name}"]) for name in ("support", "failures"))
         records.append((found[f"pattern {kind} label"] == 2) * true / (true + false + 4))
-    return np.maximum(*records)  # type: ignore[no-any-return]
+    return np.maximum(*records)
 
 
 @dataclass
@@ -84,8 +92,8 @@ class Scorer:
         if not len(pairs.roles):
             return np.zeros(0, np.float32)
         found = features(batch, pairs)
-        odds = self._logits(found).mean(axis=1) - _NEGATION_PENALTY * found["one name negates the other"]
-        return expit(odds + _ANALOGY_WEIGHT * _analogy(found))  # type: ignore[no-any-return]
+        odds = self._logits(found).mean(axis=1) - _PENALTY * _implausible(found)
+        return expit(odds + _ANALOGY_WEIGHT * _analogy(found))
 
     def specific_first(self, pairs: Pairs, scores: Floats) -> Floats:
         """Scores for one list: a superclass goes behind a narrower one that is nearly as likely.

@@ -49,7 +49,7 @@ def cells(m: Matrix) -> tuple[Ints, Ints]:
 
 
 def row(m: Matrix, index: int) -> Ints:
-    return m.indices[m.indptr[index] : m.indptr[index + 1]].astype(np.int64)  # type: ignore[no-any-return]
+    return m.indices[m.indptr[index] : m.indptr[index + 1]].astype(np.int64)
 
 
 def sizes(m: Matrix) -> Ints:
@@ -99,7 +99,7 @@ def at(m: Matrix, rows: Ints, columns: Ints) -> Floats:
     if m.nnz > 10 * len(rows):  # SciPy would scan each row, where it otherwise bisects
         used, rows = np.unique(rows, return_inverse=True)
         m = m[used]
-    return m[rows, columns]  # type: ignore[no-any-return]
+    return m[rows, columns]
 
 
 def total(owners: Ints, values: NDArray[Any], size: int) -> Floats:

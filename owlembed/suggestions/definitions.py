@@ -85,7 +85,7 @@ class Definitions:
         return rows, hashes[rows[:, 0]] - hashes[rows[:, 1]] - hashes[rows[:, 3]] + (rows[:, 2] + 1) * SALT
 
     def _spelled_out(self) -> Mask:
-        """Whether the name is just the genus's and the filler's, with at most one common word to join them."""
+        """Whether the name is the genus's and the filler's, with at most one common word more."""
         lexicon, (classes, genera, _, fillers) = self.context.lexicon, self.rows.T
         counts, own = sizes(lexicon.words), lexicon.words[classes]
         parts = lexicon.words[genera] + lexicon.words[fillers]
@@ -99,7 +99,7 @@ class Definitions:
             & (counts[classes] - inside <= 1)
             & (counts[classes] >= inside)
             & common
-        )  # type: ignore[no-any-return]
+        )
 
     def _axiom(self, index: int) -> Compound:
         forms, (cls, genus, role, filler) = self.context.forms, self.rows[index]

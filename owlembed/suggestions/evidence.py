@@ -45,12 +45,10 @@ class Evidence:
         found = found.take(np.flatnonzero((found.roles == self.role) & (found.targets == self.target)))
         fits, true, _ = patterns.records(found.patterns).T
         for i in np.argsort(-true / (fits + 1), kind="stable")[:1]:
-            names = "names" if found.by_label[i] else "synonyms"
+            names = "the two names" if found.by_label[i] else "a synonym of one and a name of the other"
             if found.kinds[i] != DIFFERENCE:
                 part, via, other = found.parts[i].tolist()
-                yield f"its {names} differ only in two terms, and {self._axiom(part, via, other)}".replace(
-                    "its", "the two", 1
-                )
+                yield f"{names} differ only in two terms, and {self._axiom(part, via, other)}"
             known = patterns.matches
             examples = np.flatnonzero((known.patterns == found.patterns[i]) & patterns.true)
             if len(examples) and true[i] >= 0.2 * fits[i]:
@@ -59,7 +57,8 @@ class Evidence:
                 pattern = (
                     "naming pattern" if found.by_label[i] and example.by_label else "pattern of synonyms"
                 )
-                yield f"follows the same {pattern} as {text}, which holds for {true[i]:.0f} of {fits[i]:.0f} such pairs"
+                record = f"{true[i]:.0f} of {fits[i]:.0f} such pairs"
+                yield f"follows the same {pattern} as {text}, which holds for {record}"
 
     def _neighbours(self) -> Iterator[str]:
         groups = [(*self._count(row(self.structure.children, p)), p) for p in row(self.batch.parents, 0)]
@@ -79,13 +78,12 @@ class Evidence:
     def _words(self) -> Iterator[str]:
         if self.subject and self.context.lexicon.mentions[self.subject, self.target]:
             yield f"its text definition mentions {self._name(self.target)}"
-        if self.batch.form == "new" or self.subject:
-            if self.batch.contained[0, self.target]:
-                yield f"its name or a synonym contains a name of {self._name(self.target)}"
+        if (self.batch.form == "new" or self.subject) and self.batch.contained[0, self.target]:
+            yield f"its name or a synonym contains the words of a name of {self._name(self.target)}"
 
     def _logic(self) -> Iterator[str]:
         s = self.structure
-        wanted = row(s.told, self.target) if self.role == IS_A else []
+        wanted = row(s.told, self.target).tolist() if self.role == IS_A else []
         met = [k for k in wanted if self.batch.satisfied[0, k] and self.context.eligible[s.stated_fillers[k]]]
         if met:
             restriction = right_side(s.forms, s.stated_roles[met[0]], s.stated_fillers[met[0]])
@@ -103,7 +101,8 @@ class Evidence:
             if (SUBCLASS, concepts[self.subject], concepts[p]) in self.context.ontology.axioms
         ]
         if stated:
-            yield f"would make its asserted parent{'s' * (len(stated) > 1)} {' and '.join(map(self._name, stated))} redundant"
+            names = " and ".join(map(self._name, stated))
+            yield f"would make its asserted parent{'s' * (len(stated) > 1)} {names} redundant"
 
     def __call__(self) -> list[str]:
         reasons = [*self._pattern(), *self._neighbours(), *self._words(), *self._logic()]

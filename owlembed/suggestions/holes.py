@@ -80,14 +80,14 @@ class Holes:
             case [0, 1], str():
                 return self.right_sides(sub, self.subject(sub), None)
             case [0, 1 | 2], ("ObjectSomeValuesFrom" | "ObjectHasValue", str(), str()):
-                return self.right_sides(sub, self.subject(sub), sup)  # type: ignore[arg-type]
+                return self.right_sides(sub, self.subject(sub), sup)
             case [1, 0] | [0, 1], _:
                 return self.nested(sub, sup)
         raise QueryError("a query takes one ?, or two as in 'A SubClassOf ? some ?'")
 
     def _top(self, scores: torch.Tensor, allowed: Mask) -> Ints:
         pool = np.flatnonzero(allowed)
-        return pool[np.argsort(-scores.cpu().numpy()[pool], kind="stable")[: self.depth]]  # type: ignore[no-any-return]
+        return pool[np.argsort(-scores.cpu().numpy()[pool], kind="stable")[: self.depth]]
 
     def right_sides(self, sub: Term, batch: Subjects, shape: Compound | None) -> Answers:
         """`sub ⊑ ?` or, with a `shape` such as ∃r.? or ∃?.?, the restrictions of that shape."""
@@ -139,7 +139,7 @@ class Holes:
         if pair := as_pair(self.forms, part):
             return self.scorer.concept_scores(Pairs(ids, *(np.full(len(ids), number) for number in pair)))
         scores = self.embedding.lefts @ self.embedding.method.right(self.embedding.box(part))[0]
-        return scores.softmax(0).cpu().numpy()[ids]  # type: ignore[no-any-return]
+        return scores.softmax(0).cpu().numpy()[ids]
 
     def subclasses(self, sup: Term) -> Answers:
         """`? ⊑ sup`. A class is scored on each conjunct that it is not yet under."""
@@ -152,7 +152,8 @@ class Holes:
             self._top(scores, allowed & (held.sum(axis=0) >= len(parts) - 1)),
         ]
         if pairs := [pair for part in parts if (pair := as_pair(self.forms, part))]:
-            found.append(shortlist.subjects_for(self.context, self.embedding, *_ids(pairs).T, self.depth)[1])
+            roles, targets = _ids(pairs).T
+            found.append(shortlist.subjects_for(self.context, self.embedding, roles, targets, self.depth)[1])
         ids = np.unique(np.concatenate(found))
         ids = ids[
             allowed[ids] & ~np.isin(ids, [self.forms.concept_ids.get(name, -1) for name in names_in(sup)])
@@ -188,10 +189,8 @@ class Holes:
         scores = self.embedding.score(self.embedding.box(sub, given), self.embedding.box(sup, given))  # type: ignore[arg-type]
         shares, candidates, entailed = scores.softmax(0).cpu().numpy(), [], []
         for concept in self._top(scores, self.context.eligible):
-            name = self.forms.concepts[concept]
-            axiom = inclusion(
-                *substitute(("Sides", sub, sup), lambda n, name=name: name if n == HOLE else n)[1:]
-            )  # type: ignore[misc]
+            filling = {HOLE: self.forms.concepts[concept]}
+            axiom = inclusion(substitute(sub, filling), substitute(sup, filling))
             if self.reasoner.follows(axiom):
                 entailed.append(axiom)
             else:

@@ -1,0 +1,45 @@
+import argparse
+import gzip
+import os
+import subprocess
+import sys
+import time
+from pathlib import Path
+from typing import NamedTuple
+
+OWLEMBED = [sys.executable, "-m", "owlembed"]
+
+
+class Run(NamedTuple):
+    seconds: float
+    gigabytes: float
+    output: str
+
+
+def arguments(description: str, parts: list[str]) -> argparse.Namespace:
+    parser = argparse.ArgumentParser(description=description)
+    parser.add_argument("data", type=lambda text: Path(text).resolve(), help="see docs/results.md")
+    parser.add_argument("--only", nargs="+", choices=parts, default=parts)
+    return parser.parse_args()
+
+
+def measure(command: list[object], folder: Path) -> Run:
+    """Wall time and peak memory of a whole process."""
+    start = time.perf_counter()
+    with subprocess.Popen(list(map(str, command)), cwd=folder, stdout=subprocess.PIPE, text=True) as process:
+        assert process.stdout
+        output = process.stdout.read()
+        _, status, usage = os.wait4(process.pid, 0)
+    if status:
+        raise SystemExit(f"{command} failed")
+    return Run(time.perf_counter() - start, usage.ru_maxrss / (1 << 20), output)
+
+
+def unpacked(path: Path, folder: Path) -> Path:
+    copy = folder / path.name.removesuffix(".gz")
+    copy.write_bytes(gzip.decompress(path.read_bytes()))
+    return copy
+
+
+def row(*cells: object) -> None:
+    print("|", " | ".join(f"{c:.3f}" if isinstance(c, float) else str(c) for c in cells), "|", flush=True)
