@@ -53,7 +53,7 @@ _PAIRS = {
 _KINDS = {"Term": "C", "Typedef": "P", "Instance": "I"}
 # Bookkeeping that neither the logic nor the ranking reads.
 _BOOKKEEPING = set(
-    "id alt_id xref xref_analog subset created_by creation_date is_anonymous builtin is_metadata_tag "
+    "id xref xref_analog subset created_by creation_date is_anonymous builtin is_metadata_tag "
     "is_class_level is_cyclic is_anti_symmetric".split()
 )
 
@@ -147,6 +147,11 @@ class _Reader:
             annotations[OIO + tag].append((subject, literal(value)))
         elif tag == "is_obsolete":
             annotations[DEPRECATED].append((subject, literal(_plain(value))))
+        elif tag == "alt_id":  # the identifier of a term that was merged into this one
+            merged = self.iri(_plain(value))
+            if merged != subject and subject in self.document.entities["C"]:
+                self.document.entities["C"].add(merged)
+                annotations[REPLACED_BY].append((merged, subject))
         elif tag in _REFERENCES:
             annotations[_REFERENCES[tag]].append((subject, self.iri(_plain(value))))
         elif tag == "property_value":
