@@ -18,7 +18,7 @@ class Settings:
     method: str = "transbox"
     recipe: Recipe = Recipe.RANKING
     seed: int = 0
-    passes: int = 12
+    passes: int = 8
     """The most passes over the axioms. Training stops sooner once validation stops improving."""
     words: bool = True
     """Whether labels and names are read at all."""
