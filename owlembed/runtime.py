@@ -2,7 +2,6 @@
 
 import gc
 import os
-import shutil
 import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -25,6 +24,9 @@ SILENT = Progress()
 @contextmanager
 def replacing(path: Path) -> Iterator[Path]:
     """Yield a temporary name beside `path`, and rename it to `path` if the block succeeds."""
+    if path.is_char_device() or path.is_fifo():  # such as /dev/stdout, which must not be renamed over
+        yield path
+        return
     path = path.resolve()
     path.parent.mkdir(parents=True, exist_ok=True)
     draft = path.with_name(f".{path.name}.{uuid.uuid4().hex[:8]}.tmp")
@@ -32,7 +34,7 @@ def replacing(path: Path) -> Iterator[Path]:
         yield draft
         os.replace(draft, path)
     finally:
-        shutil.rmtree(draft) if draft.is_dir() else draft.unlink(missing_ok=True)
+        draft.unlink(missing_ok=True)
 
 
 def write_text(path: Path, text: str) -> None:

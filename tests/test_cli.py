@@ -82,3 +82,8 @@ def test_the_docs_examples_run(cli, model_folder, tmp_path, page):
         assert (result.code, bool(result.out)) == (0, True), line
     for code in re.findall(r"```python\n(.*?)```", text, re.DOTALL):
         exec(code, {})
+
+
+def test_output_can_be_a_pipe():
+    command = [sys.executable, "-m", "owlembed", "reason", ORCHARD, "--pairs", "/dev/stdout"]
+    assert "ORCH_0005\thttp://example.org/orchard/ORCH_0001\n" in subprocess.check_output(command, text=True)

@@ -41,8 +41,14 @@ def saved(oracle, tmp_path_factory):
 @pytest.mark.parametrize("syntax", SYNTAXES)
 @pytest.mark.parametrize(
     "resave",
-    [bytes, gzip.compress, lambda data: codecs.BOM_UTF8 + data, lambda data: data.replace(b"\n", b"\r\n")],
-    ids=["plain", "gzip", "bom", "crlf"],
+    [
+        bytes,
+        gzip.compress,
+        lambda data: codecs.BOM_UTF8 + data,
+        lambda data: data.replace(b"\n", b"\r\n"),
+        lambda data: data.replace(b"\n", b"\r"),
+    ],
+    ids=["plain", "gzip", "bom", "crlf", "cr"],
 )
 def test_every_syntax_gives_the_same_ontology(oracle, saved, tmp_path, syntax, resave):
     expected, found = owlembed.load(EVERYTHING), read(tmp_path, resave(saved[syntax]))
@@ -249,3 +255,13 @@ def test_an_external_entity_is_never_read(tmp_path):
     prolog = f'<!DOCTYPE rdf:RDF [<!ENTITY x SYSTEM "{other.as_uri()}">]>'
     with pytest.raises(ReadError, match="'x'"):
         read(tmp_path, rdf(KEEL.format("#").replace("é", "&x;"), prolog))
+
+
+def test_an_iri_cannot_break_out_of_its_brackets(tmp_path):
+    with pytest.raises(ReadError, match="no IRI may"):
+        read(tmp_path, rdf(KEEL.format("#a&gt;) SubClassOf(&lt;")))
+
+
+def test_a_merged_obo_id_is_obsolete_and_names_its_successor(tmp_path):
+    names = read(tmp_path, "[Term]\nid: X:1\nname: keel\nalt_id: X:2\n").names
+    assert [names.replacements(iri) for iri in names.obsolete] == [["keel"]]

@@ -38,6 +38,7 @@ def _options(
 
 
 def main() -> None:
+    sys.stdout.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
     gc.disable()  # a command builds millions of objects, and keeps them until it ends
     try:
         run(sys.argv[1:])

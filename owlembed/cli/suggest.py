@@ -17,6 +17,8 @@ from owlembed.cli.options import (
 from owlembed.cli.output import print_json, print_table, say, terminal_progress
 from owlembed.suggestions.results import Kind, Suggestions
 
+_WEAK = 0.05
+
 
 def suggest(
     source: Source,
@@ -90,6 +92,8 @@ def _print(found: Suggestions) -> None:
             [">rank", ">score", "suggestion"],
             [(s.rank, f"{s.score:.3f}", f"{s.text}\n{s.evidence}") for s in found],
         )
+        if weak := [row.rank for row in found if row.score < _WEAK]:
+            say(f"From rank {weak[0]} on, scores are below {_WEAK}: those rows are weak guesses.\n")
     else:
         say("Nothing new and coherent to suggest.")
     if found.entailed:

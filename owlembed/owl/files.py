@@ -2,6 +2,7 @@
 
 import codecs
 import gzip
+import io
 import re
 import zlib
 from pathlib import Path
@@ -20,7 +21,7 @@ MAX_BYTES = 8 << 30
 # Ontologies pack about 20 to 1. Up to 64 MiB any ratio passes.
 MAX_PACKING_RATIO, _ALWAYS_UNPACKED = 200, 64 << 20
 
-_COMMENTS = re.compile(r"(?:\s+|[#!][^\n]*)*+")
+_COMMENTS = re.compile(r"(?:\s+|[#!][^\r\n]*)*+")
 _OPENINGS = {
     "Manchester": re.compile(r"(Prefix|Ontology|Class|ObjectProperty|Individual):(\s|<|$)"),
     "XML": re.compile(r"<(\?xml|!|[A-Za-z_][\w.:-]*(\s|/?>\s*<\w+[\s>]))"),
@@ -60,7 +61,7 @@ def read_bytes(path: Path) -> tuple[bytes, bool]:
 
 def decode(data: bytes, path: Path) -> str:
     try:
-        return data.decode("utf-8-sig").replace("\r\n", "\n")
+        return io.TextIOWrapper(io.BytesIO(data), "utf-8-sig").read()
     except UnicodeDecodeError as problem:
         line = data.count(b"\n", 0, problem.start) + 1
         raise ReadError(f"{path}, line {line}: not UTF-8 text; save the file as UTF-8") from None

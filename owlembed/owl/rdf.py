@@ -27,7 +27,7 @@ _DECLARES = {
 # Two slips that Protégé accepts: an rdf:ID that is no XML name, and Turtle's `[ :p :o . ]`.
 _ODD_ID = re.compile(rb'rdf:ID="(?![A-Za-z_][\w.-]*")')
 _STRAY_DOT = re.compile(
-    rb"""("{3}.*?"{3}|'{3}.*?'{3}|"(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*'|<[^<>\s]*>|#[^\n]*)|\.(?=\s*\])""",
+    rb"""("{3}.*?"{3}|'{3}.*?'{3}|"(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*'|<[^<>\s]*>|#[^\r\n]*)|\.(?=\s*\])""",
     re.DOTALL,
 )
 

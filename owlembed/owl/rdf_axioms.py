@@ -248,7 +248,7 @@ class _Mapper:
         for node in self.graph.blank.values():
             if node.get(keys[1]) in logical and all(key in node for key in keys):
                 subject, predicate, value = (node[key] for key in keys)
-                if is_blank(subject) or is_blank(value):
+                if predicate != TYPE or is_blank(value):
                     self.attempt(self.axiom, subject, predicate, value)
 
 

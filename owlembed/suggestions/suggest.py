@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import replace
-from itertools import islice
+from itertools import chain, islice
 
 import numpy as np
 
@@ -83,10 +83,11 @@ def _combined(ontology: Ontology, answers: list[Answers], kinds: set[Kind], top:
     chosen = lists[0] if len(lists) == 1 else []
     if len(lists) > 1:
         share = top // (2 * len(lists))
-        rest = islice(
-            merge(found[share:] for found in lists), top - sum(len(found[:share]) for found in lists)
+        reserved, rest = (
+            merge(found[part] for found in lists) for part in (slice(share), slice(share, None))
         )
-        chosen = vet(ontology, merge([*(found[:share] for found in lists), rest]), top)
+        compatible = vet(ontology, chain(reserved, rest), top)
+        chosen = vet(ontology, sorted(compatible, key=lambda candidate: -candidate.score), top)
     examples = [ontology.render(axiom) for a in answers for axiom in a.examples]
     return Suggestions(_rows(ontology, chosen), sum(a.entailed for a in answers), examples)
 
