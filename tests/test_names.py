@@ -2,10 +2,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+import owlembed
 from owlembed.errors import QueryError
 from owlembed.logic.terms import SOME, SUBCLASS, functional, literal
 from owlembed.owl.query import parse
-from tests.helpers import T, inline
+from tests.helpers import ROOT, T, inline
 
 NAMED = inline(r"""
     SubClassOf(:T1 ObjectSomeValuesFrom(:r1 obo:X_7)) SubClassOf(:T2 :T3) SubClassOf(:T4 :T5)
@@ -85,3 +86,8 @@ def test_the_ways_of_marking_a_term_obsolete():
         AnnotationAssertion(rdfs:label :D "obsolete_lamp") AnnotationAssertion(rdfs:label :Live "obsoleteness")
         SubClassOf(:E :F) SubClassOf(:F :ObsoleteClass)""")
     assert ontology.names.obsolete == {T + name for name in (*"ABCDEF", "ObsoleteClass")}
+
+
+def test_every_kind_of_axiom_parses_back():
+    ontology = owlembed.load(ROOT / "tests" / "everything.ofn")
+    assert {ontology.parse_axiom(ontology.render(axiom)) for axiom in ontology.axioms} == ontology.axioms

@@ -67,6 +67,8 @@ class _Query(Grammar):
             head, kinds = _OTHER_AXIOMS[second]
             subject = self.name(kinds[0])
             self.position += 1
+            if head == "ObjectPropertyDomain" and self.is_data_property(subject):
+                head = "DataPropertyDomain"
             other = self.expression() if kinds[1] == "C" else self.name(kinds[1])
             if head != "ClassAssertion":
                 return make(head, [subject, other])

@@ -14,6 +14,7 @@ _INFIX = {
     "DisjointClasses": "DisjointWith",
     "SubObjectPropertyOf": "SubPropertyOf",
     "ObjectPropertyDomain": "Domain",
+    "DataPropertyDomain": "Domain",
     "ObjectPropertyRange": "Range",
     "SameIndividual": "SameAs",
     "DifferentIndividuals": "DifferentFrom",
@@ -25,6 +26,8 @@ def manchester(term: Any, names: Names, kind: str = "C") -> str:
     """Axioms that have no one-line Manchester form are written in functional syntax."""
     if isinstance(term, str):
         return HOLE if term == HOLE else names.show(term, "P" if kind in "QD" else kind)
+    if isinstance(term, tuple) and term[0] == LITERAL and term[2].startswith(XSD):
+        return functional((LITERAL, term[1], "")) + "^^xsd:" + term[2].removeprefix(XSD)
     if (
         isinstance(term, int)
         or term[0] == LITERAL

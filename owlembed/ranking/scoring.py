@@ -20,7 +20,7 @@ from owlembed.ranking.subjects import Subjects
 
 _BATCH = 2048
 _ANALOGY_WEIGHT, _PENALTY = 6.0, 3.0
-_SPECIFICITY, _WORTH_COMPARING = 1.0, 0.05
+_SPECIFICITY, _WORTH_COMPARING = 1.5, 0.05
 
 
 def batches(rows: Ints) -> Iterator[Ints]:
