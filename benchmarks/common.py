@@ -1,6 +1,7 @@
 import argparse
 import gzip
 import os
+import shutil
 import subprocess
 import sys
 import time
@@ -24,7 +25,7 @@ def arguments(description: str, parts: list[str]) -> argparse.Namespace:
 
 
 def measure(command: list[object], folder: Path) -> Run:
-    """Wall time and peak memory of a whole process."""
+    """Wall time and peak memory of a whole process. The peak is never below this process's own."""
     start = time.perf_counter()
     with subprocess.Popen(list(map(str, command)), cwd=folder, stdout=subprocess.PIPE, text=True) as process:
         assert process.stdout
@@ -37,7 +38,8 @@ def measure(command: list[object], folder: Path) -> Run:
 
 def unpacked(path: Path, folder: Path) -> Path:
     copy = folder / path.name.removesuffix(".gz")
-    copy.write_bytes(gzip.decompress(path.read_bytes()))
+    with gzip.open(path) as packed, copy.open("wb") as plain:
+        shutil.copyfileobj(packed, plain)
     return copy
 
 

@@ -57,6 +57,7 @@ def main_job(files: dict[str, Path], folder: Path) -> None:
         ):
             run = measure([*OWLEMBED, options[0], path, *options[1:]], folder)
             row(name, " ".join(map(str, options)), f"{run.seconds:.0f} s", f"{run.gigabytes:.1f} GB")
+    for name, path in files.items():
         ontology = owlembed.load(path)
         axioms = owlembed.load(folder / name / "suggestions.owl", ignore_imports=True).axioms
         candidates = [Candidate(1, axiom, list) for axiom in sorted(axioms, key=repr)]
@@ -88,7 +89,7 @@ if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as scratch:
         work = Path(scratch)
         sources = {name: unpacked(options.data / name / f"{name}.owl.gz", work) for name in ("go", "galen")}
-        for part, function in (("reading", reading), ("reasoning", reasoning), ("main-job", main_job)):
+        for part, function in (("reading", reading), ("main-job", main_job), ("reasoning", reasoning)):
             if part in options.only:
                 function(sources, work)
         if "scaling" in options.only:

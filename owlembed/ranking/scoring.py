@@ -59,12 +59,14 @@ def _analogy(found: dict[str, Floats]) -> Floats:
     """The record of the best substitution between labels, from 0 to 1.
 
     Where a sound pattern is left out many times over, the ranker learns that it should be, since it
-    takes the intact ontology for complete. This term gives such systematic gaps their due.
+    takes the intact ontology for complete. This term gives such systematic gaps their due; a pattern
+    with few exceptions gets about a third of it.
     """
     records = []
     for kind in (SUBSTITUTION, RELATED_SUBSTITUTION):
         true, false = (np.expm1(found[f"pattern {kind} {name}"]) for name in ("support", "failures"))
-        records.append((found[f"pattern {kind} label"] == 2) * true / (true + false + 4))
+        systematic = (false + 15) / (false + 45)
+        records.append((found[f"pattern {kind} label"] == 2) * systematic * true / (true + false + 4))
     return np.maximum(*records)
 
 
