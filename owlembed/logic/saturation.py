@@ -46,11 +46,13 @@ class Saturation:
         self._conjuncts: set[int] = set()
         self._existentials: dict[int, dict[int, list[int]]] = defaultdict(dict)  # r -> A -> [B]
         self._fillers: dict[int, set[int]] = defaultdict(lambda: {BOTTOM})  # r -> the keys above
-        self._continuations: dict[int, set[int]] = defaultdict(set)  # r -> [∃s.C] with r ∘ s ⊑ t
-        self._first_links: dict[int, list[int]] = defaultdict(list)
-        for first, seconds in roles.compositions.items():
+        # r -> the nodes ∃s.C with r ∘ s ⊑ t. Roles that compose with the same roles share one set.
+        shared = {frozenset(seconds): set[int]() for seconds in roles.compositions.values()}
+        self._continuations = {r: shared[frozenset(seconds)] for r, seconds in roles.compositions.items()}
+        self._continued: dict[int, list[set[int]]] = defaultdict(list)  # s -> the sets that take ∃s.C
+        for seconds, nodes in shared.items():
             for second in seconds:
-                self._first_links[second].append(first)
+                self._continued[second].append(nodes)
         self._nodes: dict[tuple[int, int] | frozenset[int], int] = {}
         self._narrowed: dict[int, frozenset[int]] = {}
         self._pending: dict[int, set[int]] = {}
@@ -74,8 +76,8 @@ class Saturation:
         if key not in self._nodes:
             node = self._nodes[key] = -2 - len(self._nodes)
             self.restrictions[node] = key
-            for first in self._first_links.get(role, ()):
-                self._continuations[first].add(node)
+            for nodes in self._continued.get(role, ()):
+                nodes.add(node)
         return self._nodes[key]
 
     def add(self, rows: Rows) -> None:
