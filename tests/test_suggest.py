@@ -213,3 +213,10 @@ def test_tiny_ontologies(body):
     )
     last = ontology.render(ontology.forms.concepts[np.flatnonzero(ontology.eligible)[-1]])
     assert_sound(ontology, owlembed.suggest(ontology, model, query=last, kinds=["subclass", "relation"]))
+
+
+def test_a_tautology_follows_from_logic(orchard, model):
+    assert (
+        owlembed.suggest(orchard, model, query="jam SubClassOf jam").checked["evidence"]
+        == "it follows from logic"
+    )

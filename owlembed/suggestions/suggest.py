@@ -114,7 +114,7 @@ def _judge(holes: Holes, axiom: Compound) -> Suggestions:
     score, reasons = 1.0, []
     if verdict == "entailed":
         reasons = [
-            "it follows from " + "; ".join(map(ontology.render, ontology.explain(axiom) or ())) or "logic"
+            "it follows from " + ("; ".join(map(ontology.render, ontology.explain(axiom) or ())) or "logic")
         ]
     else:
         for sub, sup in inclusions(axiom) or ():
