@@ -66,13 +66,14 @@ class Model:
         check_destination(folder)
         tensors = {f"ranker.{name}": tensor for name, tensor in (ranker.weights if ranker else {}).items()}
         data = safetensors.torch.save({"values": embedding.values, **tensors})
-        weights = folder / f"weights-{_checksum(data)}.safetensors"
+        checksum = _checksum(data)
+        weights = folder / f"weights-{checksum}.safetensors"
         index = {
             "format": FORMAT,
             "version": VERSION,
             "settings": asdict(self.settings),
             "fingerprint": self.fingerprint,
-            "weights": _checksum(data),
+            "weights": checksum,
             "history": self.history,
             "ranker": ranker and {"features": ranker.features, "forms": ranker.forms},
             "concepts": embedding.concepts,

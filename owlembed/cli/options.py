@@ -51,12 +51,10 @@ def open_ontology(
 
 def report_faults(ontology: "Ontology", progress: Progress) -> None:
     """Say if the ontology is inconsistent or has unsatisfiable classes, and why."""
-    from owlembed.logic.explain import INCONSISTENCY
-
     progress.step("Classifying")
     empty = ontology.reasoner.unsatisfiable()
     if not ontology.reasoner.consistent:
-        why = "; ".join(map(ontology.render, ontology.explain(INCONSISTENCY) or ()))
+        why = "; ".join(map(ontology.render, ontology.explain() or ()))
         progress.note(f"the ontology is inconsistent, because: {why}")
     elif empty:
         cls, axioms = ontology.why_unsatisfiable(1)[0]

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from owlembed.errors import ModelError, UsageError
-from owlembed.evaluation.ranks import answer_ranks, metrics
+from owlembed.evaluation.ranks import ANSWER, answer_ranks, metrics
 from owlembed.logic.normal import CLASS_FORMS, FORMS, Ints, NormalForms
 from owlembed.logic.normalize import normalize
 from owlembed.logic.terms import HELPER, Compound, Term
@@ -52,7 +52,7 @@ def evaluate(
         progress.step("Ranking test axioms", done, len(CLASS_FORMS))
         trained = set(map(tuple, forms.rows[form].tolist()))
         unseen = np.array([tuple(row) not in trained for row in tests[form].tolist()], dtype=bool)
-        rankable = forms.named[tests[form][:, 0 if form == "nf3" else -1]]
+        rankable = forms.named[tests[form][:, ANSWER[form]]]
         seen, skipped = seen + int((~unseen).sum()), skipped + int((unseen & ~rankable).sum())
         if len(rows := tests[form][unseen & rankable]):
             known = np.concatenate([forms.rows[form], valids[form], tests[form]])

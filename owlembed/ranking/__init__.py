@@ -1,1 +1,1 @@
-"""Stage 2: shortlists of candidate axioms, their features, and the network that scores them."""
+"""Stage 2: shortlists of candidate axioms, their features, and the trees that score them."""

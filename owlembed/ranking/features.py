@@ -26,6 +26,7 @@ from owlembed.ranking.sparse import (
     through,
     tidy,
     total,
+    without,
 )
 from owlembed.ranking.structure import IS_A
 from owlembed.ranking.subjects import FORMS, Subjects
@@ -90,12 +91,10 @@ def _words(subjects: Subjects, pairs: Pairs) -> Features:
     yield "words of subject in children", dot(weights, x, context.children_words, y)
     yield "words of subject in referrers", dot(weights, x, context.referrer_words, y)
     yield "typical words in subject", dot(context.typical_words, y, subjects.all_words, x)
-    unexplained = lexicon.weighted(
-        tidy(subjects.words - subjects.words * binary(subjects.parents @ context.words))
-    )
+    unexplained = lexicon.weighted(without(subjects.words, binary(subjects.parents @ context.words)))
     yield "new words of subject in target", dot(unexplained, x, context.words, y)
     mine, theirs = subjects.words[x], context.words[y]
-    only_mine, only_theirs = tidy(mine - mine * theirs), tidy(theirs - mine * theirs)
+    only_mine, only_theirs = without(mine, theirs), without(theirs, mine)
     yield "words only in subject", np.log1p(sizes(only_mine))
     yield "words only in target", np.log1p(sizes(only_theirs))
     yield "numbers differ", (only_mine @ lexicon.numbered) * (only_theirs @ lexicon.numbered) > 0
@@ -104,7 +103,7 @@ def _words(subjects: Subjects, pairs: Pairs) -> Features:
     yield "swap contrasts", np.log1p(other)
     yield "swap confidence", subsuming / (subsuming + other + 1)
     denied, denies = subjects.negations[x], lexicon.negations[y]
-    conflicts = (denied - denied * denies) * theirs + (denies - denied * denies) * mine
+    conflicts = without(denied, denies) * theirs + without(denies, denied) * mine
     yield "one name negates the other", sizes(tidy(conflicts)) > 0
     yield "subject is nameless", subjects.ends[x, 1] < 0
     yield "target is nameless", lexicon.ends[y, 1] < 0
@@ -193,7 +192,7 @@ def _logic(subjects: Subjects, pairs: Pairs) -> Features:
     yield "is conjunct", at(s.conjuncts, ids[x], y)
     yield "is nested conjunct", at(s.definers, ids[x], y)
     yield "is conjunct of children", at(tidy(children @ s.definers), x, y)
-    unmet = tidy(s.definers[ids] - s.definers[ids] * subjects.ancestors)
+    unmet = without(s.definers[ids], subjects.ancestors)
     yield "conjuncts unmet", np.log1p(sizes(unmet))[x]
     fillers = binary(subjects.told @ s.fillers)
     yield "related", at(fillers, x, y)
@@ -237,8 +236,7 @@ def _relation(subjects: Subjects, pairs: Pairs) -> Features:
         )
         yield f"role {name}", spread(np.log1p(total(owners, np.ones(len(owners)), len(x))))
         yield f"narrows {name} filler", spread(np.log1p(total(owners, narrows, len(x))))
-    by_role = tidy(s.children_told @ s.role_of)
-    yield "siblings with role", spread(at(tidy(parents @ by_role), x, roles))
+    yield "siblings with role", spread(at(tidy(parents @ s.children_roles), x, roles))
 
 
 def features(subjects: Subjects, pairs: Pairs) -> dict[str, Floats]:

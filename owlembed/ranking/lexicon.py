@@ -189,7 +189,7 @@ class Lexicon:
 
     @cached_property
     def mentions(self) -> Matrix:
-        """N x N: names in a concept's text definition, by how early; halved if inside a longer name."""
+        """N x N: names in a concept's text definition, by how early; a quarter if inside a longer name."""
         phrases = self.phrases([(i, split_words(texts[0])) for i, texts in self._texts if texts])
         spans = self.spans(phrases)
         starts = phrases.starts[spans.phrases] + spans.starts

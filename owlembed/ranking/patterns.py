@@ -10,7 +10,18 @@ import numpy as np
 
 from owlembed.logic.normal import Ints
 from owlembed.ranking.lexicon import Lexicon, Phrases, Spans
-from owlembed.ranking.sparse import Floats, at, cells, expand, find, join, matrix, sizes, strongest, tidy
+from owlembed.ranking.sparse import (
+    Floats,
+    at,
+    cells,
+    expand,
+    find,
+    join,
+    matrix,
+    sizes,
+    strongest,
+    without,
+)
 from owlembed.ranking.structure import IS_A, Structure
 
 DIFFERENCE, SUBSTITUTION, RELATED_SUBSTITUTION = KINDS = range(3)
@@ -88,7 +99,7 @@ class Patterns:
         self._differences, self._roles = differences[examples], roles[examples]
         # A difference is tried on the names that have the rarest word that it takes away.
         before, after = lexicon.words[subs[examples]], lexicon.words[sups[examples]]
-        removed = tidy(before - before * after)
+        removed = without(before, after)
         rules, words = cells(strongest(lexicon.weighted(removed), 1))
         self._triggers = matrix(words, rules, removed.shape[::-1])
 

@@ -1,8 +1,7 @@
 """Gradient-boosted oblivious trees that read a candidate's features.
 
 Each level of a tree asks one question of every row, so a tree is a few comparisons and a table:
-plain tensors to save, on any device. Shallow trees also cannot memorise the real gaps of the
-ontology, which training sees as negatives; a neural network did, and ranked them lower.
+plain tensors to save, on any device. They also ranked held-out gaps better than a small neural network.
 """
 
 from collections.abc import Mapping, Sequence

@@ -8,7 +8,16 @@ import numpy as np
 from owlembed.embedding.embedding import Embedding
 from owlembed.logic.normal import Ints
 from owlembed.ranking.context import Context
-from owlembed.ranking.sparse import Mask, Matrix, averaging, binary, cells, join, matrix, strongest, tidy
+from owlembed.ranking.sparse import (
+    Mask,
+    averaging,
+    binary,
+    cells,
+    join,
+    matrix,
+    strongest,
+    without,
+)
 from owlembed.ranking.structure import IS_A
 from owlembed.ranking.subjects import Best, Subjects, best
 
@@ -39,10 +48,6 @@ def _found(top: Best) -> tuple[Ints, Ints]:
     return rows, top.columns[rows, places]
 
 
-def _without(m: Matrix, known: Matrix) -> Matrix:
-    return tidy(m - m * known)
-
-
 def _matched(subjects: Subjects, relations: bool) -> Pairs:
     found = subjects.matches
     return Pairs(found.subjects, found.roles, found.targets).take((found.roles != IS_A) == relations)
@@ -66,7 +71,7 @@ def superclasses(subjects: Subjects, entailed: bool = False) -> Pairs:
         sources += [(s.definers[subjects.ids], 6), (children @ s.definers, 8)]
     if subjects.form == "nf2":
         sources += [(subjects.children, 8), (told @ averaging(s.users) + parents @ averaging(s.children), 16)]
-    found = [_found(subjects.best_classes), *(cells(strongest(_without(m, known), k)) for m, k in sources)]
+    found = [_found(subjects.best_classes), *(cells(strongest(without(m, known), k)) for m, k in sources)]
     if entailed:
         found.append(cells(known))
     parts = [Pairs(rows, np.full(len(rows), IS_A), targets) for rows, targets in found]
@@ -87,11 +92,11 @@ def relations(subjects: Subjects) -> Pairs:
     ]
     found = [
         _found(subjects.best_restrictions),
-        *(cells(strongest(_without(m, known), k)) for m, k in sources),
+        *(cells(strongest(without(m, known), k)) for m, k in sources),
     ]
     parts = [Pairs(rows, s.stated_roles[stated], s.stated_fillers[stated]) for rows, stated in found]
     if len(context.role_counts):
-        rows, targets = cells(strongest(_without(named, subjects.ancestors), 2))
+        rows, targets = cells(strongest(without(named, subjects.ancestors), 2))
         parts.append(Pairs(rows, np.full(len(rows), context.role_counts.argmax()), targets))
     pairs = merged(context, [*parts, _matched(subjects, relations=True)])
     keep = (context.eligible | context.forms.nominal)[pairs.targets] & (
@@ -127,7 +132,7 @@ def subjects_for(
         (target @ s.related, 4),
         (target @ s.related.T, 4),
     ]
-    found = [cells(strongest(_without(m, members), k * count // 30)) for m, k in sources]
+    found = [cells(strongest(without(m, members), k * count // 30)) for m, k in sources]
     found.append(_found(best(rights, embedding.lefts, context.eligible, members, count)))
     matches = context.patterns.matches
     keys = matches.roles * s.size + matches.targets
@@ -136,4 +141,4 @@ def subjects_for(
     found.append((owners, matches.subjects[order[places]]))
     rows, columns = map(np.concatenate, zip(*found, strict=True))
     keep = context.eligible[columns]
-    return cells(_without(matrix(rows[keep], columns[keep], target.shape), members))
+    return cells(without(matrix(rows[keep], columns[keep], target.shape), members))

@@ -28,6 +28,11 @@ def binary(m: Matrix) -> Matrix:
     return sparse.csr_array((np.ones(m.nnz, np.float32), m.indices, m.indptr), shape=m.shape)
 
 
+def without(m: Matrix, known: Matrix) -> Matrix:
+    """`m` less the cells of the 0/1 matrix `known`."""
+    return tidy(m - m * known)
+
+
 def matrix(rows: Ints, columns: Ints, shape: tuple[int, int], values: Floats | None = None) -> Matrix:
     """A 0/1 matrix or, with `values`, the largest value given for each cell."""
     if values is None:
@@ -74,8 +79,7 @@ def ranges(starts: Ints, counts: Ints) -> tuple[Ints, Ints]:
 
 def expand(m: Matrix, rows: Ints) -> tuple[Ints, Ints]:
     """(i, column) for every entry of each m[rows[i]]."""
-    part = m[rows]
-    return cells(part)
+    return cells(m[rows])
 
 
 def join(keys: NDArray[Any], wanted: NDArray[Any]) -> tuple[Ints, Ints]:

@@ -68,7 +68,6 @@ class Structure:
         self.sufficient = matrix(nf4[:, 2], self.restriction(nf4[:, 0], nf4[:, 1]), (n, k))
         """N x K: [B, ∃r.A] for ∃r.A ⊑ B."""
         self.fillers = matrix(np.arange(len(self._stated)), self.stated_fillers, (k, n))
-        self.role_of = matrix(np.arange(k), self.roles, (k, roles))
 
     def restriction(self, roles: Ints, fillers: Ints) -> Ints:
         """The column of each ∃r.B, or -1 if no axiom states it."""
@@ -134,6 +133,12 @@ class Structure:
     @cached_property
     def children_told(self) -> Matrix:
         return tidy(averaging(self.children) @ self.told)
+
+    @cached_property
+    def children_roles(self) -> Matrix:
+        """N x roles: how often a class's children state each role, on average."""
+        shape = len(self.roles), len(self.forms.roles)
+        return tidy(self.children_told @ matrix(np.arange(len(self.roles)), self.roles, shape))
 
     @cached_property
     def users_parents(self) -> Matrix:

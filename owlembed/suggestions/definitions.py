@@ -119,7 +119,7 @@ class Definitions:
         return reasons
 
     def candidates(self, subjects: Mask) -> Iterator[Candidate]:
-        """The best first; among equals, those that more existing definitions support."""
+        """The best first, and each axiom once."""
         wanted = np.flatnonzero((subjects & ~self.defined)[self.rows[:, 0]] & (self.scores > 0))
         wanted = wanted[np.lexsort((self.rows[wanted, 0], -self.scores[wanted]))]
         for index in wanted[np.sort(np.unique(self._keys(self.rows[wanted]), return_index=True)[1])]:

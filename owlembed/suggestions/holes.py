@@ -129,6 +129,9 @@ class Holes:
         specific = np.argsort(s.descendants[pool.targets], kind="stable")[:_EXAMPLES]
         return Answers(candidates, len(pool.roles), [axiom(pool.roles[i], pool.targets[i]) for i in specific])
 
+    def _right(self, expression: Term) -> torch.Tensor:
+        return self.embedding.method.right(self.embedding.box(expression))[0]
+
     def _members(self, expression: Term) -> Mask:
         members = np.zeros(self.structure.size, bool)
         members[list(self.reasoner.subclasses(expression))] = True
@@ -138,7 +141,7 @@ class Holes:
         """How likely each concept is to be under one conjunct."""
         if pair := as_pair(self.forms, part):
             return self.scorer.concept_scores(Pairs(ids, *(np.full(len(ids), number) for number in pair)))
-        scores = self.embedding.lefts @ self.embedding.method.right(self.embedding.box(part))[0]
+        scores = self.embedding.lefts @ self._right(part)
         return scores.softmax(0).cpu().numpy()[ids]
 
     def subclasses(self, sup: Term) -> Answers:
@@ -146,7 +149,7 @@ class Holes:
         parts, members = conjuncts(sup), self._members(sup)
         held = np.array([self._members(part) for part in parts])
         allowed = self.context.eligible & ~members
-        scores = self.embedding.lefts @ self.embedding.method.right(self.embedding.box(sup))[0]
+        scores = self.embedding.lefts @ self._right(sup)
         found = [
             self._top(scores, allowed),
             self._top(scores, allowed & (held.sum(axis=0) >= len(parts) - 1)),
@@ -207,6 +210,6 @@ class Holes:
                 total *= float(self.scorer.scores(batch, Pairs(*_ids([[0, *pair]]).T))[0])
                 reasons += Evidence(batch, *pair)()
             else:
-                right = self.embedding.method.right(self.embedding.box(part))[0]
+                right = self._right(part)
                 total *= float(torch.cat([batch.left @ right, self.embedding.lefts @ right]).softmax(0)[0])
         return total, reasons
