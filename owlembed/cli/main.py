@@ -6,16 +6,19 @@ from typing import Annotated
 
 import typer
 
+from owlembed.cli.enhance import enhance
 from owlembed.cli.evaluate import evaluate
+from owlembed.cli.forget import forget
 from owlembed.cli.normalize import normalize
 from owlembed.cli.output import printable
 from owlembed.cli.reason import reason
+from owlembed.cli.review import review
 from owlembed.cli.suggest import suggest
 from owlembed.cli.train import train
 from owlembed.errors import OwlembedError, UsageError
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
-for command in (train, suggest, normalize, reason, evaluate):
+for command in (train, suggest, review, normalize, reason, enhance, forget, evaluate):
     app.command()(command)
 
 

@@ -51,6 +51,8 @@ class Document:
     """Logical axioms, without their annotations."""
     annotations: dict[str, list[tuple[str, Term]]] = field(default_factory=lambda: defaultdict(list))
     """Annotation assertions: property -> [(subject, value)]."""
+    axiom_annotations: dict[Compound, list[tuple[str, Term]]] = field(default_factory=dict)
+    """The (property, value) pairs on each axiom that has any."""
     unused: list[str] = field(default_factory=list)
     """RDF triples and OBO lines that gave neither an axiom nor an annotation."""
     finish: Callable[[Entities], None] | None = None
