@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from owlembed.evaluation.heldout import holdout as holdout
     from owlembed.evaluation.later import evaluate_later as evaluate_later
     from owlembed.model import Model as Model
+    from owlembed.model import combine as combine
     from owlembed.model import load_model as load_model
     from owlembed.ontology import Ontology as Ontology
     from owlembed.ontology import load as load
@@ -26,7 +27,8 @@ if TYPE_CHECKING:
     from owlembed.suggestions.results import Suggestion as Suggestion
     from owlembed.suggestions.results import Suggestions as Suggestions
     from owlembed.suggestions.suggest import suggest as suggest
-    from owlembed.training import train as train
+    from owlembed.training.train import train as train
+    from owlembed.training.update import update as update
 else:
     _MODULES = {
         "OwlembedError": "errors",
@@ -46,7 +48,16 @@ else:
         "Suggestion": "suggestions.results",
         "Suggestions": "suggestions.results",
         "suggest": "suggestions.suggest",
-        "train": "training",
+        "train": "training.train",
+        "update": "training.update",
+        "combine": "model",
+        "compare": "evaluation.comparison",
+        "evaluate_complex": "evaluation.complex",
+        "complex_axioms": "evaluation.complex_set",
+        "tune": "training.tuning",
+        "export": "vectors",
+        "plot_boxes": "plotting.boxes",
+        "plot_curves": "plotting.curves",
     }
     __all__ = sorted(_MODULES)
 

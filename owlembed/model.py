@@ -2,35 +2,54 @@
 
 import json
 import zlib
-from dataclasses import asdict, dataclass, field
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import safetensors.torch
+import torch
 
-from owlembed.embedding.embedding import Embedding, choose_device
-from owlembed.embedding.method import load_method
+from owlembed.embedding.devices import choose_device
+from owlembed.embedding.embedding import Embedding
+from owlembed.embedding.method import Geometric
 from owlembed.errors import ModelError
+from owlembed.logic.normal import FORMS, NormalForms
 from owlembed.ontology import Ontology, StrPath
 from owlembed.ranking.context import Context
 from owlembed.ranking.ranker import Ranker
 from owlembed.ranking.scoring import Scorer
+from owlembed.registry import load_method
 from owlembed.runtime import paused_gc, replacing, write_text
 from owlembed.settings import Settings
 
-FORMAT, VERSION, INDEX = "owlembed-model", 1, "model.json"
+FORMAT, VERSION, INDEX = "owlembed-model", 2, "model.json"
 
 
 def default_folder(ontology: Ontology) -> Path:
     return Path(f"{ontology.stem}.owlembed")
 
 
-def _checksum(data: bytes) -> str:
+def _checksum(data: bytes | memoryview) -> str:
     return f"{zlib.crc32(data):08x}"
 
 
 def _index_checksum(index: dict[str, Any]) -> str:
     return _checksum(json.dumps(index, sort_keys=True).encode())
+
+
+def prefixed(prefix: str, tensors: dict[str, torch.Tensor]) -> dict[str, torch.Tensor]:
+    return {prefix + name: tensor for name, tensor in tensors.items()}
+
+
+def unprefixed(prefix: str, tensors: dict[str, torch.Tensor]) -> dict[str, torch.Tensor]:
+    return {name.removeprefix(prefix): tensor for name, tensor in tensors.items() if name.startswith(prefix)}
+
+
+def holds_model(folder: Path) -> bool:
+    """Whether a model was saved here. An interrupted first run leaves only checkpoints."""
+    return folder.is_file() or (folder / INDEX).exists() or any(folder.glob("weights-*.safetensors"))
 
 
 def check_destination(folder: Path) -> None:
@@ -45,16 +64,23 @@ def check_destination(folder: Path) -> None:
 class Model:
     settings: Settings
     fingerprint: str
-    """Of the ontology that it was trained on."""
+    """Of the ontology that it fits."""
     embedding: Embedding
     ranker: Ranker | None
     history: list[dict[str, float]] = field(default_factory=list)
-    """The loss and the validation MRR after each pass."""
+    """The loss and the validation MRR after each pass, or each hundred steps."""
+    forms: NormalForms | None = None
+    """What it has learnt, from which `update` tells what an edit changed. Format 1 did not keep them."""
+    drift: float = 0.0
+    """The share of the normal forms that have changed since it was last trained in full."""
     context: Context | None = None
 
-    def scorer(self, ontology: Ontology) -> Scorer:
+    def check_fits(self, ontology: Ontology) -> None:
         if ontology.fingerprint != self.fingerprint:
             raise ModelError(f"the model was not trained on {ontology.path} as it is now; train it again")
+
+    def scorer(self, ontology: Ontology) -> Scorer:
+        self.check_fits(ontology)
         if self.context is None or self.context.ontology is not ontology:
             with paused_gc():
                 self.context = Context.of(ontology, self.settings.words)
@@ -64,8 +90,12 @@ class Model:
         """The index is renamed into place last, so an earlier model stays whole until then."""
         folder, embedding, ranker = Path(folder), self.embedding, self.ranker
         check_destination(folder)
-        tensors = {f"ranker.{name}": tensor for name, tensor in (ranker.weights if ranker else {}).items()}
-        data = safetensors.torch.save({"values": embedding.values, **tensors})
+        rows = {form: torch.tensor(rows) for form, rows in (self.forms.rows if self.forms else {}).items()}
+        tensors = {"values": embedding.values} | prefixed("forms.", rows)
+        tensors |= prefixed("ranker.", ranker.weights if ranker else {}) | prefixed(
+            "method.", embedding.method.weights
+        )
+        data = safetensors.torch.save({name: tensor.contiguous() for name, tensor in tensors.items()})
         checksum = _checksum(data)
         weights = folder / f"weights-{checksum}.safetensors"
         index = {
@@ -75,6 +105,7 @@ class Model:
             "fingerprint": self.fingerprint,
             "weights": checksum,
             "history": self.history,
+            "drift": self.drift,
             "ranker": ranker and {"features": ranker.features, "forms": ranker.forms},
             "concepts": embedding.concepts,
             "roles": embedding.roles,
@@ -98,8 +129,8 @@ def load_model(folder: StrPath, device: str = "auto") -> Model:
             raise ModelError(f"{folder} has format version {index['version']}; upgrade owlembed to open it")
         if index.pop("checksum") != _index_checksum(index):
             raise ValueError(f"{INDEX} was changed")
-        data = (folder / f"weights-{index['weights']}.safetensors").read_bytes()
-        if _checksum(data) != index["weights"]:
+        weights = folder / f"weights-{index['weights']}.safetensors"
+        if _checksum(np.memmap(weights, mode="r").data) != index["weights"]:
             raise ValueError("the weights were changed or cut short")
     except (OSError, ValueError, KeyError, TypeError) as problem:
         cause = (
@@ -108,11 +139,39 @@ def load_model(folder: StrPath, device: str = "auto") -> Model:
             else problem
         )
         raise ModelError(f"the model in {folder} is damaged ({cause}); run `owlembed train` again") from None
-    tensors = {name: tensor.to(place) for name, tensor in safetensors.torch.load(data).items()}
+    tensors = {name: tensor.to(place) for name, tensor in safetensors.torch.load_file(weights).items()}
     settings = Settings(**index["settings"])
+    method = load_method(settings.method).of(settings)
+    method.weights = unprefixed("method.", tensors)
     concepts = [concept if isinstance(concept, str) else tuple(concept) for concept in index["concepts"]]
-    values = tensors.pop("values")
-    embedding = Embedding(load_method(settings.method), concepts, index["roles"], index["vocabulary"], values)
-    weights = {name.removeprefix("ranker."): tensor for name, tensor in tensors.items()}
-    ranker = index["ranker"] and Ranker(**index["ranker"], weights=weights)
-    return Model(settings, index["fingerprint"], embedding, ranker, index["history"])
+    embedding = Embedding(method, concepts, index["roles"], index["vocabulary"], tensors["values"])
+    ranker = index["ranker"] and Ranker(**index["ranker"], weights=unprefixed("ranker.", tensors))
+    rows = {form: tensors[f"forms.{form}"].cpu().numpy() for form in FORMS if f"forms.{form}" in tensors}
+    forms = NormalForms(concepts, index["roles"], rows) if rows else None
+    return Model(
+        settings, index["fingerprint"], embedding, ranker, index["history"], forms, index.get("drift", 0.0)
+    )
+
+
+def combine(models: Sequence[Model], aggregate: str = Settings.aggregate) -> Model:
+    """One ensemble of models that differ only in their seeds. The first ranker among them serves all."""
+    first = models[0]
+    if not isinstance(first.embedding.method, Geometric):
+        raise ModelError(f"ensembles are for geometric methods, which {first.settings.method} is not")
+    free = {"seed", "models", "aggregate", "ranker"}
+    for other in models[1:]:
+        if other.fingerprint != first.fingerprint:
+            raise ModelError("the models were trained on different ontologies, or different versions of one")
+        for name, value in asdict(first.settings).items():
+            if name not in free and getattr(other.settings, name) != value:
+                raise ModelError(
+                    f"the models differ in {name}; the members of an ensemble differ only in their seeds"
+                )
+    members = [member.values for model in models for member in model.embedding.members()]
+    ranker = next((model.ranker for model in models if model.ranker), None)
+    wanted = any(model.settings.ranker for model in models)
+    settings = replace(first.settings, models=len(members), aggregate=aggregate, ranker=wanted)  # type: ignore[arg-type]
+    method, old = load_method(settings.method).of(settings), first.embedding
+    values = torch.stack(members, dim=1) if len(members) > 1 else members[0]
+    embedding = Embedding(method, old.concepts, old.roles, old.vocabulary, values)
+    return replace(first, settings=settings, embedding=embedding, ranker=ranker)

@@ -23,10 +23,12 @@ from owlembed.logic.terms import (
     SUBCLASS,
     Compound,
     Term,
+    functional,
     literal,
     make,
     names_in,
 )
+from owlembed.logic.vocabulary import RELATED_TO_ALL
 from owlembed.owl.catalog import CATALOG, read_catalog
 from owlembed.owl.document import DEPRECATED, LABEL, OBO, Document, Entities, no_entities
 from owlembed.owl.files import read_document
@@ -93,7 +95,19 @@ class Ontology:
             (iri, names.labels.get(iri), names.synonyms.get(iri), iri in names.obsolete) for iri in terms
         ]
         content = self.forms.fingerprint(), [text for text in texts if any(text[1:])]
-        return hashlib.sha256(repr(content).encode()).hexdigest()
+        marks = sorted((functional(axiom), sorted(roles)) for axiom, roles in self.strengthened.items())
+        return hashlib.sha256(repr((*content, *marks)).encode()).hexdigest()
+
+    @cached_property
+    def strengthened(self) -> dict[Compound, frozenset[str]]:
+        """The axioms that `enhance` marked, each with the roles whose ∃ is to be read as ∃all."""
+        marked = (item for document in self.documents for item in document.axiom_annotations.items())
+        return {
+            axiom: roles
+            for axiom, pairs in marked
+            if (roles := frozenset(str(role) for key, role in pairs if key == RELATED_TO_ALL))
+            and axiom in self.axioms
+        }
 
     def with_axioms(self, axioms: set[Compound], entities: Entities | None = None) -> "Ontology":
         """A copy with other logical axioms over the same names."""

@@ -21,6 +21,19 @@ class Progress:
 SILENT = Progress()
 
 
+class Prefixed(Progress):
+    """Passes everything on, with some words in front of each task."""
+
+    def __init__(self, outer: Progress, prefix: str) -> None:
+        self.outer, self.prefix = outer, prefix
+
+    def note(self, message: str) -> None:
+        self.outer.note(message)
+
+    def step(self, task: str, done: int = 0, total: int | None = None) -> None:
+        self.outer.step(self.prefix + task, done, total)
+
+
 @contextmanager
 def replacing(path: Path) -> Iterator[Path]:
     """Yield a temporary name beside `path`, and rename it to `path` if the block succeeds."""

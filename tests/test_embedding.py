@@ -6,10 +6,11 @@ import torch
 from scipy import sparse
 
 import owlembed
-from owlembed.embedding.boxes import Box, add, intersect, overlap, protrusion
+from owlembed.embedding.boxes import Box, add, intersect, overlap, penetration, protrusion
+from owlembed.embedding.softmax import Passes
 from owlembed.embedding.table import Table
 from owlembed.embedding.trainer import Trainer
-from owlembed.embedding.transbox import SCALE, TransBox
+from owlembed.embedding.transbox import SCALE, RankingTransBox
 from owlembed.embedding.words import split_words, tokens
 from owlembed.owl.query import parse
 from tests.helpers import T, inline
@@ -21,21 +22,21 @@ def intervals(*ends):
 
 
 def same(first, second):
-    return all(map(torch.allclose, first, second))
+    return all(map(torch.allclose, first[:2], second[:2]))
 
 
 def test_worked_values():
     first, second = intervals((0, 2), (2, 3), (0, 1)), intervals((1, 5), (1, 5), (3, 4))
     assert protrusion(first, second).tolist() == [1, 0, 3]
-    assert overlap(first, second).tolist() == [1, 2, 0]
+    assert overlap(first, second).tolist() == penetration(first, second).tolist() == [1, 2, 0]
     assert same(intersect(first, second), intervals((1, 2), (2, 3), (2, 2)))
     assert same(add(first, second), intervals((1, 7), (3, 8), (3, 5)))
 
 
 def test_the_matrix_product_is_the_formula():
-    generator, method = torch.Generator().manual_seed(0), TransBox()
+    generator, method = torch.Generator().manual_seed(0), RankingTransBox(owlembed.Settings())
     sub, sup = (
-        method.boxes(torch.randn(n, 12, generator=generator), torch.zeros(n, dtype=torch.bool))
+        method.boxes(torch.randn(n, 12, generator=generator), torch.zeros(n, 1, dtype=torch.bool))
         for n in (3, 4)
     )
     c, o = sub.centre[:, None], sub.offset[:, None]
@@ -44,7 +45,7 @@ def test_the_matrix_product_is_the_formula():
 
 
 def test_the_score_knows_direction():
-    method, small, large = TransBox(), intervals((-1, 1)), intervals((-2, 2))
+    method, small, large = RankingTransBox(owlembed.Settings()), intervals((-1, 1)), intervals((-2, 2))
     assert (method.left(small) @ method.right(large).T).item() == pytest.approx(
         -SCALE * (2 * math.log(2) - 0.75)
     )
@@ -69,10 +70,12 @@ def test_a_nested_expression_gets_its_box_by_composition(orchard, model):
     )
 
 
-def test_an_update_is_rowwise_adagrad_on_the_touched_rows_alone():
+@pytest.mark.parametrize("exact", [True, False], ids=["cut", "padded"])
+def test_an_update_is_rowwise_adagrad_on_the_touched_rows_alone(exact):
     generator = torch.Generator().manual_seed(0)
     values, gradient = torch.randn(6, 4, generator=generator), torch.randn(3, 4, generator=generator)
-    table = Table(sparse.csr_array(np.array([[1, 1, 0], [0, 1, 0], [0, 0, 1]], np.float32)), values.clone())
+    table = Table(values.clone(), sparse.csr_array(np.array([[1, 1, 0], [0, 1, 0], [0, 0, 1]], np.float32)))
+    table._exact = exact
     half = 2**-0.5
     bags = torch.tensor([[1, 0, 0, half, half, 0], [0, 1, 0, 0, 1, 0], [1, 0, 0, half, half, 0]])
     lookup = table.lookup(torch.tensor([0, 1, 0]))
@@ -83,6 +86,17 @@ def test_an_update_is_rowwise_adagrad_on_the_touched_rows_alone():
         table.values, values - 0.1 * dense / (dense.square().mean(1, keepdim=True) + 1e-10).sqrt(), atol=1e-6
     )
     assert torch.equal(table.values[[2, 5]], values[[2, 5]])
+
+
+def test_a_rarely_touched_row_moves_as_far_as_under_dense_adam():
+    dense, table = torch.zeros(2, 4, requires_grad=True), Table(torch.zeros(2, 4), memory=0.999)
+    adam = torch.optim.Adam([dense], lr=0.01)
+    for step in range(2000):
+        rows = torch.tensor([0, 1] if step % 100 == 50 else [0])
+        dense.grad = torch.zeros(2, 4).index_fill_(0, rows, 1.0)
+        adam.step()
+        table.update(table.lookup(rows), torch.ones(len(rows), 4), 0.01)
+    assert torch.allclose(table.values, dense, rtol=0.03)
 
 
 def test_words():
@@ -96,16 +110,17 @@ def test_every_normal_form_is_trained_and_individuals_are_points():
         SubClassOf(:A :B) SubClassOf(ObjectIntersectionOf(:B :C) :D) SubClassOf(:A ObjectSomeValuesFrom(:r :C))
         ObjectPropertyDomain(:r :B) DisjointClasses(:E :F) SubObjectPropertyOf(:p :q) ReflexiveObjectProperty(:w)
         SubObjectPropertyOf(ObjectPropertyChain(:s :t) :u) ObjectPropertyRange(:v :G) ClassAssertion(:A :a)""").forms
-    trainer = Trainer(forms, [()] * len(forms.concepts), owlembed.Settings(dim=8), torch.device("cpu"))
+    trainer = Trainer(RankingTransBox(owlembed.Settings(dim=8)), forms, torch.device("cpu"))
     trainer.table.values[:, :8] *= 5
-    rows = trainer.prepare(forms.rows)
+    one_pass = Passes(trainer, forms.rows)
+    rows = one_pass.rows
 
     def violations():
         boxes = trainer.method.boxes(trainer.table.values, trainer.points)
         other = [form for form in rows if not form.startswith("nf")]
-        return [trainer.method.violation(form, *map(boxes.take, rows[form].T)).item() for form in other]
+        return [trainer.method.loss(form)(*map(boxes.take, rows[form].T)).item() for form in other]
 
-    before, losses = violations(), [trainer.run_pass(rows) for _ in range(30)]
+    before, losses = violations(), [one_pass() for _ in range(30)]
     assert all(after < start / 2 for start, after in zip(before, violations(), strict=True) if start)
     assert sum(map(bool, before)) >= 4
     assert losses[-1] < losses[0]

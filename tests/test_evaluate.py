@@ -1,9 +1,10 @@
 import numpy as np
 import pytest
 import torch
+from scipy import sparse
 
 import owlembed
-from owlembed.evaluation.ranks import answer_ranks, metrics, rank
+from owlembed.evaluation.ranks import answer_ranks, metrics, ranks_among
 from tests.helpers import ORCHARD, T, save_axioms, write
 
 MEASURES = {"hits@1", "hits@10", "hits@100", "mrr", "mean_rank", "median_rank", "auc"}
@@ -11,7 +12,9 @@ MEASURES = {"hits@1", "hits@10", "hits@100", "mrr", "mean_rank", "median_rank", 
 
 def test_ties_count_half():
     scores = torch.tensor([[3.0, 2, 2, 2, 1], [0, 0, 0, 0, 0], [-1, -5, -2, -3, -4]])
-    assert rank(scores, torch.tensor([1, 4, 0])).tolist() == [3, 3, 1]
+    none = np.zeros((3, 0), np.int64)
+    found = ranks_among(scores, np.array([1, 4, 0]), none[0], none, sparse.csr_array((3, 5)))
+    assert found["raw"].tolist() == [3, 3, 1]
 
 
 def test_metrics_from_worked_ranks():
@@ -22,6 +25,8 @@ def test_metrics_from_worked_ranks():
 
 class Descending:
     """Concept 0 scores best, then 1, and so on."""
+
+    size, device = 1, torch.device("cpu")
 
     def answer_scores(self, form, rows):
         return -torch.arange(8.0).repeat(len(rows), 1)

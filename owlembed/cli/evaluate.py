@@ -3,23 +3,26 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Option
 
+from owlembed.cli import settings as choice
 from owlembed.cli.options import (
     Catalog,
     Debug,
     Device,
-    Dim,
+    Holdout,
     IgnoreImports,
     Json,
     ModelFolder,
-    Ranker,
-    Seed,
+    RankThing,
     Source,
-    Words,
+    Test,
+    Valid,
     open_ontology,
+    open_split,
 )
 from owlembed.cli.output import print_json, print_table, terminal_progress
 from owlembed.errors import UsageError
-from owlembed.runtime import Progress
+from owlembed.logic.terms import Compound, functional
+from owlembed.runtime import Progress, write_text
 from owlembed.settings import Settings
 
 if TYPE_CHECKING:
@@ -28,94 +31,120 @@ if TYPE_CHECKING:
 
 
 def _model(
-    ontology: "Ontology", folder: Path | None, settings: Settings, device: str, progress: Progress
+    ontology: "Ontology",
+    valid: list[Compound],
+    folder: Path | None,
+    given: dict[str, Any],
+    device: str,
+    progress: Progress,
 ) -> "Model":
     """The model named, or the default one if it fits ontology and options, or else a new one."""
-    from owlembed.model import default_folder, load_model
-    from owlembed.training import train
+    from owlembed.model import default_folder, holds_model, load_model
+    from owlembed.training.train import train
 
     if folder:
         return load_model(folder, device)
-    if (saved := default_folder(ontology)).exists():
+    if holds_model(saved := default_folder(ontology)):
         model = load_model(saved, device)
-        asked = [
-            name for name in ("dim", "seed", "words") if getattr(settings, name) != getattr(Settings, name)
-        ]
+        own = vars(model.settings)
         if model.fingerprint == ontology.fingerprint and all(
-            getattr(model.settings, n) == getattr(settings, n) for n in asked
+            own[name] == value for name, value in given.items() if (name, value) != ("ranker", False)
         ):
-            progress.note(f"measuring the model in {saved}")
+            changes = ", ".join(
+                f"{name}={value}" for name, value in own.items() if value != getattr(Settings, name)
+            )
+            progress.note(f"measuring the model in {saved}" + f" ({changes})" * bool(changes))
             return model
     progress.note("training a model for this measurement; it is not saved")
-    return train(ontology, settings, device=device, progress=progress)
+    return train(ontology, valid=valid, device=device, progress=progress, **given)
 
 
-def _validation_file(test: Path) -> Path | None:
-    beside = test.with_name(test.name.replace("test", "valid"))
-    return beside if beside != test and beside.is_file() else None
+def _complex_set(
+    ontology: "Ontology", test: Path | None, save: Path | None, seed: int, progress: Progress
+) -> list[Compound]:
+    from owlembed.axiom_list import read_axioms
+    from owlembed.evaluation.complex_set import complex_axioms
+
+    progress.step("Forgetting classes")
+    axioms = read_axioms(test, ontology) if test else complex_axioms(ontology, seed=seed)
+    if save:
+        write_text(ontology.output_path(save), "".join(functional(axiom) + "\n" for axiom in axioms))
+    return axioms
 
 
 def evaluate(
     source: Source,
-    test: Annotated[
-        Path | None, Option(metavar="FILE", help="Rank these axioms, which ONT does not state.")
-    ] = None,
-    valid: Annotated[
-        Path | None,
-        Option(
-            metavar="FILE",
-            help="More true axioms to filter out.",
-            show_default="the 'valid' file beside a 'test' file",
-        ),
-    ] = None,
-    holdout: Annotated[
-        float | None, Option(metavar="SHARE", help="Hold out this share of ONT's normal forms, such as 0.1.")
-    ] = None,
+    test: Test = None,
+    valid: Valid = None,
+    holdout: Holdout = None,
     later: Annotated[
         Path | None, Option(metavar="RELEASE", help="Check the suggestions against a later release.")
     ] = None,
+    complex_tasks: Annotated[
+        bool,
+        Option("--complex", help="Rank complex axioms: those of --test, or else ones made by forgetting."),
+    ] = False,
+    save_test: Annotated[
+        Path | None, Option(metavar="FILE", help="Keep the test set of --complex, to pass as --test.")
+    ] = None,
+    rank_thing: RankThing = False,
     model: ModelFolder = None,
-    ranker: Ranker = True,
-    words: Words = True,
-    dim: Dim = Settings.dim,
+    dim: choice.Dim = None,
+    method: choice.Method = None,
+    recipe: choice.RecipeName = None,
+    words: choice.Words = None,
+    ranker: choice.Ranker = None,
+    enhance: choice.Enhance = None,
+    extended: choice.Extended = None,
+    seed: choice.Seed = None,
+    settings_file: choice.SettingsFile = None,
+    assignments: choice.Assignments = None,
     device: Device = "auto",
-    seed: Seed = Settings.seed,
     catalog: Catalog = None,
     ignore_imports: IgnoreImports = False,
     as_json: Json = False,
     debug: Debug = False,
 ) -> None:
-    """Measure a model on held-out axioms, or against a later release."""
-    settings = Settings(dim=dim, seed=seed, words=words, ranker=ranker)
-    if [test, holdout, later].count(None) != 2:
-        raise UsageError("give exactly one of --test FILE, --holdout SHARE and --later RELEASE")
-    if model and holdout is not None:
-        raise UsageError("--holdout trains its own model, since a saved one has seen the held-out axioms")
-    if model and settings != Settings(ranker=ranker):
-        raise UsageError("--dim, --seed and --no-words set up training, so they do not go with --model")
-    if valid and not test:
-        raise UsageError("--valid goes with --test")
+    """Measure a model on held-out axioms, on complex ones, or against a later release."""
+    given = choice.given_settings(
+        settings_file, assignments, dim=dim, method=method, recipe=recipe, words=words, ranker=ranker,
+        enhance=enhance, extended=extended, seed=seed,
+    )  # fmt: skip
+    settings = Settings.chosen(given)
+    if [test or complex_tasks or None, holdout, later].count(None) != 2:
+        raise UsageError("give exactly one of --test FILE, --holdout SHARE, --later RELEASE and --complex")
+    if model and (holdout is not None or rank_thing):
+        raise UsageError("--holdout and --rank-thing change the ontology, so they train a model of their own")
+    changed = {name for name in given if getattr(settings, name) != getattr(Settings, name)}
+    if model and changed - {"ranker", *["seed"] * complex_tasks}:
+        raise UsageError(
+            "--dim, --seed, --no-words and the like set up training, so they do not go with --model"
+        )
+    if (save_test and not complex_tasks) or ((valid or rank_thing) and (later or complex_tasks)):
+        raise UsageError("--save-test goes with --complex; --valid and --rank-thing go with held-out axioms")
     with terminal_progress() as progress:
         ontology = open_ontology(source, catalog, ignore_imports, progress)
-        from owlembed.axiom_list import read_axioms
-        from owlembed.evaluation import heldout
-        from owlembed.evaluation.later import evaluate_later
-
         if later:
+            from owlembed.evaluation.later import evaluate_later
+
             release = open_ontology(later, None, ignore_imports, progress)
-            trained = _model(ontology, model, settings, device, progress)
-            report = evaluate_later(ontology, trained, release, ranker=ranker, progress=progress)
+            trained = _model(ontology, [], model, given, device, progress)
+            report = evaluate_later(ontology, trained, release, ranker=ranker is not False, progress=progress)
+        elif complex_tasks:
+            from owlembed.evaluation.complex import evaluate_complex
+
+            axioms = _complex_set(ontology, test, save_test, settings.seed, progress)
+            trained = _model(ontology, [], model, given | {"ranker": False}, device, progress)
+            report = evaluate_complex(ontology, trained, axioms, progress=progress)
         else:
-            known = []
-            if test:
-                axioms = read_axioms(test, ontology)
-                if valid := valid or _validation_file(test):
-                    progress.note(f"filtered ranks also leave out the answers in {valid}")
-                    known = read_axioms(valid, ontology)
-            else:
-                ontology, axioms = heldout.holdout(ontology, holdout or 0, seed)
-            trained = _model(ontology, model, settings, device, progress)
-            report = heldout.evaluate(ontology, trained, axioms, known, ranker=ranker, progress=progress)
+            from owlembed.evaluation import heldout
+
+            split = open_split(ontology, test, valid, holdout, settings.seed, progress)
+            ontology, axioms, known = split.with_all_names(rank_thing) if rank_thing else split
+            trained = _model(ontology, known, model, given, device, progress)
+            report = heldout.evaluate(
+                ontology, trained, axioms, known, ranker=ranker is not False, progress=progress
+            )
     return print_json(report) if as_json else _print(report)
 
 

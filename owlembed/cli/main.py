@@ -2,24 +2,36 @@
 
 import gc
 import sys
+from collections.abc import Callable
 from typing import Annotated
 
 import typer
 
+from owlembed.cli.combine import combine
+from owlembed.cli.compare import compare
 from owlembed.cli.enhance import enhance
 from owlembed.cli.evaluate import evaluate
+from owlembed.cli.export import export
 from owlembed.cli.forget import forget
 from owlembed.cli.normalize import normalize
 from owlembed.cli.output import printable
+from owlembed.cli.plot import plot
 from owlembed.cli.reason import reason
 from owlembed.cli.review import review
 from owlembed.cli.suggest import suggest
 from owlembed.cli.train import train
+from owlembed.cli.tune import tune
 from owlembed.errors import OwlembedError, UsageError
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
-for command in (train, suggest, review, normalize, reason, enhance, forget, evaluate):
-    app.command()(command)
+_PANELS: dict[str, list[Callable[..., None]]] = {
+    "Find missing axioms": [train, suggest, review],
+    "Work with the logic": [normalize, reason, enhance, forget],
+    "Study the models": [evaluate, compare, tune, combine, plot, export],
+}
+for panel, commands in _PANELS.items():
+    for command in commands:
+        app.command(rich_help_panel=panel)(command)
 
 
 def _show_version(wanted: bool) -> None:
@@ -59,6 +71,11 @@ def run(arguments: list[str]) -> None:
             message = str(error)
         elif isinstance(error, OSError):
             message = f"{error.filename2 or error.filename or 'cannot write'}: {error.strerror or error}"
+        elif isinstance(error, MemoryError) or type(error).__name__ == "OutOfMemoryError":
+            where = "the machine" if isinstance(error, MemoryError) else "the GPU"
+            message = f"{where} ran out of memory; lower --dim or --models" + ", or use --device cpu" * (
+                where == "the GPU"
+            )
         else:
             message = f"{type(error).__name__}: {error} (--debug shows where)"
         print("error:", "\n".join(map(printable, message.split("\n"))), file=sys.stderr)

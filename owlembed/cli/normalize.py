@@ -8,18 +8,6 @@ from owlembed.cli.options import Catalog, Debug, IgnoreImports, Json, Source, op
 from owlembed.cli.output import print_json, print_table, say, terminal_progress
 from owlembed.logic.terms import functional
 
-_SHAPES = {
-    "nf1": "A ⊑ B",
-    "nf2": "A ⊓ B ⊑ C",
-    "nf3": "A ⊑ ∃r.B",
-    "nf4": "∃r.A ⊑ B",
-    "disjoint": "A ⊓ B ⊑ ⊥",
-    "subrole": "r ⊑ s",
-    "chain": "r ∘ s ⊑ t",
-    "range": "ran(r) ⊑ A",
-    "reflexive": "ε ⊑ r",
-}
-
 
 def normalize(
     source: Source,
@@ -42,6 +30,8 @@ def normalize(
     debug: Debug = False,
 ) -> None:
     """Write the EL++ normal forms as OWL, and count what was kept, weakened and dropped."""
+    from owlembed.logic.normal import SHAPES
+
     with terminal_progress() as progress:
         ontology = open_ontology(source, catalog, ignore_imports, progress, notes=False)
         output = output or Path(f"{ontology.stem}.normalized.ofn")
@@ -71,7 +61,7 @@ def normalize(
         return print_json(document)
     print_table(["logical axioms", ">count"], result.tally().items())
     print_table(
-        ["normal form", "shape", ">count"], [(form, _SHAPES[form], n) for form, n in counts.items() if n]
+        ["normal form", "shape", ">count"], [(form, SHAPES[form], n) for form, n in counts.items() if n]
     )
     if reasons:
         print_table(["outside EL++", "because of", ">axioms"], [(*key, n) for key, n in reasons])

@@ -6,9 +6,11 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option
 
+from owlembed.errors import UsageError
 from owlembed.runtime import Progress
 
 if TYPE_CHECKING:
+    from owlembed.evaluation.split import Split
     from owlembed.ontology import Ontology
 
 Source = Annotated[
@@ -24,10 +26,21 @@ Device = Annotated[str, Option(help="auto (CUDA if there is one), cpu, cuda, cud
 ModelFolder = Annotated[
     Path | None, Option("--model", metavar="MODEL", help="A model folder.", show_default="./NAME.owlembed")
 ]
-Dim = Annotated[int, Option(help="Dimensions of each box.")]
-Seed = Annotated[int, Option(help="The same seed gives the same result on one machine's CPU.")]
-Words = Annotated[bool, Option(help="Learn from labels and names as well as from axioms.")]
-Ranker = Annotated[bool, Option(help="Use the second stage. Without it the boxes alone rank.")]
+Test = Annotated[Path | None, Option(metavar="FILE", help="Rank these axioms, which ONT does not state.")]
+Valid = Annotated[
+    Path | None,
+    Option(
+        metavar="FILE",
+        help="Validation axioms, which are filtered out too.",
+        show_default="the 'valid' file beside a 'test' file",
+    ),
+]
+Holdout = Annotated[
+    float | None, Option(metavar="SHARE", help="Hold out this share of ONT's normal forms, such as 0.1.")
+]
+RankThing = Annotated[
+    bool, Option("--rank-thing", help="Take owl:Thing for a class like any other, as SemREC does.")
+]
 
 
 def open_ontology(
@@ -63,3 +76,23 @@ def report_faults(ontology: "Ontology", progress: Progress) -> None:
         progress.note(
             f"{count} unsatisfiable and will not be suggested. For {ontology.render(cls)}, because: {why}"
         )
+
+
+def open_split(
+    ontology: "Ontology",
+    test: Path | None,
+    valid: Path | None,
+    share: float | None,
+    seed: int,
+    progress: Progress,
+) -> "Split":
+    from owlembed.evaluation.heldout import holdout
+    from owlembed.evaluation.split import Split, read_split
+
+    if valid and not test:
+        raise UsageError("--valid goes with --test")
+    return (
+        read_split(ontology, test, valid, progress)
+        if test
+        else Split(*holdout(ontology, share or 0, seed), [])
+    )

@@ -69,7 +69,7 @@ def suggest(
         request = Request.of(ontology, query, new_term, kind or (), top)
         report_faults(ontology, progress)
         from owlembed.suggestions.suggest import answer
-        from owlembed.training import current_model
+        from owlembed.training.update import current_model
 
         found = answer(
             ontology, current_model(ontology, model, device=device, progress=progress), request, progress

@@ -4,22 +4,25 @@ from typing import Annotated
 
 from typer import Option
 
+from owlembed.cli import settings as choice
 from owlembed.cli.options import (
     Catalog,
     Debug,
     Device,
-    Dim,
     IgnoreImports,
     Json,
-    Ranker,
-    Seed,
     Source,
-    Words,
     open_ontology,
     report_faults,
 )
 from owlembed.cli.output import print_json, print_table, say, terminal_progress
 from owlembed.settings import Recipe, Settings
+
+_NAMES = {
+    "validation_mrr": "validation MRR, boxes alone",
+    "normal_forms": "normal forms",
+    "satisfied": "inclusions that the boxes satisfy",
+}
 
 
 def train(
@@ -28,54 +31,74 @@ def train(
         Path | None,
         Option("--output", "-o", metavar="MODEL", help="The model folder.", show_default="./NAME.owlembed"),
     ] = None,
-    dim: Dim = Settings.dim,
-    method: Annotated[str, Option(help="The embedding method.")] = Settings.method,
-    recipe: Annotated[Recipe, Option(help="How the boxes are trained.")] = Settings.recipe,
-    passes: Annotated[
-        int, Option(help="The most passes before early stopping ends the first phase.")
-    ] = Settings.passes,
-    words: Words = True,
-    ranker: Ranker = True,
+    valid: Annotated[
+        Path | None, Option(metavar="FILE", help="Axioms by which a published recipe picks its best step.")
+    ] = None,
+    dim: choice.Dim = None,
+    method: choice.Method = None,
+    recipe: choice.RecipeName = None,
+    passes: choice.Passes = None,
+    steps: choice.Steps = None,
+    words: choice.Words = None,
+    ranker: choice.Ranker = None,
+    enhance: choice.Enhance = None,
+    extended: choice.Extended = None,
+    models: choice.Models = None,
+    aggregate: choice.Aggregator = None,
+    seed: choice.Seed = None,
+    settings_file: choice.SettingsFile = None,
+    assignments: choice.Assignments = None,
     device: Device = "auto",
-    seed: Seed = Settings.seed,
     catalog: Catalog = None,
     ignore_imports: IgnoreImports = False,
     as_json: Json = False,
     debug: Debug = False,
 ) -> None:
-    """Train a model and save it."""
+    """Train a model and save it. An interrupted run resumes."""
     start = time.perf_counter()
-    settings = Settings(
-        dim=dim, method=method, recipe=recipe, seed=seed, passes=passes, words=words, ranker=ranker
-    )
+    given = choice.given_settings(
+        settings_file, assignments, dim=dim, method=method, recipe=recipe, passes=passes, steps=steps,
+        words=words, ranker=ranker, enhance=enhance, extended=extended, models=models,
+        aggregate=aggregate, seed=seed,
+    )  # fmt: skip
+    settings = Settings.chosen(given)
     with terminal_progress() as progress:
         ontology = open_ontology(source, catalog, ignore_imports, progress)
+        from owlembed.axiom_list import read_axioms
+
+        held_out = read_axioms(valid, ontology) if valid else []
         report_faults(ontology, progress)
-        from owlembed import training
-        from owlembed.model import check_destination, default_folder
+        from owlembed.embedding.nested import satisfied_share
+        from owlembed.model import default_folder
+        from owlembed.training.train import train
 
         output = output or default_folder(ontology)
-        check_destination(output)
-        model = training.train(ontology, settings, device=device, progress=progress)
-        model.save(output)
+        model = train(ontology, settings, valid=held_out, folder=output, device=device, progress=progress)
+        share = satisfied_share(model.embedding, ontology)
     validation = [step["validation_mrr"] for step in model.history if "validation_mrr" in step]
+    ranking = settings.recipe == Recipe.RANKING
     report = {
+        "method": settings.method,
+        "recipe": settings.recipe.value,
+        "models": settings.models,
         "classes": int(ontology.forms.named.sum()),
         "normal_forms": sum(ontology.forms.counts().values()),
-        "dim": dim,
+        "dim": settings.dim,
         "device": str(model.embedding.device),
-        "passes": len(model.history),
-        "validation_mrr": round(validation[-1], 3) if validation else None,
+        "passes": len(model.history) if ranking else None,
+        "steps": None if ranking else settings.steps,
+        "validation_mrr": round(validation[-1] if ranking else max(validation), 3) if validation else None,
+        "satisfied": None if share is None else round(share, 4),
         "ranker": model.ranker is not None,
         "seconds": round(time.perf_counter() - start, 1),
     }
     if as_json:
         return print_json({"model": str(output), **report})
-    names = {"validation_mrr": "validation MRR, boxes alone", "normal_forms": "normal forms"}
-    values = {
-        key: ("yes" if value else "no") if isinstance(value, bool) else value for key, value in report.items()
+    shown = report | {
+        "ranker": "yes" if model.ranker else "no",
+        "satisfied": None if share is None else f"{share:.1%}",
     }
     print_table(
-        ["trained", ">"], [(names.get(key, key), value) for key, value in values.items() if value is not None]
+        ["trained", ">"], [(_NAMES.get(key, key), value) for key, value in shown.items() if value is not None]
     )
     return say(f"Saved the model in {output}")

@@ -1,1 +1,1 @@
-"""Boxes, TransBox and its trainer."""
+"""Boxes, the method interface, TransBox, and the trainer that all methods share."""

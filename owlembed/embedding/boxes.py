@@ -7,41 +7,89 @@ from torch import Tensor
 
 
 class Box(NamedTuple):
-    """The points within `offset` of `centre` on every axis."""
+    """The points within `offset` of `centre` on every axis. A ball has one offset, its radius."""
 
     centre: Tensor
     offset: Tensor
+    gap: Tensor | None = None
+    """Above 0 on the axes where the box is empty: how far the parts of an intersection miss each other."""
+
+    @property
+    def mask(self) -> Tensor:
+        """1 on the axes that are not empty."""
+        return torch.ones_like(self.centre) if self.gap is None else (self.gap == 0).to(self.centre.dtype)
 
     def take(self, index: Tensor | slice) -> "Box":
-        return Box(self.centre[index], self.offset[index])
+        def rows(part: Tensor) -> Tensor:
+            return part[index] if isinstance(index, slice) else part.index_select(0, index)
+
+        return Box(rows(self.centre), rows(self.offset), None if self.gap is None else rows(self.gap))
 
     def split(self, sizes: list[int]) -> list["Box"]:
-        return [Box(*pair) for pair in zip(self.centre.split(sizes), self.offset.split(sizes), strict=True)]
+        return [Box(*parts) for parts in zip(*(p.split(sizes) for p in self if p is not None), strict=True)]
+
+
+def norm(values: Tensor) -> Tensor:
+    return torch.linalg.vector_norm(values, dim=-1)
 
 
 def concatenate(boxes: list[Box]) -> Box:
-    return Box(torch.cat([box.centre for box in boxes]), torch.cat([box.offset for box in boxes]))
+    whole = Box(torch.cat([box.centre for box in boxes]), torch.cat([box.offset for box in boxes]))
+    if all(box.gap is None for box in boxes):
+        return whole
+    return whole._replace(
+        gap=torch.cat([torch.zeros_like(b.centre) if b.gap is None else b.gap for b in boxes])
+    )
+
+
+def _sum(first: Tensor | None, second: Tensor | None) -> Tensor | None:
+    return first if second is None else second if first is None else first + second
 
 
 def add(first: Box, second: Box) -> Box:
     """All sums of a point of each box."""
-    return Box(first.centre + second.centre, first.offset + second.offset)
+    return Box(first.centre + second.centre, first.offset + second.offset, _sum(first.gap, second.gap))
 
 
-def intersect(first: Box, second: Box) -> Box:
-    """Axis by axis. An axis on which the boxes do not meet shrinks to the middle of their gap."""
+def erode(role: Box, filler: Box) -> Box:
+    """The points that `role` relates to every point of `filler`.
+
+    Where there are none the offset is negative, so that a loss still has a slope there.
+    """
+    return Box(role.centre + filler.centre, role.offset - filler.offset, filler.gap)
+
+
+def intersect(first: Box, second: Box, masked: bool = False) -> Box:
+    """An axis on which the boxes do not meet shrinks to the middle of their gap, which `masked` records."""
     low = torch.maximum(first.centre - first.offset, second.centre - second.offset)
     high = torch.minimum(first.centre + first.offset, second.centre + second.offset)
-    return Box((low + high) / 2, ((high - low) / 2).relu())
+    gap = _sum((low - high).relu(), _sum(first.gap, second.gap)) if masked else None
+    return Box((low + high) / 2, ((high - low) / 2).relu(), gap)
 
 
-def protrusion(inner: Box, outer: Box) -> Tensor:
-    """How far `inner` sticks out of `outer`, zero if contained: ‖[|Δc| + o_in - o_out]+‖, -> (...)."""
+def separation(first: Box, second: Box) -> Tensor:
+    """|Δc| - o1 - o2 on each axis: below 0 where the boxes overlap."""
+    return (first.centre - second.centre).abs() - first.offset - second.offset
+
+
+def protrusion(inner: Box, outer: Box, margin: float = 0.0) -> Tensor:
+    """How far `inner` sticks out of `outer`, zero if contained. -> (...)
+
+    ‖[|Δc| + o_in - o_out - margin]+‖ where both have the axis, plus ‖o_in‖ where only `inner` has.
+    """
     excess = (inner.centre - outer.centre).abs() + inner.offset - outer.offset
-    return torch.linalg.vector_norm(excess.relu(), dim=-1)
+    excess = (excess - margin if margin else excess).relu()
+    if inner.gap is None and outer.gap is None:
+        return norm(excess)
+    both = inner.mask * outer.mask
+    return norm(excess * both) + norm(inner.offset * (inner.mask - both))
 
 
-def overlap(first: Box, second: Box) -> Tensor:
-    """How far one box must move to leave the other, zero if they are apart. -> (...)"""
-    depth = first.offset + second.offset - (first.centre - second.centre).abs()
-    return depth.amin(dim=-1).relu()
+def overlap(first: Box, second: Box, margin: float = 0.0) -> Tensor:
+    """‖[-separation - margin]+‖: zero only if the boxes are apart on every axis. -> (...)"""
+    return norm((-separation(first, second) - margin).relu())
+
+
+def penetration(first: Box, second: Box) -> Tensor:
+    """How far one box must move to leave the other, zero if they are apart on any axis. -> (...)"""
+    return (-separation(first, second)).amin(dim=-1).relu()

@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from functools import cached_property, reduce
 
+import numpy as np
 import torch
 from torch import Tensor
 
@@ -10,53 +11,136 @@ from owlembed.embedding.boxes import Box
 from owlembed.embedding.method import Method
 from owlembed.embedding.table import Table
 from owlembed.embedding.words import Words, incidence, tokens
-from owlembed.errors import QueryError, UsageError
-from owlembed.logic.normal import Ints, nominal
-from owlembed.logic.terms import THING, Term, functional
+from owlembed.errors import QueryError
+from owlembed.logic.normal import SHAPES, Ints, nominal
+from owlembed.logic.terms import AND, SOME, THING, VALUE, Term, functional
+from owlembed.settings import Aggregate, Membership
 
-
-def choose_device(name: str = "auto") -> torch.device:
-    """`auto` takes CUDA where there is one. A device that is named must exist."""
-    if name == "auto":
-        name = "cuda" if torch.cuda.is_available() else "cpu"
-    try:
-        device = torch.device(name)
-        torch.zeros(1, device=device).cpu()
-    except (RuntimeError, AssertionError, ImportError):
-        raise UsageError(f"the device {name!r} is not available; use --device cpu or auto") from None
-    return device
+_AGGREGATORS = {
+    Aggregate.MIN: lambda scores: scores.amin(0),
+    Aggregate.MAX: lambda scores: scores.amax(0),
+    Aggregate.MEAN: lambda scores: scores.mean(0),
+    Aggregate.MEDIAN: lambda scores: scores.median(0).values,  # of an even number, the lower middle one
+}
 
 
 class Embedding:
     def __init__(
         self, method: Method, concepts: list[Term], roles: list[str], vocabulary: list[str], values: Tensor
     ) -> None:
-        """`values` has a row of parameters for each concept, then each role, then each token."""
+        """`values` has a row of parameters for each concept, then each role, then each token.
+
+        An ensemble's is (rows, members, width), and all its boxes, lefts and rights have that middle axis.
+        """
         self.method, self.values, self.device = method, values, values.device
         self.concepts, self.roles, self.vocabulary = concepts, roles, vocabulary
-        size = len(concepts) + len(roles)
-        points = [not isinstance(c, str) for c in concepts] + [False] * len(roles)
-        boxes = method.boxes(values[:size], torch.tensor(points, device=self.device))
-        self.concept_boxes, self.role_boxes = boxes.split([len(concepts), len(roles)])
+        self.size = values.shape[1] if values.dim() == 3 else 1
+        """The number of members."""
+        self._similarity = method.settings.membership == Membership.SIMILARITY
+
+    def members(self) -> list["Embedding"]:
+        if self.values.dim() == 2:
+            return [self]
+        return [
+            Embedding(self.method, self.concepts, self.roles, self.vocabulary, v)
+            for v in self.values.unbind(1)
+        ]
+
+    def _boxes(self, values: Tensor, points: list[bool]) -> Box:
+        marks = self.ids(np.array(points, dtype=bool)).view(-1, *[1] * (values.dim() - 1))
+        return self.method.boxes(values, marks)
+
+    @cached_property
+    def _points(self) -> list[bool]:
+        return [not isinstance(concept, str) for concept in self.concepts]
+
+    @cached_property
+    def concept_boxes(self) -> Box:
+        return self._boxes(self.values[: len(self.concepts)], self._points)
+
+    @cached_property
+    def role_boxes(self) -> Box:
+        return self._boxes(self.values[len(self.concepts) :][: len(self.roles)], [False] * len(self.roles))
 
     @cached_property
     def _concept_ids(self) -> dict[Term, int]:
         return {concept: i for i, concept in enumerate(self.concepts)}
 
+    def left(self, box: Box, points: list[bool] | None = None) -> Tensor:
+        """What `compare` takes of a left side. The similarity loss adds [x, 1] for an individual."""
+        return self._with_similarity(self.method.left(box), box, points or [False])
+
+    def right(self, box: Box) -> Tensor:
+        """The similarity loss adds [c, mean(o)]."""
+        return self._with_similarity(self.method.right(box), box, None)
+
+    def _with_similarity(self, side: Tensor, box: Box, points: list[bool] | None) -> Tensor:
+        if not self._similarity:
+            return side
+        centre, offset, _ = self.method.region(box)
+        last = offset.mean(-1, keepdim=True)
+        if points:
+            last = (
+                self.ids(np.array(points, dtype=np.float32)).view(-1, *[1] * (side.dim() - 1)).expand_as(last)
+            )
+        return torch.cat([side, centre, last], dim=-1)
+
     @cached_property
     def lefts(self) -> Tensor:
-        """(concepts, k): `lefts @ rights.T` scores every A ⊑ B."""
-        return self.method.left(self.concept_boxes)
+        """`compare(lefts, rights)` scores every A ⊑ B."""
+        return self.left(self.concept_boxes, self._points)
 
     @cached_property
     def rights(self) -> Tensor:
-        return self.method.right(self.concept_boxes)
+        return self.right(self.concept_boxes)
 
-    def ids(self, array: Ints) -> Tensor:
+    def _scores(self, lefts: Tensor, rights: Tensor, paired: bool) -> Tensor:
+        if self.values.dim() == 3:
+            lefts, rights = lefts.transpose(0, 1), rights.transpose(0, 1)
+        score = self.method.paired if paired else self.method.compare
+        if self._similarity:
+            end = -self.method.settings.dim - 1
+            x, c = lefts[..., end:], rights[..., end:]
+            logits, point = (torch.linalg.vecdot(x, c), x[..., -1]) if paired else (x @ c.mT, x[..., -1:])
+            scores = logits.where(point > 0, score(lefts[..., :end], rights[..., :end]))
+        else:
+            scores = score(lefts, rights)
+        return _AGGREGATORS[self.method.settings.aggregate](scores) if self.values.dim() == 3 else scores
+
+    def compare(self, lefts: Tensor, rights: Tensor) -> Tensor:
+        """(n, m) scores of each left side under each right side. Higher is likelier."""
+        return self._scores(lefts, rights, paired=False)
+
+    def paired(self, lefts: Tensor, rights: Tensor) -> Tensor:
+        """(n,) scores, row by row; a single row broadcasts."""
+        return self._scores(lefts, rights, paired=True)
+
+    def ids(self, array: np.ndarray) -> Tensor:
         return torch.as_tensor(array, device=self.device)
 
     def concept(self, ids: Ints) -> Box:
         return self.concept_boxes.take(self.ids(ids))
+
+    def require(self, form: str) -> None:
+        """Refuse a normal form that the method cannot score, or a `nested` expression."""
+        method = self.method
+        if not (method.composes if form == "nested" else form in method.forms):
+            raise QueryError(
+                f"{method.settings.method} cannot score {SHAPES.get(form, 'a nested expression')}, only "
+                f"{', '.join(SHAPES[name] for name in method.forms)}; a transbox model scores any EL++ axiom"
+            )
+
+    def require_inclusion(self, sub: Term, sup: Term) -> None:
+        """Refuse sub ⊑ sup if the method cannot score its shape."""
+
+        def shape(term: Term) -> str:
+            inner = term[1:] if term[0] == AND else term[2:] if term[0] == SOME else ()
+            if len(inner) > 2 or any(part[0] in (AND, SOME, VALUE) for part in inner):
+                return "nested"
+            return {AND: "and", SOME: "some", VALUE: "some"}.get(term[0], "")
+
+        forms = {("", ""): "nf1", ("and", ""): "nf2", ("", "some"): "nf3", ("some", ""): "nf4"}
+        self.require(forms.get((shape(sub), shape(sup)), "nested"))
 
     def some(self, roles: Ints, fillers: Ints) -> Box:
         return self.method.some(self.role_boxes.take(self.ids(roles)), self.concept(fillers))
@@ -85,33 +169,35 @@ class Embedding:
 
     def boxes_of_words(self, labels: list[Words]) -> Box:
         """The boxes of terms that do not exist yet, from their labels alone."""
+        if not self.method.settings.words:
+            raise QueryError(
+                "this model has read no labels, so it cannot place a new term; train with the defaults"
+            )
         bags = incidence(list(map(tokens, labels)), {token: i for i, token in enumerate(self.vocabulary)})
-        own = self.values.new_zeros(len(labels), self.values.shape[1])
-        table = Table(bags, torch.cat([own, self.values[len(self.concepts) + len(self.roles) :]]))
-        index = torch.arange(len(labels), device=self.device)
-        return self.method.boxes(table.gather(table.lookup(index)), index < 0)
+        used = np.unique(bags.indices)
+        words = self.values[self.ids(used + len(self.concepts) + len(self.roles))].flatten(1)
+        table = Table(torch.cat([words.new_zeros(len(labels), words.shape[1]), words]), bags[:, used])
+        values = table.gather(table.lookup(torch.arange(len(labels), device=self.device)))
+        return self._boxes(values.view(-1, *self.values.shape[1:]), [False] * len(labels))
 
     def right_sides(self, roles: Ints, targets: Ints) -> Tensor:
-        """The right factors of each ∃role.target or, where the role is negative, of the target."""
-        rights, related = self.rights[self.ids(targets)], roles >= 0
-        rights[self.ids(related.nonzero()[0])] = self.method.right(
-            self.some(roles[related], targets[related])
-        )
+        """`right` of each ∃role.target or, where the role is negative, of the target."""
+        rights, related = self.rights[self.ids(targets)], np.flatnonzero(roles >= 0)
+        if len(related):
+            self.require("nf3")
+            rights[self.ids(related)] = self.right(self.some(roles[related], targets[related]))
         return rights
 
-    def score(self, sub: Box, sup: Box) -> Tensor:
-        """Scores of sub ⊑ sup, row by row; a single row broadcasts."""
-        return torch.linalg.vecdot(self.method.left(sub), self.method.right(sup))
+    def left_box(self, form: str, rows: Ints) -> Box:
+        """The left sides of nf2 or nf4."""
+        self.require(form)
+        if form == "nf2":
+            return self.method.both(self.concept(rows[:, 0]), self.concept(rows[:, 1]))
+        return self.some(rows[:, 0], rows[:, 1])
 
     def answer_scores(self, form: str, rows: Ints) -> Tensor:
         """(rows, concepts): every concept as the answer of A ⊑ ?, A ⊓ B ⊑ ?, ? ⊑ ∃r.B or ∃r.A ⊑ ?."""
-        method = self.method
-        if form == "nf1":
-            return self.lefts[self.ids(rows[:, 0])] @ self.rights.T
-        if form == "nf2":
-            return (
-                method.left(method.both(self.concept(rows[:, 0]), self.concept(rows[:, 1]))) @ self.rights.T
-            )
         if form == "nf3":
-            return method.right(self.some(rows[:, 1], rows[:, 2])) @ self.lefts.T
-        return method.left(self.some(rows[:, 0], rows[:, 1])) @ self.rights.T
+            return self.compare(self.lefts, self.right_sides(rows[:, 1], rows[:, 2])).T
+        lefts = self.lefts[self.ids(rows[:, 0])] if form == "nf1" else self.left(self.left_box(form, rows))
+        return self.compare(lefts, self.rights)

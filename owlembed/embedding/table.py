@@ -1,4 +1,8 @@
-"""The parameter table. Each concept or role is a bag of rows: its own, and one for each token."""
+"""The parameter table. Each concept or role is a bag of rows: its own, and one for each token.
+
+On the CPU, counting is free and every tensor is cut to size. On another device a count would stall the
+queue, so tensors are padded with zero weights to sizes known in advance.
+"""
 
 from dataclasses import dataclass
 
@@ -11,56 +15,92 @@ from torch.nn.functional import embedding_bag
 
 @dataclass
 class Lookup:
-    """A sparse (slots x rows) matrix, ordered by slot."""
+    """A sparse (slots x rows) matrix, ordered by slot. With no weights, each slot is one whole row."""
 
     slots: Tensor
     rows: Tensor
-    weights: Tensor
+    weights: Tensor | None
     size: int
 
 
-def _sum_bags(values: Tensor, indices: Tensor, counts: Tensor, weights: Tensor) -> Tensor:
-    return embedding_bag(indices, values, counts.cumsum(0) - counts, mode="sum", per_sample_weights=weights)
+def _starts(owners: Tensor, size: int) -> Tensor:
+    return torch.searchsorted(owners, torch.arange(size, device=owners.device))
 
 
 class Table:
-    def __init__(self, tokens: sparse.csr_array, values: Tensor) -> None:
-        """`tokens` is (entities x vocabulary); `values` holds the entities' rows, then the tokens'."""
-        device, size = values.device, tokens.shape[0]
-        counts = np.diff(tokens.indptr)
-        scaled = sparse.diags_array(np.maximum(counts, 1) ** -0.5) @ tokens
-        bags = sparse.hstack([sparse.eye_array(size), scaled], format="csr").sorted_indices()
-        self.values = values
-        self._starts = torch.tensor(bags.indptr, dtype=torch.int64, device=device)
-        self._rows = torch.tensor(bags.indices, dtype=torch.int64, device=device)
-        self._weights = torch.tensor(bags.data, dtype=torch.float32, device=device)
-        self._squares = torch.zeros(len(values), device=device)
+    def __init__(
+        self, values: Tensor, tokens: sparse.csr_array | None = None, memory: float | None = None
+    ) -> None:
+        """`values` holds the entities' rows, then the tokens'; `tokens` is (entities x vocabulary).
+
+        Steps are row-wise Adagrad's or, with `memory` as its β2, as long as Adam's. Adam's momentum spreads a
+        gradient over the steps that follow; here it is applied at once, so only touched rows cost time.
+        """
+        device = values.device
+        self.values, self.memory, self._exact = values, memory, device.type == "cpu"
+        self.squares = torch.zeros(len(values), device=device)
+        """Each row's sum of squared gradients. A row where it is infinite stays as it is."""
+        self.horizon = torch.full((), float(memory is None), device=device)
+        self._longest = 1
+        if tokens is not None and tokens.nnz:
+            counts = np.diff(tokens.indptr)
+            scaled = sparse.diags_array(np.maximum(counts, 1) ** -0.5) @ tokens
+            bags = sparse.hstack([sparse.eye_array(len(counts)), scaled], format="csr").sorted_indices()
+            self._longest += int(counts.max())
+            self._starts = torch.tensor(bags.indptr, dtype=torch.int64, device=device)
+            self._rows = torch.tensor(bags.indices, dtype=torch.int64, device=device)
+            self._weights = torch.tensor(bags.data, dtype=torch.float32, device=device)
 
     def lookup(
         self, entities: Tensor, dropout: float = 0.0, generator: torch.Generator | None = None
     ) -> Lookup:
+        size, device = len(entities), entities.device
+        if self._longest == 1:
+            return Lookup(torch.arange(size, device=device), entities, None, size)
         starts = self._starts[entities]
         counts = self._starts[entities + 1] - starts
-        slots = torch.repeat_interleave(counts)
-        entries = torch.arange(len(slots), device=slots.device) + (starts - counts.cumsum(0) + counts)[slots]
+        room = counts if self._exact else torch.full_like(counts, self._longest)
+        slots = torch.repeat_interleave(room, output_size=None if self._exact else size * self._longest)
+        index = torch.arange(len(slots), device=device)
+        places, counts = index - (room.cumsum(0) - room)[slots], counts[slots]
+        present = places < counts
+        entries = starts[slots] + places * present
         weights = self._weights[entries]
         if dropout:
-            # A bag of one row would be left with nothing, so it is spared.
-            keep = torch.where(counts[slots] > 1, 1 - dropout, 1.0)
-            kept = (torch.rand(len(slots), generator=generator, device=slots.device) < keep).nonzero()[:, 0]
-            slots, entries, weights = slots[kept], entries[kept], (weights / keep)[kept]
-        return Lookup(slots, self._rows[entries], weights, len(entities))
+            keep = torch.where(counts > 1, 1 - dropout, 1.0)  # a bag of one row would be left with nothing
+            present &= torch.rand(len(slots), generator=generator, device=device) < keep
+            weights = weights / keep
+        if self._exact:
+            kept = present.nonzero()[:, 0]
+            return Lookup(slots[kept], self._rows[entries[kept]], weights[kept], size)
+        # Padding is spread over all rows, since one row's entries are summed one after the other.
+        return Lookup(
+            slots, self._rows[entries].where(present, index % len(self.values)), weights * present, size
+        )
 
     def gather(self, lookup: Lookup) -> Tensor:
         """(slots, width) parameters."""
-        counts = torch.bincount(lookup.slots, minlength=lookup.size)
-        return _sum_bags(self.values, lookup.rows, counts, lookup.weights)
+        if lookup.weights is None:
+            return self.values.index_select(0, lookup.rows)
+        starts = _starts(lookup.slots, lookup.size)
+        return embedding_bag(lookup.rows, self.values, starts, mode="sum", per_sample_weights=lookup.weights)
 
-    def update(self, lookup: Lookup, gradient: Tensor, rate: float) -> None:
-        """Row-wise Adagrad on the rows that `lookup` touched; `gradient` is that of `gather`."""
+    def update(self, lookup: Lookup, gradient: Tensor, rate: Tensor | float) -> None:
+        """One step on the rows that `lookup` touched; `gradient` is that of `gather`."""
         rows, order = lookup.rows.sort(stable=True)
-        touched, counts = rows.unique_consecutive(return_counts=True)
-        step = _sum_bags(gradient, lookup.slots[order], counts, lookup.weights[order])
-        squares = self._squares[touched] + torch.linalg.vector_norm(step, dim=1).square() / step.shape[1]
-        self._squares[touched] = squares
-        self.values.index_add_(0, touched, step.mul_((-rate * (squares + 1e-10).rsqrt())[:, None]))
+        groups = (rows.diff(prepend=rows[:1]) != 0).cumsum(0)
+        size = int(groups[-1]) + 1 if self._exact else min(len(rows), len(self.values))
+        touched = torch.arange(size, device=rows.device).scatter_(0, groups, rows)
+        weights = None if lookup.weights is None else lookup.weights[order]
+        step = embedding_bag(
+            lookup.slots[order], gradient, _starts(groups, size), mode="sum", per_sample_weights=weights
+        )
+        if self.memory is not None:
+            self.squares *= self.memory
+            self.horizon.mul_(self.memory).add_(1)
+        self.squares.index_add_(0, touched, torch.linalg.vector_norm(step, dim=1).square() / step.shape[1])
+        tiny = (
+            1e-10 if self.memory is None else 1e-20
+        )  # the published losses are means, with far smaller slopes
+        scale = -rate * (self.horizon / (self.squares[touched] + tiny)).sqrt()
+        self.values.index_add_(0, touched, step.mul_(scale[:, None]))

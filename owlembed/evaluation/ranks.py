@@ -1,13 +1,17 @@
 """Ranks of held-out answers among all concepts, and the metrics made from them."""
 
+from collections.abc import Mapping
+from typing import Any, Protocol
+
 import numpy as np
 import torch
 from numpy.typing import NDArray
 from scipy import sparse
 from torch import Tensor
 
+from owlembed.embedding.devices import chunks
 from owlembed.embedding.embedding import Embedding
-from owlembed.logic.normal import BOTTOM, TOP, Ints
+from owlembed.logic.normal import BOTTOM, CLASS_FORMS, TOP, Ints, NormalForms
 
 Floats = NDArray[np.float64]
 Shortlists = tuple[Ints, Ints, NDArray[np.float32]]
@@ -16,12 +20,13 @@ Shortlists = tuple[Ints, Ints, NDArray[np.float32]]
 # The column that each form's query asks for, and the columns that cannot be its answer.
 ANSWER = {"nf1": 1, "nf2": 2, "nf3": 0, "nf4": 2}
 GIVEN = {"nf1": [0], "nf2": [0, 1], "nf3": [], "nf4": []}
-_CELLS = 1 << 24  # scores held at once
 
 
-def chunks(rows: int, columns: int) -> list[slice]:
-    size = max(1, _CELLS // max(columns, 1))
-    return [slice(start, start + size) for start in range(0, rows, size)]
+class Answerer(Protocol):
+    size: int
+    device: torch.device
+
+    def answer_scores(self, form: str, rows: Ints) -> Tensor: ...
 
 
 def known_answers(form: str, rows: Ints, known: Ints, concepts: int) -> sparse.csr_array:
@@ -33,15 +38,8 @@ def known_answers(form: str, rows: Ints, known: Ints, concepts: int) -> sparse.c
     return table[keys[: len(rows)]]
 
 
-def rank(scores: Tensor, answers: Tensor) -> Floats:
-    """1 + better + ties / 2, for each row's answer."""
-    true = scores.gather(1, answers[:, None])
-    others = (scores > true).sum(1, dtype=torch.int32) + (scores >= true).sum(1, dtype=torch.int32) - 1
-    return 1 + others.cpu().numpy().astype(np.float64) / 2
-
-
 def answer_ranks(
-    embedding: Embedding,
+    embedding: Answerer,
     form: str,
     rows: Ints,
     known: Ints,
@@ -54,26 +52,78 @@ def answer_ranks(
     """
     others = known_answers(form, rows, known, len(candidates))
     outside = np.union1d(np.flatnonzero(~candidates), [TOP, BOTTOM])
-    found: dict[str, list[Floats]] = {key: [] for key in ("raw", "filtered", "raw_pool", "filtered_pool")}
-    for part in chunks(len(rows), len(candidates)):
+    found = []
+    for part in chunks(len(rows), len(candidates) * embedding.size, embedding.device):
         scores = embedding.answer_scores(form, rows[part])
         if first:
             chosen = slice(*np.searchsorted(first[0], [part.start, part.stop]))
             ahead = torch.as_tensor(first[2][chosen] + 100, device=scores.device).clamp(min=1)
             scores -= scores.amax(1, keepdim=True)
             scores[first[0][chosen] - part.start, first[1][chosen]] = ahead
-        ids = torch.as_tensor(rows[part], device=scores.device)
-        answers = ids[:, ANSWER[form]]
-        true = scores.gather(1, answers[:, None])
-        scores.scatter_(1, ids[:, GIVEN[form]], -torch.inf)
-        scores[:, outside] = -torch.inf
-        for name in ("raw", "filtered"):
-            if name == "filtered":
-                scores[others[part].nonzero()] = -torch.inf
-            scores.scatter_(1, answers[:, None], true)
-            found[name].append(rank(scores, answers))
-            found[name + "_pool"].append((scores > -torch.inf).sum(1, dtype=torch.int32).cpu().numpy())
-    return {key: np.concatenate(parts) for key, parts in found.items()}
+        found.append(
+            ranks_among(scores, rows[part, ANSWER[form]], outside, rows[part][:, GIVEN[form]], others[part])
+        )
+    return joined(found)
+
+
+def joined(parts: list[dict[str, Floats]]) -> dict[str, Floats]:
+    return {key: np.concatenate([part[key] for part in parts]) for key in parts[0]}
+
+
+def ranks_among(
+    scores: Tensor, answers: Ints, outside: Ints, given: Ints, others: sparse.csr_array
+) -> dict[str, Floats]:
+    """1 + better + ties / 2 for each row's answer, `raw` and `filtered`, and the size of the pool for each.
+
+    The columns `outside` and a row's `given` ones are no candidates. Filtering removes its `others` too.
+    """
+    index, width = np.arange(len(answers)), scores.shape[1]
+    ours = sparse.csr_array(
+        (np.ones(given.size), (index.repeat(given.shape[1]), given.ravel())), shape=scores.shape
+    )
+    allowed = np.ones(width, bool)
+    allowed[outside] = False
+    true = scores[index, answers]
+    scores[:, outside] = -torch.inf
+    scores[index, answers] = true
+    # The whole row is counted once. The few cells that do not belong are then taken off again.
+    twice = _halves(scores, true[:, None]).cpu().numpy().astype(np.float64) - 1
+    found = {}
+    for name, removed in (("raw", ours), ("filtered", ours + others)):
+        rows, columns = removed.nonzero()
+        keep = allowed[columns] & (columns != answers[rows])
+        rows, columns = rows[keep], columns[keep]
+        counted = _halves(scores[rows, columns][:, None], true[rows, None]).cpu().numpy()
+        found[name] = 1 + (twice - np.bincount(rows, counted, len(index))) / 2
+        found[name + "_pool"] = (
+            allowed.sum() + ~allowed[answers] - np.bincount(rows, minlength=len(index))
+        ).astype(np.float64)
+    return found
+
+
+def _halves(scores: Tensor, true: Tensor) -> Tensor:
+    """For each row, 2 for each score above the true one and 1 for each that ties with it."""
+    return (scores - true).sign_().sum(1).long() + scores.shape[1]
+
+
+def validation_ranks(
+    embedding: Embedding, valid: Mapping[str, Ints], forms: NormalForms, most: int
+) -> Floats:
+    """The filtered ranks of an even sample of `valid`, by the embedding alone."""
+    usable = {
+        form: valid[form][forms.named[valid[form][:, ANSWER[form]]]]
+        for form in CLASS_FORMS
+        if form in embedding.method.forms
+    }
+    stride = sum(map(len, usable.values())) // most + 1
+    found = [
+        answer_ranks(embedding, form, rows[::stride], np.concatenate([forms.rows[form], rows]), forms.named)[
+            "filtered"
+        ]
+        for form, rows in usable.items()
+        if len(rows)
+    ]
+    return np.concatenate(found) if found else np.ones(1)
 
 
 def metrics(ranks: Floats, pools: Floats) -> dict[str, float]:
@@ -84,4 +134,18 @@ def metrics(ranks: Floats, pools: Floats) -> dict[str, float]:
         "mean_rank": float(np.mean(ranks)),
         "median_rank": float(np.median(ranks)),
         "auc": float(np.mean(1 - (ranks - 1) / np.maximum(pools - 1, 1))),
+    }
+
+
+def task_metrics(ranks: Mapping[str, Mapping[str, Floats]]) -> dict[str, Any]:
+    """The raw and filtered metrics of each task, and of `all` together."""
+    together = {
+        key: np.concatenate([part[key] for part in ranks.values()]) for key in next(iter(ranks.values()))
+    }
+    return {
+        task: {
+            "n": len(found["raw"]),
+            **{key: metrics(found[key], found[key + "_pool"]) for key in ("raw", "filtered")},
+        }
+        for task, found in {**ranks, "all": together}.items()
     }

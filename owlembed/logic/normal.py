@@ -15,15 +15,26 @@ TOP, BOTTOM = 0, 1
 
 # The columns of each form: c is a concept (class, helper, nominal, ⊤ or ⊥) and r a role.
 FORMS = {
-    "nf1": "cc",  # A ⊑ B
-    "nf2": "ccc",  # A ⊓ B ⊑ C
-    "nf3": "crc",  # A ⊑ ∃r.B
-    "nf4": "rcc",  # ∃r.A ⊑ B
-    "disjoint": "cc",  # A ⊓ B ⊑ ⊥
-    "subrole": "rr",  # r ⊑ s
-    "chain": "rrr",  # r ∘ s ⊑ t
-    "range": "rc",  # ran(r) ⊑ A
-    "reflexive": "r",  # ε ⊑ r
+    "nf1": "cc",
+    "nf2": "ccc",
+    "nf3": "crc",
+    "nf4": "rcc",
+    "disjoint": "cc",
+    "subrole": "rr",
+    "chain": "rrr",
+    "range": "rc",
+    "reflexive": "r",
+}
+SHAPES = {
+    "nf1": "A ⊑ B",
+    "nf2": "A ⊓ B ⊑ C",
+    "nf3": "A ⊑ ∃r.B",
+    "nf4": "∃r.A ⊑ B",
+    "disjoint": "A ⊓ B ⊑ ⊥",
+    "subrole": "r ⊑ s",
+    "chain": "r ∘ s ⊑ t",
+    "range": "ran(r) ⊑ A",
+    "reflexive": "ε ⊑ r",
 }
 CLASS_FORMS = ("nf1", "nf2", "nf3", "nf4")
 
@@ -60,6 +71,20 @@ class NormalForms:
 
     def counts(self) -> dict[str, int]:
         return {form: len(rows) for form, rows in self.rows.items()}
+
+    def rows_over(self, other: "NormalForms") -> dict[str, Ints]:
+        """The rows in the ids of `other`, less those that use a name that it lacks."""
+        ids = {
+            "c": np.array([other.concept_ids.get(c, -1) for c in self.concepts], dtype=np.int64),
+            "r": np.array([other.role_ids.get(r, -1) for r in self.roles], dtype=np.int64),
+        }
+        found = {}
+        for form, kinds in FORMS.items():
+            rows = np.column_stack(
+                [ids[k][column] for k, column in zip(kinds, self.rows[form].T, strict=True)]
+            )
+            found[form] = rows[(rows >= 0).all(axis=1)]
+        return found
 
     def fingerprint(self) -> str:
         state = hashlib.sha256(repr((self.concepts, self.roles, self.counts())).encode())
@@ -103,3 +128,7 @@ class NormalForms:
 
 def nominal(individual: str) -> Compound:
     return (ONE_OF, individual)
+
+
+def conjuncts(term: Term) -> list[Term]:
+    return [part for inner in term[1:] for part in conjuncts(inner)] if term[0] == AND else [term]

@@ -21,6 +21,10 @@ class Damage:
     forgotten: Ints
     """Leaves that lost all their axioms. They stand in for terms that do not exist yet."""
 
+    @property
+    def count(self) -> int:
+        return sum(map(len, self.removed.values()))
+
 
 def damage(ontology: Ontology, structure: Structure, rng: np.random.Generator) -> Damage:
     """Remove a share of the simple axioms. Half the classes that lose a parent get its parents."""

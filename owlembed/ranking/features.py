@@ -10,7 +10,7 @@ import numpy as np
 import torch
 from numpy.typing import NDArray
 
-from owlembed.evaluation.ranks import chunks
+from owlembed.embedding.devices import chunks
 from owlembed.ranking.patterns import KINDS
 from owlembed.ranking.shortlist import Pairs, is_entailed
 from owlembed.ranking.sparse import (
@@ -45,13 +45,20 @@ def _embedding(subjects: Subjects, pairs: Pairs) -> Features:
     keys, which = np.unique((roles + 1) * size + y, return_inverse=True)
     rights = embedding.right_sides(keys // size - 1, keys % size)
     rows, columns = embedding.ids(x), embedding.ids(which)
-    parts = [torch.linalg.vecdot(subjects.left[rows[p]], rights[columns[p]]) for p in chunks(len(x), 8192)]
+    parts = [
+        embedding.paired(subjects.left[rows[p]], rights[columns[p]])
+        for p in chunks(len(x), 8192 * embedding.size, embedding.device)
+    ]
     score = torch.cat(parts).cpu().numpy()
     yield "score", _squash(score)
 
     pool = np.flatnonzero(context.eligible)
     reference = embedding.lefts[embedding.ids(pool[:: len(pool) // _REFERENCE_SUBJECTS + 1])]
-    typical = (rights @ reference.T).logsumexp(1).cpu().numpy()[which]
+    parts = [
+        embedding.compare(reference, rights[p]).logsumexp(0)
+        for p in chunks(len(rights), len(reference) * embedding.size, embedding.device)
+    ]
+    typical = torch.cat(parts).cpu().numpy()[which]
     yield "score among subjects", _squash(score - np.nan_to_num(typical, neginf=-99))
 
     plain = roles == IS_A
@@ -66,9 +73,7 @@ def _embedding(subjects: Subjects, pairs: Pairs) -> Features:
     yield "log share", _squash(share)
     yield "rank", np.log1p(rank)
     owners, parents = cells(subjects.parents)
-    known = torch.linalg.vecdot(
-        subjects.left[embedding.ids(owners)], embedding.rights[embedding.ids(parents)]
-    )
+    known = embedding.paired(subjects.left[embedding.ids(owners)], embedding.rights[embedding.ids(parents)])
     counts = sizes(subjects.parents)
     mean = total(owners, known.cpu().numpy(), len(subjects)) / np.maximum(counts, 1)
     yield "gap to parents", _squash(score - mean[x]) * (counts[x] > 0)

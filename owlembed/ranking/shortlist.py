@@ -133,7 +133,9 @@ def subjects_for(
         (target @ s.related.T, 4),
     ]
     found = [cells(strongest(without(m, members), k * count // 30)) for m, k in sources]
-    found.append(_found(best(rights, embedding.lefts, context.eligible, members, count)))
+    found.append(
+        _found(best(embedding, rights, embedding.lefts, context.eligible, members, count, reverse=True))
+    )
     matches = context.patterns.matches
     keys = matches.roles * s.size + matches.targets
     order = np.argsort(keys, kind="stable")

@@ -9,9 +9,9 @@ import torch
 from torch import Tensor
 
 from owlembed.embedding.boxes import Box
+from owlembed.embedding.devices import chunks
 from owlembed.embedding.embedding import Embedding
 from owlembed.embedding.words import Words
-from owlembed.evaluation.ranks import chunks
 from owlembed.logic.normal import Ints
 from owlembed.ranking.context import Context
 from owlembed.ranking.patterns import Matches
@@ -41,22 +41,36 @@ class Best(NamedTuple):
     columns: Ints
 
 
-def best(queries: Tensor, answers: Tensor, allowed: np.ndarray, known: Matrix, count: int) -> Best:
+def best(
+    embedding: Embedding,
+    queries: Tensor,
+    answers: Tensor,
+    allowed: Mask,
+    known: Matrix,
+    count: int,
+    reverse: bool = False,
+) -> Best:
     """Exact top-k. It looks only into the blocks with the highest maxima, which is much faster."""
     pool = np.flatnonzero(allowed)
     width = max(count, -(-len(pool) // _BLOCK))
     padding = width * _BLOCK - len(pool)
-    answers = torch.nn.functional.pad(
-        answers[torch.as_tensor(pool, device=answers.device)], (0, 0, 0, padding)
+    answers = (
+        answers[embedding.ids(np.pad(pool, (0, padding)))]
+        if len(answers)
+        else answers.new_zeros(padding, *answers.shape[1:])
     )
     known = known[:, pool]
     offsets = torch.arange(_BLOCK, device=answers.device)[:, None] * width
     found = []
-    for part in chunks(len(queries), len(answers)) or [slice(0)]:
-        scores = queries[part] @ answers.T
+    for part in chunks(len(queries), len(answers) * embedding.size, embedding.device) or [slice(0)]:
+        scores = (
+            embedding.compare(answers, queries[part]).T
+            if reverse
+            else embedding.compare(queries[part], answers)
+        )
         scores[:, len(pool) :] = -torch.inf
         scores[cells(known[part])] = -torch.inf
-        blocks = scores.view(-1, _BLOCK, width).amax(1).topk(count, sorted=False).indices
+        blocks = scores.unflatten(1, (_BLOCK, width)).amax(1).topk(count, sorted=False).indices
         columns = (blocks[:, None, :] + offsets).flatten(1)
         top = scores.gather(1, columns).topk(count)
         found.append((top.values, columns.gather(1, top.indices)))
@@ -119,14 +133,16 @@ class Subjects:
     @cached_property
     def best_classes(self) -> Best:
         known = self.ancestors + matrix(np.arange(len(self)), self.ids, self.ancestors.shape)
-        return best(self.left, self.embedding.rights, self.context.eligible, known, BEST_CLASSES)
+        return best(
+            self.embedding, self.left, self.embedding.rights, self.context.eligible, known, BEST_CLASSES
+        )
 
     @cached_property
     def best_restrictions(self) -> Best:
         s, embedding = self.context.structure, self.embedding
         rights = embedding.right_sides(s.stated_roles, s.stated_fillers)
         allowed = (self.context.eligible | s.forms.nominal)[s.stated_fillers]
-        return best(self.left, rights, allowed, self.satisfied, BEST_RESTRICTIONS)
+        return best(embedding, self.left, rights, allowed, self.satisfied, BEST_RESTRICTIONS)
 
 
 def concepts(context: Context, embedding: Embedding, ids: Ints) -> Subjects:
@@ -205,7 +221,7 @@ def described(
         embedding,
         form,
         np.zeros(count, np.int64),
-        embedding.method.left(box),
+        embedding.left(box),
         parents,
         binary((parents + told @ s.implied @ s.sufficient.T) @ s.ancestors),
         matrix(rows[whole], columns[whole], parents.shape),
@@ -228,10 +244,9 @@ def left_sides(context: Context, embedding: Embedding, form: str, rows: Ints) ->
     s, index = context.structure, np.arange(len(rows))
     parents, told, fillers = _nothing(context, len(rows))
     if form == "nf2":
-        box = embedding.method.both(embedding.concept(rows[:, 0]), embedding.concept(rows[:, 1]))
         parents = matrix(index.repeat(2), rows[:, :2].ravel(), parents.shape)
     else:
-        box, stated = embedding.some(rows[:, 0], rows[:, 1]), s.restriction(rows[:, 0], rows[:, 1])
+        stated = s.restriction(rows[:, 0], rows[:, 1])
         told = matrix(index[stated >= 0], stated[stated >= 0], told.shape)
         fillers = matrix(index, rows[:, 1], fillers.shape)
-    return described(context, embedding, form, box, parents, told, fillers)
+    return described(context, embedding, form, embedding.left_box(form, rows), parents, told, fillers)

@@ -73,6 +73,7 @@ class Holes:
         return batch
 
     def fill(self, sub: Term, sup: Term) -> Answers:
+        self.embedding.require_inclusion(sub, sup)
         holes = [list(names_in(side)).count(HOLE) for side in (sub, sup)]
         match holes, sup:
             case [1, 0], _ if sub == HOLE:
@@ -114,7 +115,10 @@ class Holes:
             more = more.take(np.isin(more.targets, everything))
         pool = Pairs(np.zeros_like(roles), roles, targets).take(targets != batch.ids[0])
         known = shortlist.is_entailed(batch, pool)
-        best = self._top(self.embedding.right_sides(pool.roles, pool.targets) @ batch.left[0], ~known)
+        best = self._top(
+            self.embedding.compare(batch.left, self.embedding.right_sides(pool.roles, pool.targets))[0],
+            ~known,
+        )
         pairs = shortlist.merged(self.context, [pool.take(best), more])
 
         def axiom(role: int, target: int) -> Compound:
@@ -129,8 +133,11 @@ class Holes:
         specific = np.argsort(s.descendants[pool.targets], kind="stable")[:_EXAMPLES]
         return Answers(candidates, len(pool.roles), [axiom(pool.roles[i], pool.targets[i]) for i in specific])
 
-    def _right(self, expression: Term) -> torch.Tensor:
-        return self.embedding.method.right(self.embedding.box(expression))[0]
+    def _under(self, expression: Term, lefts: torch.Tensor | None = None) -> torch.Tensor:
+        """The scores of `lefts`, or of all concepts, under an expression."""
+        embedding = self.embedding
+        right = embedding.right(embedding.box(expression))
+        return embedding.compare(embedding.lefts if lefts is None else lefts, right)[:, 0]
 
     def _members(self, expression: Term) -> Mask:
         members = np.zeros(self.structure.size, bool)
@@ -141,15 +148,14 @@ class Holes:
         """How likely each concept is to be under one conjunct."""
         if pair := as_pair(self.forms, part):
             return self.scorer.concept_scores(Pairs(ids, *(np.full(len(ids), number) for number in pair)))
-        scores = self.embedding.lefts @ self._right(part)
-        return scores.softmax(0).cpu().numpy()[ids]
+        return self._under(part).softmax(0).cpu().numpy()[ids]
 
     def subclasses(self, sup: Term) -> Answers:
         """`? ⊑ sup`. A class is scored on each conjunct that it is not yet under."""
         parts, members = conjuncts(sup), self._members(sup)
         held = np.array([self._members(part) for part in parts])
         allowed = self.context.eligible & ~members
-        scores = self.embedding.lefts @ self._right(sup)
+        scores = self._under(sup)
         found = [
             self._top(scores, allowed),
             self._top(scores, allowed & (held.sum(axis=0) >= len(parts) - 1)),
@@ -188,8 +194,9 @@ class Holes:
 
     def nested(self, sub: Term, sup: Term) -> Answers:
         """A hole deep in an expression: every class's box is tried in its place."""
-        given = {HOLE: self.embedding.concept_boxes}
-        scores = self.embedding.score(self.embedding.box(sub, given), self.embedding.box(sup, given))  # type: ignore[arg-type]
+        embedding = self.embedding
+        left, right = (embedding.box(side, {HOLE: embedding.concept_boxes}) for side in (sub, sup))
+        scores = embedding.paired(embedding.left(left), embedding.right(right))
         shares, candidates, entailed = scores.softmax(0).cpu().numpy(), [], []
         for concept in self._top(scores, self.context.eligible):
             filling = {HOLE: self.forms.concepts[concept]}
@@ -202,6 +209,7 @@ class Holes:
 
     def judge(self, sub: Term, sup: Term) -> tuple[float, list[str]]:
         """The score of sub ⊑ sup, and its evidence."""
+        self.embedding.require_inclusion(sub, sup)
         batch, total, reasons = self.subject(sub), 1.0, []
         for part in conjuncts(sup):
             if self.reasoner.follows((SUBCLASS, sub, part)):
@@ -210,6 +218,5 @@ class Holes:
                 total *= float(self.scorer.scores(batch, Pairs(*_ids([[0, *pair]]).T))[0])
                 reasons += Evidence(batch, *pair)()
             else:
-                right = self._right(part)
-                total *= float(torch.cat([batch.left @ right, self.embedding.lefts @ right]).softmax(0)[0])
+                total *= float(torch.cat([self._under(part, batch.left), self._under(part)]).softmax(0)[0])
         return total, reasons

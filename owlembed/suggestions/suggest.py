@@ -32,7 +32,7 @@ from owlembed.suggestions.holes import Answers, Holes
 from owlembed.suggestions.request import Request
 from owlembed.suggestions.results import Kind, Suggestion, Suggestions, kind_of
 from owlembed.suggestions.whole import whole_ontology
-from owlembed.training import current_model
+from owlembed.training.update import current_model
 
 NEW_TERM = "urn:owlembed:new-term:"
 _DEFAULT_KINDS = {Kind.SUBCLASS, Kind.RELATION}

@@ -1,0 +1,33 @@
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+from owlembed.cli.options import Debug, Json
+from owlembed.cli.output import print_json, say
+from owlembed.settings import Aggregate
+
+
+def combine(
+    models: Annotated[
+        list[Path],
+        Argument(
+            metavar="MODEL...", help="Models of one ontology that differ in their seeds.", show_default=False
+        ),
+    ],
+    output: Annotated[
+        Path, Option("--output", "-o", metavar="MODEL", help="The ensemble's folder.", show_default=False)
+    ],
+    aggregate: Annotated[Aggregate, Option(help="How the members' scores are combined.")] = Aggregate.MEAN,
+    as_json: Json = False,
+    debug: Debug = False,
+) -> None:
+    """Join models that were trained apart into one ensemble."""
+    from owlembed import model
+
+    ensemble = model.combine([model.load_model(folder, "cpu") for folder in models], aggregate)
+    ensemble.save(output)
+    size = ensemble.settings.models
+    if as_json:
+        return print_json({"model": str(output), "models": size, "aggregate": aggregate.value})
+    return say(f"Saved an ensemble of {size}, combined by {aggregate}, in {output}")

@@ -1,0 +1,95 @@
+from typing import Annotated, Any
+
+from typer import Option
+
+from owlembed.cli import settings as choice
+from owlembed.cli.options import (
+    Catalog,
+    Debug,
+    Device,
+    Holdout,
+    IgnoreImports,
+    Json,
+    RankThing,
+    Source,
+    Test,
+    Valid,
+    open_ontology,
+    open_split,
+)
+from owlembed.cli.output import print_json, print_table, terminal_progress
+from owlembed.errors import UsageError
+from owlembed.settings import Settings
+
+
+def compare(
+    source: Source,
+    methods: Annotated[
+        list[str] | None,
+        Option(
+            "--method",
+            metavar="NAME[:SETTING=VALUE,...]",
+            help="A row of the table, such as box2el or transbox:recipe=paper; repeat it for several.",
+            show_default="transbox",
+        ),
+    ] = None,
+    test: Test = None,
+    valid: Valid = None,
+    holdout: Holdout = None,
+    rank_thing: RankThing = False,
+    seeds: Annotated[int, Option(min=1, metavar="N", help="How many times each method is trained.")] = 3,
+    dim: choice.Dim = None,
+    seed: choice.Seed = None,
+    assignments: choice.Assignments = None,
+    device: Device = "auto",
+    catalog: Catalog = None,
+    ignore_imports: IgnoreImports = False,
+    as_json: Json = False,
+    debug: Debug = False,
+) -> None:
+    """Train several methods with several seeds on one split, and print one table."""
+    if (test is None) == (holdout is None):
+        raise UsageError("give exactly one of --test FILE and --holdout SHARE")
+    shared, rows = choice.given_settings(None, assignments, dim=dim, seed=seed), {}
+    for row in methods or ["transbox"]:
+        name, _, own = row.partition(":")
+        rows[row] = Settings(**shared | {"method": name} | choice.assigned(own.split(",") if own else ()))
+    with terminal_progress() as progress:
+        ontology = open_ontology(source, catalog, ignore_imports, progress)
+        split = open_split(ontology, test, valid, holdout, seed or 0, progress).with_all_names(rank_thing)
+        from owlembed.evaluation.comparison import compare
+
+        report = compare(
+            split.ontology, rows, split.test, split.valid, seeds=seeds, device=device, progress=progress
+        )
+    return print_json(report) if as_json else _print(report)
+
+
+def _print(report: dict[str, Any]) -> None:
+    tasks = next(iter(report["methods"].values()))["tasks"]
+    # With individuals, nf1 is shown as its two parts. A single normal form is `all` already.
+    shown = [
+        t
+        for t in tasks
+        if t == "all" or (tasks[t]["n"] < tasks["all"]["n"] and not (t == "nf1" and "membership" in tasks))
+    ]
+    shown.sort(key=lambda task: task == "all")
+
+    def cell(found: dict[str, Any], task: str, measure: str) -> str:
+        if task not in found or found[task]["n"] != tasks[task]["n"]:
+            return "-"
+        mean, sd = found[task][measure].values()
+        return f"{mean:.3f}" + f"\n±{sd:.3f}" * (report["seeds"] > 1)
+
+    print_table(
+        ["filtered MRR", *(">" + task for task in shown), ">hits@10", ">seconds"],
+        [
+            (
+                name,
+                *(cell(row["tasks"], task, "mrr") for task in shown),
+                cell(row["tasks"], "all", "hits@10"),
+                f"{row['seconds']['mean']:.1f}",
+            )
+            for name, row in report["methods"].items()
+        ],
+    )

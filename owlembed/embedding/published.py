@@ -1,0 +1,102 @@
+"""The training that the papers share: each step draws a batch of every normal form, and some negatives."""
+
+from collections.abc import Iterator
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from owlembed.embedding.boxes import Box
+from owlembed.embedding.method import Geometric
+from owlembed.embedding.trainer import COLUMNS, Trainer, entity_rows
+from owlembed.logic.normal import Ints
+from owlembed.ontology import Ontology
+from owlembed.settings import Membership
+
+_SETTLING = 0.2  # over this last share of the steps the rate falls to zero, or no loss could reach zero
+
+
+class PublishedRun(Trainer):
+    def __init__(self, method: Geometric, ontology: Ontology, device: torch.device) -> None:
+        super().__init__(method, ontology.forms, device)
+        forms = self.forms
+        rows = self.axioms(ontology)
+        self.members = self.tensor(np.zeros((0, 2), np.int64))
+        if self.settings.membership == Membership.SIMILARITY:
+            asserted = forms.nominal[rows["nf1"][:, 0]] & ~forms.nominal[rows["nf1"][:, 1]]
+            self.members, rows["nf1"] = self.tensor(rows["nf1"][asserted]), rows["nf1"][~asserted]
+            self.classes = self.tensor(np.flatnonzero(~forms.nominal))
+            self.individuals = self.members[:, 0].unique()
+            self.keys = (self.members[:, 0] * len(forms.concepts) + self.members[:, 1]).sort().values
+        self.rows = {
+            form: self.tensor(array) for form, array in rows.items() if len(array) and method.loss(form)
+        }
+        self.done = torch.zeros((), device=device)
+        self._advance = self.minimiser(self._loss)
+
+    def axioms(self, ontology: Ontology) -> dict[str, Ints]:
+        return entity_rows(self.forms.rows, len(self.forms.concepts))
+
+    def advance(self, steps: int) -> float:
+        return self._advance(steps) / steps
+
+    def _tensors(self) -> dict[str, Tensor]:
+        return super()._tensors() | {"done": self.done}
+
+    def _sample(self, rows: Tensor, count: int) -> Tensor:
+        return rows if len(rows) <= count else rows[self.draw(len(rows), count)]
+
+    def more_columns(self) -> list[Tensor]:
+        """The entities that `more_cost` reads."""
+        return []
+
+    def more_cost(self, boxes: Iterator[Box]) -> Tensor | float:
+        return 0.0
+
+    def _loss(self) -> Tensor:
+        settings, method, concepts = self.settings, self.method, len(self.forms.concepts)
+        self.rate.copy_(settings.rate * ((1 - self.done / settings.steps) / _SETTLING).clamp(max=1))
+        self.done += 1
+        batch = {form: self._sample(rows, settings.batch) for form, rows in self.rows.items()}
+        relations = [form for form in batch if form.startswith("nf3") and settings.negatives]
+        counts = [settings.negatives * len(batch[form]) for form in relations]
+        chance = self.draw(concepts, sum(counts) or min(concepts, settings.batch))
+        members = self._draw_members() if len(self.members) else []
+        columns = [chance, *(column for rows in batch.values() for column in rows.T)]
+        boxes = iter(self.boxes([*columns, *members, *self.more_columns()]))
+        sample = next(boxes)
+        parts = {form: [next(boxes) for _ in rows.T] for form, rows in batch.items()}
+        total = sample.centre[:0].sum() + method.decay(sample) if not batch else method.decay(sample)
+        for form, found in parts.items():
+            kinds = [[box for box, kind in zip(found, COLUMNS[form], strict=True) if kind == k] for k in "cr"]
+            total = total + method.cost(getattr(method, form)(*found), *kinds).mean()
+        for form, others in zip(relations, sample.split(counts) if relations else (), strict=True):
+            total = total + self._negatives(others, *parts[form]) / len(relations)
+        if members:
+            total = total + self._similarity(members[0], members[1], next(boxes), next(boxes))
+        return total + self.more_cost(boxes)  # type: ignore[return-value]
+
+    def _negatives(self, others: Box, sub: Box, role: Box, filler: Box) -> Tensor:
+        """A ⊑ ∃r.B with A or B replaced, by the toss of a coin."""
+        shape = self.settings.negatives, len(sub.centre), -1
+        coin = (self.draw(2, len(others.centre)) == 0).view(shape)
+        centre, offset = others.centre.reshape(shape), others.offset.reshape(shape)
+        sub = Box(centre.where(coin, sub.centre), offset.where(coin, sub.offset))
+        filler = Box(filler.centre.where(coin, centre), filler.offset.where(coin, offset))
+        return self.method.negative(sub, role, filler).mean()
+
+    def _draw_members(self) -> list[Tensor]:
+        """Individuals, and all classes; or, of very many classes, a sample and some asserted ones."""
+        settings = self.settings
+        if len(self.classes) <= settings.rivals:
+            return [self._sample(self.individuals, settings.batch), self.classes]
+        individuals, asserted = self._sample(self.members, settings.batch).T
+        return [individuals, torch.cat([asserted, self._sample(self.classes, settings.rivals)])]
+
+    def _similarity(self, individuals: Tensor, classes: Tensor, points: Box, regions: Box) -> Tensor:
+        """Cross-entropy of x · c + mean(o), against whether the individual is asserted to be in the class."""
+        points, regions = self.method.region(points), self.method.region(regions)
+        keys = individuals[:, None] * len(self.forms.concepts) + classes
+        asserted = self.keys[torch.searchsorted(self.keys, keys).clamp(max=len(self.keys) - 1)] == keys
+        logits = points.centre @ regions.centre.T + regions.offset.mean(-1)
+        return torch.nn.functional.binary_cross_entropy_with_logits(logits, asserted.float())

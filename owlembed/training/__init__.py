@@ -1,0 +1,1 @@
+"""From an ontology to a model: the recipes, checkpoints, updates after an edit, and tuning."""

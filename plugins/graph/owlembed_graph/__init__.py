@@ -1,0 +1,1 @@
+"""Graph projections of an ontology, embedded with PyKEEN."""
