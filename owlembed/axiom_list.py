@@ -5,8 +5,8 @@ from pathlib import Path
 from owlembed.errors import QueryError, ReadError
 from owlembed.logic.terms import Compound, functional
 from owlembed.ontology import Ontology
-from owlembed.owl.document import Document
-from owlembed.owl.files import UnknownSyntaxError, decode, read_bytes, read_document, syntax_of
+from owlembed.owl.document import Document, Notes
+from owlembed.owl.files import UnknownSyntaxError, decode, parse_document, read_bytes, syntax_of
 from owlembed.owl.functional import read_functional
 
 
@@ -23,15 +23,15 @@ def read_axioms(path: Path, ontology: Ontology) -> list[Compound]:
     if syntax == "functional":
         document, axioms = Document(path, prefixes=dict(ontology.names.prefixes)), []
 
-        def add(statement: Compound) -> None:
-            document.add(statement)
+        def add(statement: Compound, notes: Notes) -> None:
+            document.add(statement, notes)
             axioms.extend([statement] * (statement in document.axioms))
 
         read_functional(decode(data, path), document, add)
         return axioms
     if syntax == "list" or (syntax == "Turtle" and b" SubClassOf " in data.partition(b"\n")[0]):
         return _read_lines(decode(data, path), path, ontology)
-    document = read_document(path)
+    document = parse_document(data, Document(path, syntax))
     if document.finish:
         document.finish({kind: iris | document.entities[kind] for kind, iris in ontology.entities.items()})
     return sorted(document.axioms, key=functional)

@@ -1,9 +1,10 @@
 """What a reader finds in one file, whatever its syntax."""
 
 from collections import defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Any
 
 from owlembed.errors import ReadError
 from owlembed.logic.terms import AXIOM_SHAPES, OWL, RDF, RDFS, XSD, Compound, Term, collect_names
@@ -23,9 +24,12 @@ ENTITY_KINDS = {
     "Datatype": "R",
     "AnnotationProperty": "A",
 }
+ANNOTATION, ASSERTION = "Annotation", "AnnotationAssertion"
 _ABOUT_ANNOTATIONS = {"SubAnnotationPropertyOf", "AnnotationPropertyDomain", "AnnotationPropertyRange"}
 
 Entities = dict[str, set[str]]
+Notes = Sequence[Compound]
+"""The annotations on a statement, each `("Annotation", *its own annotations, property, value)`."""
 
 
 def no_entities() -> Entities:
@@ -53,6 +57,10 @@ class Document:
     """Annotation assertions: property -> [(subject, value)]."""
     axiom_annotations: dict[Compound, list[tuple[str, Term]]] = field(default_factory=dict)
     """The (property, value) pairs on each axiom that has any."""
+    whole: bool = False
+    """Whether the reader is to fill `statements`, which only a rewrite of the file needs."""
+    statements: list[tuple[Compound, Notes]] = field(default_factory=list)
+    """Each axiom of any kind with its annotations, and each annotation on the ontology."""
     unused: list[str] = field(default_factory=list)
     """RDF triples and OBO lines that gave neither an axiom nor an annotation."""
     finish: Callable[[Entities], None] | None = None
@@ -61,8 +69,8 @@ class Document:
     def error(self, problem: object, line: int | None = None) -> ReadError:
         return ReadError(f"{self.path}{f', line {line}' if line else ''}: {problem}")
 
-    def add(self, statement: Term) -> None:
-        """File one statement. Raises ValueError if it is malformed."""
+    def add(self, statement: Any, notes: Notes = ()) -> None:
+        """File one statement with its annotations. Raises ValueError if it is malformed."""
         match statement:
             case "AnnotationAssertion", str(prop), str(subject), value:
                 self.annotations[prop].append((subject, value))
@@ -70,9 +78,22 @@ class Document:
                 self.entities[ENTITY_KINDS[kind]].add(iri)
             case "Import", str(iri):
                 self.imports.append(iri)
+                return
             case tuple() if statement[0] in AXIOM_SHAPES:
                 collect_names(statement, self.entities)
                 self.axioms.add(statement)
-            case _ if statement[0] not in _ABOUT_ANNOTATIONS:
+                if notes:
+                    known = self.axiom_annotations.get(statement, ())
+                    pairs = {*known, *(note[-2:] for note in notes)}
+                    self.axiom_annotations[statement] = sorted(pairs, key=repr)
+            case _ if statement[0] != ANNOTATION and statement[0] not in _ABOUT_ANNOTATIONS:
                 name = statement if isinstance(statement, str) else f"this {statement[0]}(...)"
                 raise ValueError(f"{name} is not an OWL axiom")
+        if self.whole:
+            self.statements.append((statement, notes))
+
+
+def annotation(arguments: Sequence[Any]) -> Compound:
+    if len(arguments) < 2 or not isinstance(arguments[-2], str) or isinstance(arguments[-1], int):
+        raise ValueError("an Annotation needs a property and a value")
+    return (ANNOTATION, *arguments)

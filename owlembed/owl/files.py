@@ -92,12 +92,15 @@ def syntax_of(data: bytes, path: Path) -> str:
     return syntax
 
 
-def read_document(path: Path) -> Document:
+def read_document(path: Path, *, whole: bool = False) -> Document:
     """Read one file without its imports. `document.finish`, if set, is still to be called."""
     data, gzipped = read_bytes(path)
-    document = Document(path, syntax_of(data, path), gzipped)
+    return parse_document(data, Document(path, syntax_of(data, path), gzipped, whole=whole))
+
+
+def parse_document(data: bytes, document: Document) -> Document:
     if document.syntax in _TEXT_READERS:
-        _TEXT_READERS[document.syntax](decode(data, path), document)
+        _TEXT_READERS[document.syntax](decode(data, document.path), document)
     elif document.syntax == "OWL/XML":
         read_owlxml(data, document)
     else:

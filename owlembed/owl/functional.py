@@ -6,7 +6,7 @@ from itertools import islice
 from typing import Any
 
 from owlembed.logic.terms import MAX_NESTING, literal, make
-from owlembed.owl.document import STANDARD_PREFIXES, Document
+from owlembed.owl.document import ANNOTATION, STANDARD_PREFIXES, Document, Notes, annotation
 
 _TOKEN = re.compile(
     r"""\s*(
@@ -49,13 +49,14 @@ def read_literal(token: str, prefixes: dict[str, str]) -> Any:
     return literal(unescape(text), tag[1:])
 
 
-def read_functional(text: str, document: Document, add: Callable[[Any], None] | None = None) -> None:
+def read_functional(text: str, document: Document, add: Callable[[Any, Notes], None] | None = None) -> None:
     """Read a whole document, or bare axioms with no `Ontology(...)` around them."""
     add = add or document.add
     prefixes = document.prefixes
     iris: dict[str, Any] = {}
     stack: list[list[Any]] = []
     frame: list[Any] = [""]  # the constructor that is open, and its arguments so far
+    notes: list[Any] = []  # the annotations of the open statement
     tokens = _TOKEN.findall(text)
     position, statements = 0, 0
     try:
@@ -77,10 +78,13 @@ def read_functional(text: str, document: Document, add: Callable[[Any], None] | 
                     if document.iri is None:
                         document.iri, document.version_iri, *_ = (*arguments, None, None)
                     statements += 1
-                elif head == "Annotation":
-                    pass
+                elif head == ANNOTATION and frame[0] == "Ontology":
+                    add(annotation(arguments), ())
+                elif head == ANNOTATION:
+                    (frame if frame[0] == ANNOTATION else notes).append(annotation(arguments))
                 elif frame[0] == "Ontology" or not stack:
-                    add(make(head, arguments))
+                    add(make(head, arguments), tuple(notes))
+                    notes.clear()
                     statements += 1
                 else:
                     frame.append(make(head, arguments))

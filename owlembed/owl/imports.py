@@ -118,4 +118,6 @@ def _name_anonymous(document: Document, number: int) -> None:
     names = {name: f"_:file{number}-{i}" for i, name in enumerate(ordered)}
     document.axioms.difference_update(affected)
     document.axioms.update(substitute(axiom, names) for axiom in affected)
+    noted = document.axiom_annotations
+    noted.update({substitute(axiom, names): noted.pop(axiom) for axiom in affected if axiom in noted})
     document.entities["I"] = (document.entities["I"] - anonymous) | set(names.values())

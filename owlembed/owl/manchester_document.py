@@ -7,7 +7,7 @@ from itertools import islice
 from typing import Any
 
 from owlembed.logic.terms import CHAIN, LITERAL, XSD, make
-from owlembed.owl.document import Document, Entities
+from owlembed.owl.document import ANNOTATION, ASSERTION, ENTITY_KINDS, Document, Entities, Notes
 from owlembed.owl.functional import expand
 from owlembed.owl.manchester import TOKEN, Grammar
 
@@ -46,6 +46,7 @@ _LISTS = {
     "SameIndividual:": ("SameIndividual", "I"),
     "DifferentIndividuals:": ("DifferentIndividuals", "I"),
 }
+_CONSTRUCTORS = {kind: constructor for constructor, kind in ENTITY_KINDS.items()}
 _STARTS = {*_FRAMES, *_LISTS, "Rule:", ""}
 
 
@@ -93,7 +94,8 @@ class _Reader(Grammar):
         elif not self.peek():
             raise self.unexpected("'Ontology:'")
         while self.peek() in ("Import:", "Annotations:"):
-            document.imports.append(self.name("O")) if self.take("import:") else self.annotations()
+            for statement in [("Import", self.name("O"))] if self.take("import:") else self.annotations():
+                document.add(statement)
         body = self.position
         for place, token in enumerate(self.tokens):  # properties may be used before their frames
             if token in ("DataProperty:", "ObjectProperty:"):
@@ -113,9 +115,9 @@ class _Reader(Grammar):
                     self.frame(_FRAMES[word])
                 elif word in _LISTS:
                     head, kind = _LISTS[word]
-                    members = self.annotated_list(self.items[kind])
+                    notes, members = self.shared_list(self.items[kind])
                     family = "Data" if any(map(self.is_data_property, members)) else "Object"
-                    self.document.add(make(head.format(family), members))
+                    self.document.add(make(head.format(family), members), notes)
                 else:
                     self.rule()
 
@@ -126,53 +128,57 @@ class _Reader(Grammar):
         self.document.add(("DLSafeRule", (LITERAL, " ".join(self.tokens[start : self.position]), "")))
 
     def annotations(self) -> list[Any]:
-        if not self.take("annotations:"):
-            return []
-        return self.annotated_list(lambda: (self.name("A"), self.value()))
+        found = []
+        while self.take("annotations:"):
+            pairs = self.annotated_list(lambda: (self.name("A"), self.value()))
+            found += [(ANNOTATION, *notes, *pair) for notes, pair in pairs]
+        return found
 
-    def annotated_list(self, item: Callable[[], Any]) -> list[Any]:
-        def annotated() -> Any:
-            while self.annotations():
-                pass
-            return item()
+    def annotated_list(self, item: Callable[[], Any]) -> list[tuple[Notes, Any]]:
+        return self.separated(lambda: (self.annotations(), item()), ",")
 
-        return self.separated(annotated, ",")
+    def shared_list(self, item: Callable[[], Any]) -> tuple[Notes, list[Any]]:
+        """The members of one axiom, and its annotations."""
+        found = self.annotated_list(item)
+        return [note for notes, _ in found for note in notes], [member for _, member in found]
 
     def frame(self, kind: str) -> None:
-        self.annotations()
+        notes = self.annotations()
         subject = self.items.get(kind, self.role)()
         if isinstance(subject, str):
-            self.document.entities[kind].add(subject)
+            self.document.add(("Declaration", (_CONSTRUCTORS[kind], subject)), notes)
         while self.peek() not in _STARTS:
-            for statement in self.section(kind, subject):
-                self.document.add(statement)
+            for notes, statement in self.section(kind, subject):
+                self.document.add(statement, notes)
 
-    def section(self, kind: str, subject: Any) -> list[Any]:
-        word, family = self.peek(), "Data" if kind == "D" else "Object"
+    def section(self, kind: str, subject: Any) -> list[tuple[Notes, Any]]:
+        word, family, each = self.peek(), "Data" if kind == "D" else "Object", self.annotated_list
         if word == "Annotations:":
-            return [("AnnotationAssertion", prop, subject, value) for prop, value in self.annotations()]
+            return [(a[1:-2], (ASSERTION, a[-2], subject, a[-1])) for a in self.annotations()]
         self.position += 1
         if (kind, word) in _SECTIONS:
             head, item = _SECTIONS[kind, word]
-            return [make(head.format(family), [subject, x]) for x in self.annotated_list(self.items[item])]
+            return each(lambda: make(head.format(family), [subject, self.items[item]()]))
         match kind, word:
             case "C", "SuperClassOf:":
-                return [("SubClassOf", sub, subject) for sub in self.annotated_list(self.expression)]
+                return each(lambda: ("SubClassOf", self.expression(), subject))
             case "C", "DisjointUnionOf:":
-                return [make("DisjointUnion", [subject, *self.annotated_list(self.expression)])]
+                notes, parts = self.shared_list(self.expression)
+                return [(notes, make("DisjointUnion", [subject, *parts]))]
             case "C", "HasKey:":
-                keys = set(self.annotated_list(self.role))
+                notes, keys = self.shared_list(self.role)
                 data = set(filter(self.is_data_property, keys))
-                return [("HasKey", subject, make("", list(keys - data)), make("", list(data)))]
+                return [(notes, ("HasKey", subject, make("", list({*keys} - data)), make("", list(data))))]
             case "P" | "D", "Characteristics:":
-                return [(f"{name}{family}Property", subject) for name in self.annotated_list(self.word)]
+                return each(lambda: (f"{self.word()}{family}Property", subject))
             case "P", "SubPropertyChain:":
-                chains = self.annotated_list(partial(self.separated, self.role, "o"))
-                return [("SubObjectPropertyOf", (CHAIN, *chain), subject) for chain in chains]
+                return each(
+                    lambda: ("SubObjectPropertyOf", (CHAIN, *self.separated(self.role, "o")), subject)
+                )
             case "I", "Types:":
-                return [("ClassAssertion", cls, subject) for cls in self.annotated_list(self.expression)]
+                return each(lambda: ("ClassAssertion", self.expression(), subject))
             case "I", "Facts:":
-                return self.annotated_list(partial(self.fact, subject))
+                return each(partial(self.fact, subject))
         self.position -= 1
         raise self.unexpected("a section such as 'SubClassOf:'")
 

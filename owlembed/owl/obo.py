@@ -9,6 +9,7 @@ from urllib.parse import quote
 from owlembed.errors import ReadError
 from owlembed.logic.terms import AND, CHAIN, EQUIVALENT, NOT, OR, SOME, SUBCLASS, VALUE, literal, make
 from owlembed.owl.document import (
+    ANNOTATION,
     COMMENT,
     DEFINITION,
     DEPRECATED,
@@ -18,13 +19,14 @@ from owlembed.owl.document import (
     REPLACED_BY,
     STANDARD_PREFIXES,
     Document,
+    Notes,
 )
 from owlembed.owl.functional import read_functional
 
 _LINE = re.compile(r"([\w-]+)\s*:\s*(.*)")
 _QUOTED = re.compile(r'"([^"\\]*(?:\\.[^"\\]*)*)"\s*(\w*)')
 _UNQUOTED = re.compile(r"(?:[^\\!{]+|\\.|\{(?![^{}]*=))*")
-_QUALIFIER = re.compile(r'([\w:]+)\s*=\s*(?:"((?:[^"\\]|\\.)*)"|([^\s,}]+))')
+_QUALIFIER = re.compile(r'([^\s,{}="]+)\s*=\s*(?:"((?:[^"\\]|\\.)*)"|([^\s,}]+))')
 _ESCAPE = re.compile(r"\\(.)")
 _ESCAPED = {"n": "\n", "t": "\t", "W": " "}
 
@@ -50,6 +52,9 @@ _PAIRS = {
     ("Typedef", "domain"): "ObjectPropertyDomain",
     ("Typedef", "range"): "ObjectPropertyRange",
 }
+_LOGICAL_QUALIFIERS = set(
+    "gci_relation gci_filler cardinality minCardinality maxCardinality all_some all_only".split()
+)
 _KINDS = {"Term": "C", "Typedef": "P", "Instance": "I"}
 # Bookkeeping that neither the logic nor the ranking reads.
 _BOOKKEEPING = set(
@@ -65,6 +70,11 @@ def _unescape(text: str) -> str:
 def _plain(value: str) -> str:
     """A value without its trailing {qualifiers} and ! comment."""
     return _unescape(_UNQUOTED.match(value)[0].strip())  # type: ignore[index]
+
+
+def _qualifiers(value: str) -> list[tuple[str, str]]:
+    rest = value[_UNQUOTED.match(value).end() :] if "{" in value else ""  # type: ignore[union-attr]
+    return [(key, a or b) for key, a, b in _QUALIFIER.findall(rest)] if rest[:1] == "{" else []
 
 
 @dataclass
@@ -122,6 +132,18 @@ class _Reader:
             self.iris[name] = iri
         return self.iris[name]
 
+    def notes(self, value: str) -> Notes:
+        """A line's qualifiers, as annotations."""
+        return [
+            (
+                ANNOTATION,
+                self.iri(key) if ":" in key else _TEXTS.get(key, OIO + key),
+                literal(_unescape(text)),
+            )
+            for key, text in _qualifiers(value)
+            if key not in _LOGICAL_QUALIFIERS
+        ]
+
     def restriction(self, role: str, filler: str, qualifiers: dict[str, str]) -> Any:
         exact, least, most = map(qualifiers.get, ("cardinality", "minCardinality", "maxCardinality"))
         if "0" in (exact, most):
@@ -166,9 +188,7 @@ class _Reader:
     def axiom(self, kind: str, subject: Any, tag: str, value: str) -> Any:
         """The axiom of one line; for `intersection_of` and `union_of`, its operand."""
         words = _plain(value).split()
-        qualifiers = {}
-        if "{" in value:
-            qualifiers = {k: a or b for k, a, b in _QUALIFIER.findall(value[value.index("{") :])}
+        qualifiers = dict(_qualifiers(value))
         if tag in _CHARACTERISTICS and kind == "Typedef":
             return (_CHARACTERISTICS[tag] + "ObjectProperty", subject) if words == ["true"] else ()
         names = [self.iri(word) for word in words]
@@ -218,11 +238,12 @@ class _Reader:
                 if found is None:
                     document.unused.append(f"{ids[0]} {tag}: {value}")
                 elif tag in ("intersection_of", "union_of"):
-                    operands[AND if tag == "intersection_of" else OR].append(found)
+                    operands[AND if tag == "intersection_of" else OR].append((found, self.notes(value)))
                 elif found:
-                    document.add(found)
+                    document.add(found, self.notes(value))
             for head, parts in operands.items():
-                document.add(make(EQUIVALENT, [subject, make(head, parts)]))
+                definition = make(EQUIVALENT, [subject, make(head, [part for part, _ in parts])])
+                document.add(definition, [note for _, notes in parts for note in notes])
         except ValueError as problem:
             raise document.error(problem, line) from None
 

@@ -7,8 +7,8 @@ from urllib.parse import urljoin
 
 from lxml import etree
 
-from owlembed.logic.terms import MAX_NESTING, literal, make
-from owlembed.owl.document import ENTITY_KINDS, Document
+from owlembed.logic.terms import AXIOM_SHAPES, MAX_NESTING, literal, make
+from owlembed.owl.document import ANNOTATION, ENTITY_KINDS, Document, annotation
 from owlembed.owl.functional import expand
 from owlembed.owl.xml import POLICY, xml_error
 
@@ -58,6 +58,8 @@ class _Reader:
                 return (head, (element.text or "").strip())
         if depth > MAX_NESTING:
             raise ValueError(f"expressions are nested more than {MAX_NESTING} deep")
+        if head == ANNOTATION:
+            return annotation([self.term(child, depth + 1) for child in element])
         children = [child for child in element if not child.tag.endswith("Annotation")]
         arguments = [self.term(child, depth + 1) for child in children]
         match head:
@@ -71,6 +73,8 @@ class _Reader:
                 objects = [key for kind, key in keys if kind != "DataProperty"]
                 data = [key for kind, key in keys if kind == "DataProperty"]
                 return (head, *arguments[:1], make("", objects), make("", data))
+            case "BuiltInAtom":
+                arguments.insert(0, self.resolve(element.get("IRI", "")))
         if head.endswith("Cardinality"):
             arguments.insert(0, int(element.get("cardinality", "")))
         return make(head, arguments)
@@ -78,8 +82,11 @@ class _Reader:
     def statement(self, element: Any) -> None:
         if _name(element) == "Prefix":
             self.document.prefixes[element.get("name", "")] = element.get("IRI", "")
-        elif _name(element) != "Annotation":
-            self.document.add(self.term(element))
+        else:
+            statement = self.term(element)
+            wanted = self.document.whole or statement[0] in AXIOM_SHAPES
+            notes = element.iterchildren("{*}Annotation") if wanted and statement[0] != ANNOTATION else ()
+            self.document.add(statement, [self.term(note) for note in notes])
 
 
 def read_owlxml(data: bytes, document: Document) -> None:

@@ -6,24 +6,13 @@ from functools import partial
 
 import pyoxigraph
 
-from owlembed.logic.terms import OWL, RDF, RDFS, XSD, Term, literal
-from owlembed.owl.document import Document
-from owlembed.owl.rdf_axioms import map_axioms
+from owlembed.logic.terms import OWL, RDF, XSD, Term, literal
+from owlembed.owl.document import ENTITY_KINDS, Document
+from owlembed.owl.rdf_axioms import DECLARES, map_axioms
 from owlembed.owl.rdf_expressions import Graph
 from owlembed.owl.xml import plain_xml
 
 _FORMATS = {"RDF/XML": pyoxigraph.RdfFormat.RDF_XML, "Turtle": pyoxigraph.RdfFormat.TURTLE}
-_DECLARES = {
-    OWL + "Class": "C",
-    RDFS + "Class": "C",
-    OWL + "ObjectProperty": "P",
-    OWL + "NamedIndividual": "I",
-    OWL + "DatatypeProperty": "D",
-    OWL + "DataProperty": "D",
-    RDFS + "Datatype": "R",
-    OWL + "AnnotationProperty": "A",
-    OWL + "OntologyProperty": "A",
-}
 # Two slips that Protégé accepts: an rdf:ID that is no XML name, and Turtle's `[ :p :o . ]`.
 _ODD_ID = re.compile(rb'rdf:ID="(?![A-Za-z_][\w.-]*")')
 _STRAY_DOT = re.compile(
@@ -74,8 +63,8 @@ def read_rdf(data: bytes, document: Document) -> None:
         raise document.error("the file holds no RDF triples")
     headers, others = [], []
     for subject, kind in graph.named.pop(RDF + "type", ()):
-        if kind in _DECLARES:
-            document.entities[_DECLARES[str(kind)]].add(subject)
+        if kind in DECLARES:
+            document.entities[ENTITY_KINDS[DECLARES[str(kind)]]].add(subject)
         elif kind == OWL + "Ontology":
             headers.append(subject)
         else:

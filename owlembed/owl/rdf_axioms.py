@@ -18,7 +18,7 @@ from owlembed.logic.terms import (
     functional,
     make,
 )
-from owlembed.owl.document import Document, Entities
+from owlembed.owl.document import ANNOTATION, Document, Entities, Notes
 from owlembed.owl.rdf_expressions import (
     BOOLEANS,
     FIRST,
@@ -33,6 +33,17 @@ from owlembed.owl.rdf_expressions import (
 )
 
 SWRL = "http://www.w3.org/2003/11/swrl#"
+DECLARES = {
+    OWL + "Class": "Class",
+    RDFS + "Class": "Class",
+    OWL + "ObjectProperty": "ObjectProperty",
+    OWL + "NamedIndividual": "NamedIndividual",
+    OWL + "DatatypeProperty": "DataProperty",
+    OWL + "DataProperty": "DataProperty",
+    RDFS + "Datatype": "Datatype",
+    OWL + "AnnotationProperty": "AnnotationProperty",
+    OWL + "OntologyProperty": "AnnotationProperty",
+}
 _RESERVED = (OWL, RDF, RDFS, SWRL)
 _BUILTIN_ANNOTATIONS = {RDFS + name for name in ("label", "comment", "seeAlso", "isDefinedBy")} | {
     OWL + name
@@ -63,6 +74,7 @@ _AXIOM_NODES = {
 _NO_LOGIC_NODES = {OWL + "Axiom", OWL + "Annotation", OWL + "Ontology"}
 _NO_LOGIC_TYPES = {RDF + "Property", SWRL + "Variable", SWRL + "Builtin", OWL + "Restriction"}
 _STRUCTURE = PARTS | {FIRST, REST}
+_REIFIED = [OWL + "annotated" + part for part in ("Source", "Property", "Target")]
 
 
 class _Mapper:
@@ -70,8 +82,25 @@ class _Mapper:
         self.graph, self.document, self.declared = graph, document, declared
         self.expressions = Expressions(graph, declared)
         self.used: set[str] = set()
+        self.further: dict[str, list[tuple[str, Term]]] = defaultdict(list)
+        for name, predicate, value in graph.repeated:
+            self.further[name].append((predicate, value))
+        self.nested: dict[Term, list[str]] = defaultdict(list)
+        """The nodes that annotate the annotations of a node."""
+        for name, node in graph.blank.items() if document.whole else ():
+            if node.get(TYPE) == OWL + ANNOTATION:
+                self.nested[node.get(_REIFIED[0], "")].append(name)
 
-    def attempt(self, build: Callable[..., Any], *triple: Any) -> None:
+    def notes(self, name: str) -> Notes:
+        """The annotations on the node of an axiom, or of another annotation."""
+        blank, found = self.graph.blank, []
+        inner = {tuple(map(blank[n].get, _REIFIED[1:])): n for n in self.nested.pop(name, ())}
+        for pair in (*blank[name].items(), *self.further.get(name, ())):
+            if self.annotates(pair[0]):
+                found.append((ANNOTATION, *(self.notes(inner[pair]) if pair in inner else ()), *pair))
+        return found
+
+    def attempt(self, build: Callable[..., Any], *triple: Any, notes: Notes = ()) -> None:
         """Add the axiom that `build` makes of a triple, or report the triple."""
         self.expressions.visited = visited = list[str]()
         try:
@@ -82,7 +111,7 @@ class _Mapper:
             raise self.document.error(f"at {functional(triple[0])}: {problem}") from None
         try:
             if axiom is not None:
-                self.document.add(axiom)
+                self.document.add(axiom, notes)
         except ValueError:
             return self.report(*triple)
         return self.used.update(visited)
@@ -211,7 +240,7 @@ class _Mapper:
     def blank_triple(self, subject: str, predicate: str, value: Term) -> None:
         node = self.graph.blank[subject]
         if predicate == TYPE and value in _AXIOM_NODES:
-            self.attempt(self.axiom, subject, predicate, value)
+            self.attempt(self.axiom, subject, predicate, value, notes=self.notes(subject))
         elif node.get(TYPE) in _AXIOM_NODES or predicate in _STRUCTURE:
             pass
         elif predicate == TYPE and isinstance(value, str) and value.startswith(_RESERVED):
@@ -243,13 +272,12 @@ class _Mapper:
 
     def reified(self) -> None:
         """An annotated axiom repeats its triple, often with copies of the blank nodes."""
-        keys = [OWL + "annotated" + part for part in ("Source", "Property", "Target")]
         logical = {p for p in self.graph.named if not self.annotates(p)} | {*_CLASS_PAIRS, TYPE}
-        for node in self.graph.blank.values():
-            if node.get(keys[1]) in logical and all(key in node for key in keys):
-                subject, predicate, value = (node[key] for key in keys)
-                if predicate != TYPE or is_blank(value):
-                    self.attempt(self.axiom, subject, predicate, value)
+        for name, node in self.graph.blank.items():
+            if node.get(_REIFIED[1]) in logical and all(key in node for key in _REIFIED):
+                subject, predicate, value = (node[key] for key in _REIFIED)
+                if predicate != TYPE or value not in DECLARES:
+                    self.attempt(self.axiom, subject, predicate, value, notes=self.notes(name))
 
 
 def map_axioms(graph: Graph, document: Document, declared: Entities) -> None:
