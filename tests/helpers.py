@@ -31,6 +31,17 @@ def inline(body):
     return owlembed.Ontology([document(body)])
 
 
+def every_form():
+    return inline("""
+        SubClassOf(:A :B) SubClassOf(ObjectIntersectionOf(:B :C) :D) SubClassOf(:A ObjectSomeValuesFrom(:r :C))
+        SubClassOf(:H :B) SubClassOf(:H ObjectSomeValuesFrom(:r :D)) SubClassOf(:G ObjectSomeValuesFrom(:p :A))
+        ObjectPropertyDomain(:r :B) DisjointClasses(:E :F) SubObjectPropertyOf(:p :q) ReflexiveObjectProperty(:w)
+        SubObjectPropertyOf(ObjectPropertyChain(:s :t) :u) ObjectPropertyRange(:v :G) ClassAssertion(:A :a)
+        ClassAssertion(:E :b) ObjectPropertyAssertion(:r :a :b) SubClassOf(:Z owl:Nothing)
+        SubClassOf(ObjectSomeValuesFrom(:s :Y) owl:Nothing)
+        EquivalentClasses(:I ObjectIntersectionOf(:B :C ObjectSomeValuesFrom(:r ObjectIntersectionOf(:E ObjectSomeValuesFrom(:p :G)))))""")
+
+
 def axioms(body):
     return document(body).axioms
 

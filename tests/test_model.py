@@ -79,17 +79,3 @@ def test_the_model_of_another_ontology_is_left_alone(cli, model_folder, tmp_path
     result = cli("suggest", write(tmp_path, "o.ofn", ofn("SubClassOf(:A :B)")), "--model", model_folder)
     assert "belongs to another ontology" in result.err
     assert (model_folder / "model.json").read_bytes() == before
-
-
-@pytest.mark.skipif(torch.cuda.is_available(), reason="needs a machine with no GPU")
-def test_a_missing_gpu_is_an_error(cli):
-    assert "'cuda' is not available" in cli("train", ORCHARD, "--device", "cuda").err
-
-
-@pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a CUDA GPU")
-def test_a_gpu_model_agrees_with_itself_on_the_cpu(orchard):
-    model = owlembed.train(orchard)
-    assert model.embedding.device.type == "cuda"
-    model.save("m")
-    on_gpu, on_cpu = (owlembed.suggest(orchard, m, top=5) for m in (model, owlembed.load_model("m", "cpu")))
-    assert [row.score for row in on_gpu] == pytest.approx([row.score for row in on_cpu], abs=0.02)

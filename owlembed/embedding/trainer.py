@@ -36,7 +36,7 @@ class Run(Protocol):
 
 
 def entity_rows(rows: Mapping[str, Ints], concepts: int) -> dict[str, Ints]:
-    """Normal forms with roles numbered after the concepts. ⊥ has no box, so its axioms get their own forms."""
+    """Normal forms with roles numbered after the concepts. ⊥ has no box: its axioms get their own forms."""
     found = {}
     for form, array in rows.items():
         if form == "range":
