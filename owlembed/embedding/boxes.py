@@ -1,6 +1,6 @@
 """The box algebra. Every tensor is (..., d), and leading axes broadcast."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import torch
 from torch import Tensor
@@ -29,8 +29,30 @@ class Box(NamedTuple):
         return [Box(*parts) for parts in zip(*(p.split(sizes) for p in self if p is not None), strict=True)]
 
 
+class _Norm(torch.autograd.Function):
+    """‖x‖ or, given a `reach`, ‖[|x| + reach]+‖. Autograd's own gradient takes three times the passes."""
+
+    @staticmethod
+    def forward(ctx: Any, values: Tensor, reach: Tensor | None) -> Tensor:
+        inner = values if reach is None else (values.abs() + reach).relu_()
+        length = torch.linalg.vector_norm(inner, dim=-1)
+        ctx.save_for_backward(inner, length, None if reach is None else values)
+        return length
+
+    @staticmethod
+    def backward(ctx: Any, gradient: Tensor) -> tuple[Tensor, Tensor | None]:
+        inner, length, values = ctx.saved_tensors
+        slope = inner * (gradient / length).masked_fill_(length == 0, 0)[..., None]
+        return (slope, None) if values is None else (values.sign().expand_as(slope) * slope, slope)
+
+
 def norm(values: Tensor) -> Tensor:
-    return torch.linalg.vector_norm(values, dim=-1)
+    return _Norm.apply(values, None)
+
+
+def as_points(offset: Tensor, points: Tensor | None) -> Tensor:
+    """The offsets, with those of individuals at zero."""
+    return offset if points is None else offset * ~points
 
 
 def concatenate(boxes: list[Box]) -> Box:
@@ -64,7 +86,7 @@ def intersect(first: Box, second: Box, masked: bool = False) -> Box:
     low = torch.maximum(first.centre - first.offset, second.centre - second.offset)
     high = torch.minimum(first.centre + first.offset, second.centre + second.offset)
     gap = _sum((low - high).relu(), _sum(first.gap, second.gap)) if masked else None
-    return Box((low + high) / 2, ((high - low) / 2).relu(), gap)
+    return Box((low + high) * 0.5, ((high - low) * 0.5).relu(), gap)
 
 
 def separation(first: Box, second: Box) -> Tensor:
@@ -77,12 +99,17 @@ def protrusion(inner: Box, outer: Box, margin: float = 0.0) -> Tensor:
 
     ‖[|Δc| + o_in - o_out - margin]+‖ where both have the axis, plus ‖o_in‖ where only `inner` has.
     """
-    excess = (inner.centre - outer.centre).abs() + inner.offset - outer.offset
-    excess = (excess - margin if margin else excess).relu()
+    shift, reach = inner.centre - outer.centre, inner.offset - outer.offset
+    reach = reach - margin if margin else reach
     if inner.gap is None and outer.gap is None:
-        return norm(excess)
-    both = inner.mask * outer.mask
-    return norm(excess * both) + norm(inner.offset * (inner.mask - both))
+        return _Norm.apply(shift, reach)
+    lacking = 0 if outer.gap is None else norm(inner.offset * (inner.mask * (outer.gap > 0)))
+    return _Norm.apply(shift, reach.masked_fill(_sum(inner.gap, outer.gap) > 0, -torch.inf)) + lacking  # type: ignore[operator]
+
+
+def distance(first: Box, second: Box, margin: float = 0.0) -> Tensor:
+    """‖[separation + margin]+‖: with no margin, zero if the boxes meet. -> (...)"""
+    return _Norm.apply(first.centre - second.centre, margin - (first.offset + second.offset))
 
 
 def overlap(first: Box, second: Box, margin: float = 0.0) -> Tensor:

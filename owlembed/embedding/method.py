@@ -8,7 +8,7 @@ import torch
 from torch import Tensor
 from torch.nn.functional import normalize
 
-from owlembed.embedding.boxes import Box
+from owlembed.embedding.boxes import Box, as_points
 from owlembed.logic.normal import CLASS_FORMS
 from owlembed.settings import Settings
 
@@ -89,9 +89,10 @@ class Geometric(Method):
         """The rows of the concepts, then of the roles: 2d numbers from U(-1, 1), scaled to norm 1."""
         return unit_rows(concepts + roles, 2 * self.settings.dim, generator)
 
-    def boxes(self, rows: Tensor, points: Tensor) -> Box:
+    def boxes(self, rows: Tensor, points: Tensor | None) -> Box:
+        """`points` may be None if there are no individuals."""
         centre, offset = rows.chunk(2, dim=-1)
-        return Box(centre, offset.abs() * ~points)
+        return Box(centre, as_points(offset.abs(), points))
 
     @abstractmethod
     def nf1(self, sub: Box, sup: Box) -> Tensor:

@@ -1,6 +1,7 @@
 """The training that the papers share: each step draws a batch of every normal form, and some negatives."""
 
 from collections.abc import Iterator
+from math import ceil
 
 import numpy as np
 import torch
@@ -59,6 +60,9 @@ class PublishedRun(Trainer):
         self.done += 1
         batch = {form: self._sample(rows, settings.batch) for form, rows in self.rows.items()}
         relations = [form for form in batch if form.startswith("nf3") and settings.negatives]
+        for form in relations:  # in random order, and even in number
+            rows = self.rows[form]
+            batch[form] = rows[self.draw(len(rows), 2 * min(len(rows), ceil(settings.batch / 2)))]
         counts = [settings.negatives * len(batch[form]) for form in relations]
         chance = self.draw(concepts, sum(counts) or min(concepts, settings.batch))
         members = self._draw_members() if len(self.members) else []
@@ -66,7 +70,7 @@ class PublishedRun(Trainer):
         boxes = iter(self.boxes([*columns, *members, *self.more_columns()]))
         sample = next(boxes)
         parts = {form: [next(boxes) for _ in rows.T] for form, rows in batch.items()}
-        total = sample.centre[:0].sum() + method.decay(sample) if not batch else method.decay(sample)
+        total = sample.centre[:1].sum() * 0 + method.decay(sample) if not batch else method.decay(sample)
         for form, found in parts.items():
             kinds = [[box for box, kind in zip(found, COLUMNS[form], strict=True) if kind == k] for k in "cr"]
             total = total + method.cost(getattr(method, form)(*found), *kinds).mean()
@@ -76,14 +80,14 @@ class PublishedRun(Trainer):
             total = total + self._similarity(members[0], members[1], next(boxes), next(boxes))
         return total + self.more_cost(boxes)  # type: ignore[return-value]
 
-    def _negatives(self, others: Box, sub: Box, role: Box, filler: Box) -> Tensor:
-        """A ⊑ ∃r.B with A or B replaced, by the toss of a coin."""
-        shape = self.settings.negatives, len(sub.centre), -1
-        coin = (self.draw(2, len(others.centre)) == 0).view(shape)
-        centre, offset = others.centre.reshape(shape), others.offset.reshape(shape)
-        sub = Box(centre.where(coin, sub.centre), offset.where(coin, sub.offset))
-        filler = Box(filler.centre.where(coin, centre), filler.offset.where(coin, offset))
-        return self.method.negative(sub, role, filler).mean()
+    def _negatives(self, others: Box, *relation: Box) -> Tensor:
+        """A ⊑ ∃r.B with A replaced in the first half of the batch, and B in the second."""
+        half = len(relation[0].centre) // 2
+        subs, roles, fillers = (box.split([half, half]) for box in relation)
+        shape = 2, self.settings.negatives, half
+        heads, tails = map(Box, others.centre.unflatten(0, shape), others.offset.unflatten(0, shape))
+        negative = self.method.negative
+        return (negative(heads, roles[0], fillers[0]) + negative(subs[1], roles[1], tails)).mean() / 2
 
     def _draw_members(self) -> list[Tensor]:
         """Individuals, and all classes; or, of very many classes, a sample and some asserted ones."""

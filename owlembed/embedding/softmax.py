@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from math import ceil
+from typing import Any
 
 import torch
 from torch import Tensor
@@ -11,17 +12,40 @@ from owlembed.embedding.trainer import Trainer, entity_rows
 from owlembed.logic.normal import CLASS_FORMS, Ints
 
 _MIN_STEPS = 12  # a pass over a small ontology is cut into at least this many batches
+_NEGLIGIBLE = -40.0  # a smaller logit would give subnormal numbers, which a CPU multiplies slowly
 _VIOLATION_WEIGHT = 0.1
 _SUBJECT_WEIGHT = 0.3  # of ranking left sides, against ranking right sides
 
 
-def _softmax_loss(queries: Tensor, true: Tensor, rivals: Tensor, excluded: Tensor) -> Tensor:
-    """Cross-entropy of each row's `true` score against its scores with the rivals not excluded."""
-    logits = (queries @ rivals.T).masked_fill_(excluded, -1e9)
-    logits = torch.cat([true[:, None], logits], dim=1)
-    return torch.nn.functional.cross_entropy(
-        logits, torch.zeros_like(true, dtype=torch.int64), reduction="none"
-    )
+class _Softmax(torch.autograd.Function):
+    """Cross-entropy of each row's `true` score against its scores with the rivals.
+
+    The (rows, rivals) matrix is made once and worked on in place, so the products take most of the time.
+    """
+
+    @staticmethod
+    def forward(
+        ctx: Any, queries: Tensor, true: Tensor, rivals: Tensor, places: Tensor, excluded: Tensor
+    ) -> Tensor:
+        """Each row's rivals at `places` do not count where `excluded`."""
+        logits = (queries @ rivals.T).scatter_add_(1, places, excluded * -1e9)
+        top = torch.maximum(logits.amax(1), true)
+        shares, own = logits.sub_(top[:, None]).clamp_(min=_NEGLIGIBLE).exp_(), (true - top).exp()
+        total = shares.sum(1) + own
+        ctx.save_for_backward(queries, rivals, shares, own, total)
+        return total.log() + top - true
+
+    @staticmethod
+    def backward(ctx: Any, gradient: Tensor) -> tuple[Tensor | None, ...]:
+        queries, rivals, shares, own, total = ctx.saved_tensors
+        scale = (gradient / total)[:, None]
+        return (
+            (shares @ rivals).mul_(scale),
+            scale[:, 0] * own - gradient,
+            shares.T @ (queries * scale),
+            None,
+            None,
+        )
 
 
 class Passes:
@@ -41,11 +65,15 @@ class Passes:
             form: array.new_zeros(self.steps, ceil(len(array) / self.steps))
             for form, array in self.rows.items()
         }
+        self.shuffled = torch.arange(len(trainer.forms.concepts), device=trainer.device)
+        self.place = torch.zeros_like(self.shuffled)
+        """Where each concept was among the rivals when it last was one."""
+        self.rival_places = self.shuffled[: trainer.settings.rivals].clone()
         self.step = torch.zeros(1, dtype=torch.int64, device=trainer.device)
         self.advance = trainer.minimiser(self._loss)
 
     def __call__(self) -> float:
-        for order in self.order.values():
+        for order in (self.shuffled, *self.order.values()):
             shuffled = torch.randperm(order.numel(), generator=self.trainer.generator, device=order.device)
             order.copy_(shuffled.view_as(order))
         self.step.zero_()
@@ -57,8 +85,10 @@ class Passes:
             places = self.order[form].index_select(0, self.step)[0]
             batch[form], weights[form] = rows[places % max(len(rows), 1)], (places < len(rows)).float()
         self.step += 1
-        concepts, relations = len(trainer.forms.concepts), self.rows["nf3"]
-        rivals = trainer.draw(concepts, min(trainer.settings.rivals, concepts))
+        relations = self.rows["nf3"]
+        # The rivals are a stretch of this pass's shuffle of the concepts: distinct, so each has one place.
+        rivals = self.shuffled[(trainer.draw(len(self.shuffled), 1) + self.rival_places) % len(self.shuffled)]
+        self.place[rivals] = self.rival_places
         rival_roles = (
             relations[trainer.draw(len(relations), len(rivals) // 2), 1] if len(relations) else rivals[:0]
         )
@@ -99,17 +129,22 @@ class Passes:
         )
         true = method.paired(left, right)
 
-        def among_rivals(*ids: Tensor) -> Tensor:
-            return torch.cat(ids)[:, None] == rivals
+        def among_rivals(first: list[Tensor], second: list[Tensor]) -> tuple[Tensor, Tensor]:
+            """Where an axiom's own classes would be among the rivals, and whether they are."""
+            own = torch.stack([torch.cat(first), torch.cat(second)], dim=1)
+            places = self.place[own]
+            return places, rivals[places] == own
 
-        itself = among_rivals(ids2[:, 2], ids4[:, 2], ids1[:, 1]) | among_rivals(
-            ids2[:, 0], ids4[:, 2], ids1[:, 0]
-        )
-        classes = _softmax_loss(left[:named_right], true[:named_right], rival_right, itself)
-        itself = (ids3[:, 2:] == rivals[:half]) & (ids3[:, 1:2] == rival_roles)
-        relations = _softmax_loss(left[named_right:], true[named_right:], relation_right, itself)
-        itself = among_rivals(ids1[:, 0], ids3[:, 0]) | among_rivals(ids1[:, 1], ids3[:, 0])
-        subjects = _softmax_loss(right[complex_left:], true[complex_left:], rival_left, itself)
+        itself = among_rivals([ids2[:, 2], ids4[:, 2], ids1[:, 1]], [ids2[:, 0], ids4[:, 2], ids1[:, 0]])
+        queries, trues = (part.split([named_right, len(ids3)]) for part in (left, true))
+        classes = _Softmax.apply(queries[0], trues[0], rival_right, *itself)
+        relations = torch.zeros_like(trues[1])
+        if half:
+            places = self.place[ids3[:, 2:]] % half
+            itself = places, (rivals[places] == ids3[:, 2:]) & (rival_roles[places] == ids3[:, 1:2])
+            relations = _Softmax.apply(queries[1], trues[1], relation_right, *itself)
+        itself = among_rivals([ids1[:, 0], ids3[:, 0]], [ids1[:, 1], ids3[:, 0]])
+        subjects = _Softmax.apply(right[complex_left:], true[complex_left:], rival_left, *itself)
         return torch.cat([classes, relations]) + _SUBJECT_WEIGHT * torch.nn.functional.pad(
             subjects, (complex_left, 0)
         )

@@ -81,7 +81,8 @@ class Trainer:
         entities = torch.cat(list(columns))
         self._lookup = self.table.lookup(entities, self.settings.dropout, self.generator)
         self._parameters = self.table.gather(self._lookup).requires_grad_()
-        return self.method.boxes(self._parameters, self.points[entities]).split([len(c) for c in columns])
+        points = self.points[entities] if self.forms.nominal[-1] else None  # individuals are numbered last
+        return self.method.boxes(self._parameters, points).split([len(c) for c in columns])
 
     def minimiser(self, loss: Callable[[], Tensor]) -> Callable[[int], float]:
         """A function that takes some steps on `loss`, and gives the sum of its values."""

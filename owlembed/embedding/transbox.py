@@ -12,13 +12,14 @@ from torch import Tensor
 from owlembed.embedding.boxes import (
     Box,
     add,
+    as_points,
+    distance,
     erode,
     intersect,
     norm,
     overlap,
     penetration,
     protrusion,
-    separation,
 )
 from owlembed.embedding.method import Geometric, Method
 from owlembed.settings import Recipe, Settings
@@ -110,8 +111,7 @@ class TransBox(Geometric):
         return (loss + sum(map(self.off_sphere, concepts))).square()
 
     def negative(self, sub: Box, role: Box, filler: Box) -> Tensor:
-        apart = separation(sub, add(role, filler))
-        return (self.settings.distance - norm((apart + self.settings.margin).relu())).square()
+        return (self.settings.distance - distance(sub, add(role, filler), self.settings.margin)).square()
 
     def decay(self, sample: Box) -> Tensor | float:
         least = self.settings.least_offset
@@ -132,10 +132,10 @@ class RankingTransBox(TransBox):
         values.mul_(_INITIAL_SPREAD)[concepts:, dim:] += _NARROW
         return values
 
-    def boxes(self, rows: Tensor, points: Tensor) -> Box:
+    def boxes(self, rows: Tensor, points: Tensor | None) -> Box:
         centre, width = rows.chunk(2, dim=-1)
         offset = torch.nn.functional.softplus(width) + MIN_OFFSET
-        return Box(centre, offset * ~points)
+        return Box(centre, as_points(offset, points))
 
     def both(self, first: Box, second: Box) -> Box:
         return intersect(first, second)

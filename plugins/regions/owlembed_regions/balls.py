@@ -23,7 +23,7 @@ class ELEm(Geometric):
     def initial(self, concepts: int, roles: int, generator: torch.Generator) -> Tensor:
         return unit_rows(concepts + roles, self.settings.dim + 1, generator)
 
-    def boxes(self, rows: Tensor, points: Tensor) -> Box:
+    def boxes(self, rows: Tensor, points: Tensor | None) -> Box:
         """An individual is a class like any other."""
         centre, radius = rows.split([self.settings.dim, 1], dim=-1)
         return Box(centre, radius.abs())

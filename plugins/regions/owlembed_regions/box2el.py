@@ -8,9 +8,9 @@ from types import MappingProxyType
 import torch
 from torch import Tensor
 
-from owlembed.embedding.boxes import Box, norm, protrusion
+from owlembed.embedding.boxes import Box, distance, norm, protrusion
 from owlembed.embedding.method import unit_rows
-from owlembed_regions.elbe import Boxes, apart
+from owlembed_regions.elbe import Boxes
 
 
 def _halves(box: Box) -> tuple[Box, Box]:
@@ -85,7 +85,7 @@ class Box2EL(Boxes):
     def negative(self, sub: Box, role: Box, filler: Box) -> Tensor:
         settings = self.settings
         head, tail = (
-            settings.distance - apart(*pair, settings.margin) for pair in _bumped(sub, role, filler)
+            settings.distance - distance(*pair, settings.margin) for pair in _bumped(sub, role, filler)
         )
         return head.square() + tail.square()
 

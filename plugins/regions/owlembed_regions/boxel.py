@@ -6,7 +6,7 @@ import torch
 from torch import Tensor
 from torch.nn.functional import softplus
 
-from owlembed.embedding.boxes import Box, norm
+from owlembed.embedding.boxes import Box, as_points, norm
 from owlembed.embedding.method import Geometric, uniform
 
 
@@ -39,9 +39,9 @@ class BoxEL(Geometric):
         widths = [uniform(classes, -0.1, 0, generator), uniform(maps, 0.9, 1.1, generator).log()]
         return torch.cat([torch.cat(corners), torch.cat(widths)], dim=1)
 
-    def boxes(self, rows: Tensor, points: Tensor) -> Box:
+    def boxes(self, rows: Tensor, points: Tensor | None) -> Box:
         corner, width = rows.chunk(2, dim=-1)
-        offset = width.exp() / 2 * ~points
+        offset = as_points(width.exp() / 2, points)
         return Box(corner + offset, offset)
 
     def both(self, first: Box, second: Box) -> Box:

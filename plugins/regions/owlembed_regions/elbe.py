@@ -4,7 +4,7 @@ from types import MappingProxyType
 
 from torch import Tensor
 
-from owlembed.embedding.boxes import Box, intersect, norm, overlap, protrusion, separation
+from owlembed.embedding.boxes import Box, distance, intersect, norm, overlap, protrusion
 from owlembed.embedding.method import Geometric
 
 
@@ -13,10 +13,6 @@ def between(first: Box, second: Box) -> tuple[Box, Tensor]:
     centre, offset, gap = intersect(first, second, masked=True)
     assert gap is not None
     return Box(centre, offset + gap / 2), norm(gap)
-
-
-def apart(first: Box, second: Box, margin: float) -> Tensor:
-    return norm((separation(first, second) + margin).relu())
 
 
 class Boxes(Geometric):
@@ -43,7 +39,7 @@ class ELBE(Boxes):
     defaults = MappingProxyType({"dim": 200, "batch": 512, "rate": 0.005, "margin": 0.15, "distance": 2.0})
     composes = True
 
-    def boxes(self, rows: Tensor, points: Tensor) -> Box:
+    def boxes(self, rows: Tensor, points: Tensor | None) -> Box:
         """An individual is a class like any other."""
         centre, offset = rows.chunk(2, dim=-1)
         return Box(centre, offset.abs())
@@ -53,10 +49,12 @@ class ELBE(Boxes):
 
     def nf4(self, role: Box, filler: Box, sup: Box) -> Tensor:
         """The boxes need only touch."""
-        return apart(self.some(role, filler), sup, -self.settings.margin)
+        return distance(self.some(role, filler), sup, -self.settings.margin)
 
     def empty_some(self, role: Box, filler: Box) -> Tensor:
         return self.empty(filler)
 
     def negative(self, sub: Box, role: Box, filler: Box) -> Tensor:
-        return (self.settings.distance - apart(sub, self.some(role, filler), self.settings.margin)).square()
+        return (
+            self.settings.distance - distance(sub, self.some(role, filler), self.settings.margin)
+        ).square()
