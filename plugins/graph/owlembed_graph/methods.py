@@ -21,6 +21,8 @@ from owlembed_graph.graph import Edge, Graph
 from owlembed_graph.training import FIRST_ROLE, GraphRun
 from owlembed_graph.triples import ConvE, DistMult, OrderE, TransD, TransE, TripleModel
 
+_PUBLISHED = {"dim": 256, "negatives": 4, "margin": -0.1, "rate": 0.001}
+
 
 class GraphMethod(Method):
     """A row is an entity's parameters, then the number of a row in `weights["relations"]`.
@@ -30,9 +32,6 @@ class GraphMethod(Method):
     as (A, r, B).
     """
 
-    defaults = MappingProxyType(
-        {"dim": 256, "negatives": 4, "margin": -0.1, "batch": 2048, "steps": 2000, "rate": 0.003}
-    )
     project: ClassVar[Callable[[Sequence[Compound]], Iterable[Edge]]]
     triples: ClassVar[type[TripleModel]]
 
@@ -113,6 +112,7 @@ def _by_relation(sides: Tensor, numbers: Tensor) -> list[tuple[int, Tensor, Tens
 
 
 class Owl2Vec(GraphMethod):
+    defaults = MappingProxyType(_PUBLISHED | {"batch": 1024, "steps": 2000})
     project = owl2vec.project
     forms = ("nf1", "nf3", "nf4")
 
@@ -120,11 +120,13 @@ class Owl2Vec(GraphMethod):
 class CatE(GraphMethod):
     """An expression has a vector only if the ontology states it, so only names can be asked about."""
 
+    defaults = MappingProxyType(_PUBLISHED | {"batch": 2048, "steps": 4000, "rate": 0.003})
     project = cate.project
     forms = ("nf1",)
 
 
 class Owl2VecTransE(Owl2Vec):
+    defaults = MappingProxyType(Owl2Vec.defaults | {"rate": 0.01})
     triples = TransE
 
 
