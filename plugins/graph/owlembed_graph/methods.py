@@ -143,6 +143,7 @@ class Owl2VecConvE(Owl2Vec):
 
 
 class CatETransE(CatE):
+    defaults = MappingProxyType(CatE.defaults | {"rate": 0.01})
     triples = TransE
 
 
@@ -159,4 +160,5 @@ class CatEConvE(CatE):
 
 
 class CatEOrderE(CatE):
+    defaults = CatETransE.defaults
     triples = OrderE
