@@ -1,5 +1,105 @@
+from dataclasses import asdict
+from pathlib import Path
+from typing import Annotated, Any
+
+from typer import Option
+
+from owlembed.cli import settings as choice
+from owlembed.cli.options import Catalog, Debug, Device, Holdout, IgnoreImports, Json, Source, open_ontology
+from owlembed.cli.output import print_json, print_table, say, terminal_progress
 from owlembed.errors import UsageError
+from owlembed.settings import Settings
+
+_SHOWN = 10
 
 
-def tune() -> None:
-    raise UsageError("this command is not built yet")
+def tune(
+    source: Source,
+    output: Annotated[
+        Path | None,
+        Option(
+            "--output",
+            "-o",
+            metavar="FILE",
+            help="The best settings, for `train --settings`.",
+            show_default="./NAME.settings.json",
+        ),
+    ] = None,
+    valid: Annotated[
+        Path | None,
+        Option(
+            metavar="FILE", help="Validation axioms, which ONT does not state.", show_default="--holdout 0.1"
+        ),
+    ] = None,
+    holdout: Holdout = None,
+    space: Annotated[
+        str, Option(metavar="NAME", help="What to search: default, paper (the paper's grid) or a .json file.")
+    ] = "default",
+    trials: Annotated[
+        int | None,
+        Option(
+            min=1, metavar="N", help="Stop when the study has this many.", show_default="20, or a whole grid"
+        ),
+    ] = None,
+    storage: Annotated[
+        str | None,
+        Option(
+            metavar="URL", help="The database that workers share.", show_default="sqlite:///NAME.tuning.db"
+        ),
+    ] = None,
+    dim: choice.Dim = None,
+    method: choice.Method = None,
+    recipe: choice.RecipeName = None,
+    passes: choice.Passes = None,
+    steps: choice.Steps = None,
+    words: choice.Words = None,
+    ranker: choice.Ranker = None,
+    seed: choice.Seed = None,
+    settings_file: choice.SettingsFile = None,
+    assignments: choice.Assignments = None,
+    device: Device = "auto",
+    catalog: Catalog = None,
+    ignore_imports: IgnoreImports = False,
+    as_json: Json = False,
+    debug: Debug = False,
+) -> None:
+    """Search for the best settings on validation data. A setting that is given stays fixed."""
+    if valid and holdout is not None:
+        raise UsageError("give at most one of --valid FILE and --holdout SHARE")
+    given = choice.given_settings(
+        settings_file, assignments, dim=dim, method=method, recipe=recipe, passes=passes, steps=steps,
+        words=words, ranker=ranker, seed=seed,
+    )  # fmt: skip
+    Settings.chosen(given)
+    space_file = Path(space) if space.endswith(".json") else None
+    searched = choice.given_settings(space_file, None) if space_file else space
+    with terminal_progress() as progress:
+        ontology = open_ontology(source, catalog, ignore_imports, progress)
+        from owlembed.axiom_list import read_axioms
+        from owlembed.training.tuning import tune
+
+        output = output or Path(f"{ontology.stem}.settings.json")
+        if output.resolve() in [file.resolve() for file in (valid, space_file, settings_file) if file]:
+            raise UsageError(f"{output} is one of the inputs; choose another output with -o")
+        given |= {"valid": read_axioms(valid, ontology)} if valid else {}
+        given |= {} if holdout is None else {"holdout": holdout}
+        found = tune(
+            ontology, space=searched, trials=trials, storage=storage, output=output, device=device,
+            progress=progress, **given,
+        )  # fmt: skip
+    if as_json:
+        return print_json({"output": str(output), **asdict(found)})
+    print_table(
+        [">trial", ">MRR", *(">" + name for name in found.space)],
+        [
+            (trial["number"], _cell(trial["mrr"]), *(_cell(trial["settings"][name]) for name in found.space))
+            for trial in found.trials[:_SHOWN]
+        ],
+    )
+    return say(
+        f"Wrote the best of {len(found.trials):,} trials to {output}; pass it to `train` as --settings"
+    )
+
+
+def _cell(value: Any) -> str:
+    return "failed" if value is None else f"{value:.3g}" if isinstance(value, float) else str(value)

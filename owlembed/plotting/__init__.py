@@ -1,0 +1,1 @@
+"""Pictures of a model. matplotlib is imported only when one is drawn."""
