@@ -81,9 +81,10 @@ class Model:
 
     def scorer(self, ontology: Ontology) -> Scorer:
         self.check_fits(ontology)
-        if self.context is None or self.context.ontology is not ontology:
-            with paused_gc():
+        with paused_gc():
+            if self.context is None or self.context.ontology is not ontology:
                 self.context = Context.of(ontology, self.settings.words)
+            self.context.keep(self.settings.words)
         return Scorer(self.context, self.embedding, self.ranker)
 
     def save(self, folder: StrPath) -> None:

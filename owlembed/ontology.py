@@ -6,10 +6,12 @@ import re
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
+from typing import Any, cast
 
 import numpy as np
 from numpy.typing import NDArray
 
+from owlembed.cache import Entry, Packed
 from owlembed.errors import QueryError, UsageError
 from owlembed.logic.explain import INCONSISTENCY, Explainer
 from owlembed.logic.inclusions import inclusions
@@ -40,6 +42,16 @@ from owlembed.owl.writer import label_axioms, ontology_text
 from owlembed.runtime import paused_gc, write_text
 
 StrPath = str | os.PathLike[str]
+_KEPT = (
+    "axioms",
+    "entities",
+    "normalization",
+    "reasoner",
+    "eligible",
+    "fingerprint",
+    "own_classes",
+    "constraints",
+)
 NEVER_IN_TAXON, IN_TAXON = OBO + "RO_0002161", OBO + "RO_0002162"
 
 
@@ -49,6 +61,7 @@ class Ontology:
     """The file that was opened, then its imports."""
     catalog: dict[str, Path] = field(default_factory=dict)
     """The catalog's entries, and where each import was found."""
+    cache: Entry | None = None
 
     def __repr__(self) -> str:
         return f"<Ontology {self.path}: {len(self.axioms):,} logical axioms>"
@@ -108,6 +121,23 @@ class Ontology:
             if (roles := frozenset(str(role) for key, role in pairs if key == RELATED_TO_ALL))
             and axiom in self.axioms
         }
+
+    def keep(self) -> Entry | None:
+        """Classify, and store the results so that the next `load` of the same content is quick."""
+
+        def worked_out() -> Ontology:
+            documents = [replace(d, annotations=cast(Any, Packed(d.annotations))) for d in self.documents]
+            copy = Ontology(documents, self.catalog)
+            vars(copy).update(
+                {name: getattr(self, name) for name in _KEPT}, names=self.names.over(copy.documents)
+            )
+            return copy
+
+        if self.cache and not self.cache.started:
+            folders = {d.path.parent for d in self.documents if d.imports and len(self.documents) > 1}
+            with paused_gc():
+                self.cache.start([d.path for d in self.documents], sorted(folders), worked_out)
+        return self.cache if self.cache and self.cache.started else None
 
     def with_axioms(self, axioms: set[Compound], entities: Entities | None = None) -> "Ontology":
         """A copy with other logical axioms over the same names."""
@@ -217,11 +247,22 @@ class Ontology:
 def load(path: StrPath, *, catalog: StrPath | None = None, ignore_imports: bool = False) -> Ontology:
     """Read an ontology in any syntax, gzipped or not, with its imports. Never uses the network."""
     path = Path(path)
-    with paused_gc():
-        root = read_document(path)
+
+    def mapped(root: Document) -> dict[str, tuple[Path, bool]]:
         beside = path.parent / CATALOG
         wanted = catalog or (root.imports and not ignore_imports and beside.is_file())
-        importer = Importer(root, read_catalog(Path(catalog or beside)) if wanted else {})
+        entries = read_catalog(Path(catalog or beside)) if wanted else {}
+        return {iri: (file, file.is_file()) for iri, file in entries.items()}
+
+    entry = Entry(path, ignore_imports)
+    if (ontology := entry.open()) and entry.settings == mapped(ontology.documents[0]):
+        ontology.cache = entry
+        return ontology
+    entry = Entry(path, ignore_imports)
+    with paused_gc():
+        root = read_document(path)
+        entry.settings = entries = mapped(root)
+        importer = Importer(root, {iri: file for iri, (file, _) in entries.items()})
         documents = [root] if ignore_imports else importer.follow()
         finish(documents)
-    return Ontology(documents, importer.catalog | importer.resolved)
+    return Ontology(documents, importer.catalog | importer.resolved, entry)

@@ -18,6 +18,9 @@ settings.register_profile(
 settings.load_profile("seeded")
 
 
+os.environ["OWLEMBED_CACHE"] = "off"
+
+
 @pytest.fixture(autouse=True)
 def offline_in_an_empty_folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)

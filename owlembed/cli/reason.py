@@ -56,6 +56,7 @@ def reason(
         goal = ontology.parse_axiom(explain) if explain is not None else None
         progress.step("Classifying")
         reasoner = ontology.reasoner
+        ontology.keep()
         report: dict[str, Any] = {
             "consistent": reasoner.consistent,
             "unsatisfiable": reasoner.unsatisfiable(),

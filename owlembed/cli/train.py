@@ -74,6 +74,9 @@ def train(
 
         output = output or default_folder(ontology)
         model = train(ontology, settings, valid=held_out, folder=output, device=device, progress=progress)
+        if ontology.keep():
+            progress.step("Preparing for queries")
+            model.scorer(ontology)
         share = satisfied_share(model.embedding, ontology)
     validation = [step["validation_mrr"] for step in model.history if "validation_mrr" in step]
     ranking = settings.recipe == Recipe.RANKING

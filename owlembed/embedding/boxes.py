@@ -1,5 +1,6 @@
 """The box algebra. Every tensor is (..., d), and leading axes broadcast."""
 
+from collections.abc import Callable
 from typing import Any, NamedTuple
 
 import torch
@@ -46,8 +47,11 @@ class _Norm(torch.autograd.Function):
         return (slope, None) if values is None else (values.sign().expand_as(slope) * slope, slope)
 
 
+_norm: Callable[[Tensor, Tensor | None], Tensor] = _Norm.apply
+
+
 def norm(values: Tensor) -> Tensor:
-    return _Norm.apply(values, None)
+    return _norm(values, None)
 
 
 def as_points(offset: Tensor, points: Tensor | None) -> Tensor:
@@ -101,15 +105,15 @@ def protrusion(inner: Box, outer: Box, margin: float = 0.0) -> Tensor:
     """
     shift, reach = inner.centre - outer.centre, inner.offset - outer.offset
     reach = reach - margin if margin else reach
-    if inner.gap is None and outer.gap is None:
-        return _Norm.apply(shift, reach)
+    if (gap := _sum(inner.gap, outer.gap)) is None:
+        return _norm(shift, reach)
     lacking = 0 if outer.gap is None else norm(inner.offset * (inner.mask * (outer.gap > 0)))
-    return _Norm.apply(shift, reach.masked_fill(_sum(inner.gap, outer.gap) > 0, -torch.inf)) + lacking  # type: ignore[operator]
+    return _norm(shift, reach.masked_fill(gap > 0, -torch.inf)) + lacking
 
 
 def distance(first: Box, second: Box, margin: float = 0.0) -> Tensor:
     """‖[separation + margin]+‖: with no margin, zero if the boxes meet. -> (...)"""
-    return _Norm.apply(first.centre - second.centre, margin - (first.offset + second.offset))
+    return _norm(first.centre - second.centre, margin - (first.offset + second.offset))
 
 
 def overlap(first: Box, second: Box, margin: float = 0.0) -> Tensor:

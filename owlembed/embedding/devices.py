@@ -1,13 +1,17 @@
 """Chooses a device, fits work to its memory, and replays a step on a GPU without Python."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from typing import TypeVar
 
 import torch
 
 from owlembed.errors import UsageError
 
 _CPU_CELLS, _MOST_GPU_CELLS, _BYTES_PER_CELL = 1 << 24, 1 << 28, 64
-_WARM_UP = 2
+_WARM_UP, _MOST_THREADS = 2, 8
+Item = TypeVar("Item")
+Result = TypeVar("Result")
 
 
 def choose_device(name: str = "auto") -> torch.device:
@@ -22,6 +26,25 @@ def choose_device(name: str = "auto") -> torch.device:
     except (RuntimeError, AssertionError, ImportError):
         raise UsageError(f"the device {name!r} is not available; use --device cpu or auto") from None
     return probe.device
+
+
+def in_parallel(work: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:
+    """`map`, on as many threads as torch may use. The first item runs alone, and fills the caches for all."""
+    threads, waiting = torch.get_num_threads(), list(items)
+    alone = 1 if threads > 1 and len(waiting) > 2 else len(waiting)
+    yield from map(work, waiting[:alone])
+    if not waiting[alone:]:
+        return
+    pool = ThreadPoolExecutor(
+        min(threads, _MOST_THREADS),
+        initializer=torch.set_num_threads,
+        initargs=(max(1, threads // _MOST_THREADS),),
+    )
+    try:
+        yield from pool.map(work, waiting[alone:])
+    finally:
+        pool.shutdown(cancel_futures=True)
+        torch.set_num_threads(threads)
 
 
 def chunks(rows: int, columns: int, device: torch.device) -> list[slice]:

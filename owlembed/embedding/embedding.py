@@ -1,6 +1,6 @@
 """A trained embedding: a box for every concept and role, and by composition for any expression."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from functools import cached_property, reduce
 
 import numpy as np
@@ -8,6 +8,7 @@ import torch
 from torch import Tensor
 
 from owlembed.embedding.boxes import Box
+from owlembed.embedding.devices import chunks
 from owlembed.embedding.method import Method
 from owlembed.embedding.table import Table
 from owlembed.embedding.words import Words, incidence, tokens
@@ -46,13 +47,13 @@ class Embedding:
             for v in self.values.unbind(1)
         ]
 
-    def _boxes(self, values: Tensor, points: list[bool]) -> Box:
-        marks = self.ids(np.array(points, dtype=bool)).view(-1, *[1] * (values.dim() - 1))
-        return self.method.boxes(values, marks)
+    def _boxes(self, values: Tensor, points: Tensor | None = None) -> Box:
+        marks = values.new_zeros(len(values), dtype=torch.bool) if points is None else points
+        return self.method.boxes(values, marks.view(-1, *[1] * (values.dim() - 1)))
 
     @cached_property
-    def _points(self) -> list[bool]:
-        return [not isinstance(concept, str) for concept in self.concepts]
+    def _points(self) -> Tensor:
+        return self.ids(np.array([not isinstance(concept, str) for concept in self.concepts]))
 
     @cached_property
     def concept_boxes(self) -> Box:
@@ -60,39 +61,39 @@ class Embedding:
 
     @cached_property
     def role_boxes(self) -> Box:
-        return self._boxes(self.values[len(self.concepts) :][: len(self.roles)], [False] * len(self.roles))
+        return self._boxes(self.values[len(self.concepts) :][: len(self.roles)])
 
     @cached_property
     def _concept_ids(self) -> dict[Term, int]:
         return {concept: i for i, concept in enumerate(self.concepts)}
 
-    def left(self, box: Box, points: list[bool] | None = None) -> Tensor:
+    def left(self, box: Box, points: Tensor | None = None) -> Tensor:
         """What `compare` takes of a left side. The similarity loss adds [x, 1] for an individual."""
-        return self._with_similarity(self.method.left(box), box, points or [False])
+        return self._with_similarity(
+            self.method.left(box), box, box.centre.new_zeros(1) if points is None else points
+        )
 
     def right(self, box: Box) -> Tensor:
         """The similarity loss adds [c, mean(o)]."""
         return self._with_similarity(self.method.right(box), box, None)
 
-    def _with_similarity(self, side: Tensor, box: Box, points: list[bool] | None) -> Tensor:
+    def _with_similarity(self, side: Tensor, box: Box, points: Tensor | None) -> Tensor:
         if not self._similarity:
             return side
         centre, offset, _ = self.method.region(box)
         last = offset.mean(-1, keepdim=True)
-        if points:
-            last = (
-                self.ids(np.array(points, dtype=np.float32)).view(-1, *[1] * (side.dim() - 1)).expand_as(last)
-            )
+        if points is not None:
+            last = points.float().view(-1, *[1] * (side.dim() - 1)).expand_as(last)
         return torch.cat([side, centre, last], dim=-1)
 
     @cached_property
     def lefts(self) -> Tensor:
         """`compare(lefts, rights)` scores every A ⊑ B."""
-        return self.left(self.concept_boxes, self._points)
+        return self.left_sides(np.arange(len(self.concepts)))
 
     @cached_property
     def rights(self) -> Tensor:
-        return self.right(self.concept_boxes)
+        return self.right_sides(np.full(len(self.concepts), -1), np.arange(len(self.concepts)))
 
     def _scores(self, lefts: Tensor, rights: Tensor, paired: bool) -> Tensor:
         if self.values.dim() == 3:
@@ -119,7 +120,8 @@ class Embedding:
         return torch.as_tensor(array, device=self.device)
 
     def concept(self, ids: Ints) -> Box:
-        return self.concept_boxes.take(self.ids(ids))
+        index = self.ids(ids)
+        return self._boxes(self.values.index_select(0, index), self._points[index])
 
     def require(self, form: str) -> None:
         """Refuse a normal form that the method cannot score, or a `nested` expression."""
@@ -151,7 +153,7 @@ class Embedding:
         if term in given:
             return given[term]
         if (index := self._concept_ids.get(term)) is not None:
-            return self.concept_boxes.take(slice(index, index + 1))
+            return self.concept(np.array([index]))
         match term:
             case "ObjectIntersectionOf", *parts:
                 return reduce(self.method.both, (self.box(part, given) for part in parts if part != THING))
@@ -178,15 +180,35 @@ class Embedding:
         words = self.values[self.ids(used + len(self.concepts) + len(self.roles))].flatten(1)
         table = Table(torch.cat([words.new_zeros(len(labels), words.shape[1]), words]), bags[:, used])
         values = table.gather(table.lookup(torch.arange(len(labels), device=self.device)))
-        return self._boxes(values.view(-1, *self.values.shape[1:]), [False] * len(labels))
+        return self._boxes(values.view(-1, *self.values.shape[1:]))
+
+    def _in_pieces(self, sides: Callable[[Ints], Tensor], *groups: Ints) -> Tensor:
+        """Row i is `sides` of i. A piece at a time stays in the CPU's cache, and needs no large copies."""
+        whole = None
+        for group in groups:
+            for part in chunks(len(group), 32 * self.values[0].numel(), self.device) or [slice(0)]:
+                found = sides(group[part])
+                whole = found.new_empty(sum(map(len, groups)), *found.shape[1:]) if whole is None else whole
+                whole.index_copy_(0, self.ids(group[part]), found)
+        assert whole is not None
+        return whole
+
+    def left_sides(self, ids: Ints) -> Tensor:
+        def sides(index: Ints) -> Tensor:
+            return self.left(self.concept(ids[index]), self._points[self.ids(ids[index])])
+
+        return self._in_pieces(sides, np.arange(len(ids)))
 
     def right_sides(self, roles: Ints, targets: Ints) -> Tensor:
         """`right` of each ∃role.target or, where the role is negative, of the target."""
-        rights, related = self.rights[self.ids(targets)], np.flatnonzero(roles >= 0)
-        if len(related):
+
+        def sides(index: Ints) -> Tensor:
+            if not (roles[index] >= 0).any():
+                return self.right(self.concept(targets[index]))
             self.require("nf3")
-            rights[self.ids(related)] = self.right(self.some(roles[related], targets[related]))
-        return rights
+            return self.right(self.some(roles[index], targets[index]))
+
+        return self._in_pieces(sides, np.flatnonzero(roles < 0), np.flatnonzero(roles >= 0))
 
     def left_box(self, form: str, rows: Ints) -> Box:
         """The left sides of nf2 or nf4."""
@@ -199,5 +221,5 @@ class Embedding:
         """(rows, concepts): every concept as the answer of A ⊑ ?, A ⊓ B ⊑ ?, ? ⊑ ∃r.B or ∃r.A ⊑ ?."""
         if form == "nf3":
             return self.compare(self.lefts, self.right_sides(rows[:, 1], rows[:, 2])).T
-        lefts = self.lefts[self.ids(rows[:, 0])] if form == "nf1" else self.left(self.left_box(form, rows))
+        lefts = self.left_sides(rows[:, 0]) if form == "nf1" else self.left(self.left_box(form, rows))
         return self.compare(lefts, self.rights)

@@ -1,6 +1,6 @@
 """The ranking recipe's loss: a sampled softmax on both sides of every axiom."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from math import ceil
 from typing import Any
 
@@ -46,6 +46,9 @@ class _Softmax(torch.autograd.Function):
             None,
             None,
         )
+
+
+_softmax: Callable[..., Tensor] = _Softmax.apply
 
 
 class Passes:
@@ -137,14 +140,14 @@ class Passes:
 
         itself = among_rivals([ids2[:, 2], ids4[:, 2], ids1[:, 1]], [ids2[:, 0], ids4[:, 2], ids1[:, 0]])
         queries, trues = (part.split([named_right, len(ids3)]) for part in (left, true))
-        classes = _Softmax.apply(queries[0], trues[0], rival_right, *itself)
+        classes = _softmax(queries[0], trues[0], rival_right, *itself)
         relations = torch.zeros_like(trues[1])
         if half:
             places = self.place[ids3[:, 2:]] % half
             itself = places, (rivals[places] == ids3[:, 2:]) & (rival_roles[places] == ids3[:, 1:2])
-            relations = _Softmax.apply(queries[1], trues[1], relation_right, *itself)
+            relations = _softmax(queries[1], trues[1], relation_right, *itself)
         itself = among_rivals([ids1[:, 0], ids3[:, 0]], [ids1[:, 1], ids3[:, 0]])
-        subjects = _Softmax.apply(right[complex_left:], true[complex_left:], rival_left, *itself)
+        subjects = _softmax(right[complex_left:], true[complex_left:], rival_left, *itself)
         return torch.cat([classes, relations]) + _SUBJECT_WEIGHT * torch.nn.functional.pad(
             subjects, (complex_left, 0)
         )

@@ -3,26 +3,26 @@
 from collections import defaultdict
 from itertools import product
 
-import networkx as nx
-
 from owlembed.logic.normal import NormalForms
 
 
 class RoleBox:
     def __init__(self, forms: NormalForms) -> None:
-        self._hierarchy: nx.DiGraph[int] = nx.DiGraph()
-        self._hierarchy.add_edges_from(forms.rows["subrole"].tolist())
+        import networkx as nx  # slow to import, and a cached reasoner does without it
+
+        hierarchy: nx.DiGraph[int] = nx.DiGraph()
+        hierarchy.add_edges_from(forms.rows["subrole"].tolist())
         chains = forms.rows["chain"].tolist()
         self.reflexive: set[int] = set(forms.rows["reflexive"][:, 0].tolist())
         size = None
-        while size != (size := (len(self.reflexive), self._hierarchy.number_of_edges())):
-            self._above = {r: nx.descendants(self._hierarchy, r) | {r} for r in self._hierarchy}
+        while size != (size := (len(self.reflexive), hierarchy.number_of_edges())):
+            self._above = {r: nx.descendants(hierarchy, r) | {r} for r in hierarchy}
             self.reflexive = set().union(*map(self.above, self.reflexive))
             for r, s, t in chains:
                 # r ∘ s ⊑ t, r reflexive  =>  s ⊑ t; and the same the other way round
                 pairs = [(r, s), (s, r)]
-                self._hierarchy.add_edges_from((b, t) for a, b in pairs if a in self.reflexive)
-        self._below = {r: nx.ancestors(self._hierarchy, r) | {r} for r in self._hierarchy}
+                hierarchy.add_edges_from((b, t) for a, b in pairs if a in self.reflexive)
+        self._below = {r: nx.ancestors(hierarchy, r) | {r} for r in hierarchy}
 
         self.ranges: dict[int, set[int]] = defaultdict(set)
         """r -> the concepts that every r-successor belongs to"""

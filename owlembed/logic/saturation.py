@@ -12,7 +12,6 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import partial
 from heapq import heappop, heappush
-from itertools import count
 
 from owlembed.logic.normal import BOTTOM, TOP
 from owlembed.logic.roles import RoleBox
@@ -45,7 +44,7 @@ class Saturation:
         self._conjunctions: dict[int, dict[int, list[int]]] = {}  # A -> B -> [C] for A ⊓ B ⊑ C
         self._conjuncts: set[int] = set()
         self._existentials: dict[int, dict[int, list[int]]] = defaultdict(dict)  # r -> A -> [B]
-        self._fillers: dict[int, set[int]] = defaultdict(lambda: {BOTTOM})  # r -> the keys above
+        self._fillers: dict[int, set[int]] = defaultdict(partial(set, [BOTTOM]))  # r -> the keys above
         # r -> the nodes ∃s.C with r ∘ s ⊑ t. Roles that compose with the same roles share one set.
         shared = {frozenset(seconds): set[int]() for seconds in roles.compositions.values()}
         self._continuations = {r: shared[frozenset(seconds)] for r, seconds in roles.compositions.items()}
@@ -58,7 +57,7 @@ class Saturation:
         self._pending: dict[int, set[int]] = {}
         self._dirty: list[tuple[int, int]] = []
         self._rank: dict[int, int] = {}
-        self._clock = count()
+        self._clock = 0
         self._fresh: list[int] = []
         self._trial: Trial | None = None
         for role in roles.reflexive:
@@ -196,7 +195,7 @@ class Saturation:
 
     def _schedule(self, roots: Iterable[int]) -> None:
         """Queue the new nodes that `roots` depend on, each after its own parents and filler."""
-        rank, order = self._rank, []
+        rank, order = self._rank, list[int]()
         stack: list[tuple[int | None, Iterator[int]]] = [(None, iter(roots))]
         while stack:
             node, needs = stack[-1]
@@ -210,8 +209,9 @@ class Saturation:
             else:
                 stack.pop()
                 if node is not None:
-                    rank[node] = next(self._clock)
+                    rank[node] = self._clock + len(order)
                     order.append(node)
+        self._clock += len(order)
         self._fresh += reversed(order)
         if self._trial and order:
             self._trial.undo.append(lambda: [(rank.pop(n), self.above.pop(n, None)) for n in order])

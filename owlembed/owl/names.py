@@ -4,6 +4,7 @@ import difflib
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
+from copy import copy
 from functools import cached_property
 
 from owlembed.logic.terms import BOTTOM_ROLE, NOTHING, SUBCLASS, THING, TOP_ROLE, Compound, Term
@@ -64,6 +65,16 @@ class Names:
         self.prefixes = dict(STANDARD_PREFIXES)
         for document in reversed(documents):
             self.prefixes.update(document.prefixes)
+
+    def over(self, documents: list[Document]) -> "Names":
+        """A copy that reads these documents, and has at hand only what every query needs."""
+        other = copy(self)
+        vars(other).update(
+            _documents=documents, labels=self.labels, obsolete=self.obsolete, _index=self._index
+        )
+        for name in ("synonyms", "definitions"):
+            vars(other).pop(name, None)
+        return other
 
     def annotations(self, *properties: str) -> Iterator[tuple[str, Term]]:
         for prop in properties:

@@ -4,9 +4,11 @@ from functools import cached_property
 
 import numpy as np
 
+from owlembed.embedding.embedding import Embedding
 from owlembed.ontology import Ontology
 from owlembed.ranking.lexicon import Lexicon
 from owlembed.ranking.patterns import Patterns
+from owlembed.ranking.search import Search
 from owlembed.ranking.sparse import Matrix, averaging, binary, sizes, strongest, tidy
 from owlembed.ranking.structure import Structure
 from owlembed.ranking.swaps import Swaps
@@ -17,12 +19,47 @@ class Context:
         self.ontology, self.forms, self.eligible = ontology, ontology.forms, ontology.eligible
         self.structure = Structure(ontology.reasoner)
         self.lexicon = lexicon
-        self.swaps = Swaps(self.structure, lexicon)
-        self.patterns = Patterns(self.structure, lexicon)
+        self._search: Search | None = None
+        self._kept = False
 
     @classmethod
     def of(cls, ontology: Ontology, words: bool) -> "Context":
+        """The one that `keep` stored, if there is one."""
+        if ontology.cache and ontology.cache.started and (context := ontology.cache.get(f"context-{words}")):
+            context.ontology, context.forms, context.structure.forms = (
+                ontology,
+                ontology.forms,
+                ontology.forms,
+            )
+            return context
         return cls(ontology, Lexicon(ontology.forms, ontology.names, ontology.eligible, words))
+
+    def keep(self, words: bool) -> None:
+        """Work out all that a query needs, and store it with the ontology's cache entry."""
+        if self._kept or not (entry := self.ontology.keep()):
+            return
+        for part in (self.structure, self, self.lexicon, self.patterns, self.lexicon.names):
+            for name, member in vars(type(part)).items():
+                if isinstance(member, cached_property):
+                    getattr(part, name)
+        self._kept = True
+        entry.put(f"context-{words}", self)
+
+    def __getstate__(self) -> dict[str, object]:
+        return vars(self) | {"ontology": None, "forms": None, "_search": None}
+
+    def search(self, embedding: Embedding) -> Search:
+        if self._search is None or self._search.embedding is not embedding:
+            self._search = Search(self, embedding)
+        return self._search
+
+    @cached_property
+    def swaps(self) -> Swaps:
+        return Swaps(self.structure, self.lexicon)
+
+    @cached_property
+    def patterns(self) -> Patterns:
+        return Patterns(self.structure, self.lexicon)
 
     @cached_property
     def words(self) -> Matrix:
@@ -54,7 +91,7 @@ class Context:
     @cached_property
     def children_words(self) -> Matrix:
         """N x words: the share of a class's children that have each word."""
-        return tidy(averaging(self.structure.children) @ self.words)
+        return tidy(self.structure.children_shares @ self.words)
 
     @cached_property
     def typical_words(self) -> Matrix:

@@ -22,6 +22,7 @@ from owlembed.ranking.sparse import (
     dot,
     expand,
     find,
+    mean_dot,
     sizes,
     through,
     tidy,
@@ -32,7 +33,6 @@ from owlembed.ranking.structure import IS_A
 from owlembed.ranking.subjects import FORMS, Subjects
 
 Features = Iterator[tuple[str, NDArray[Any]]]
-_REFERENCE_SUBJECTS = 1024
 
 
 def _squash(values: NDArray[Any]) -> NDArray[Any]:
@@ -52,8 +52,7 @@ def _embedding(subjects: Subjects, pairs: Pairs) -> Features:
     score = torch.cat(parts).cpu().numpy()
     yield "score", _squash(score)
 
-    pool = np.flatnonzero(context.eligible)
-    reference = embedding.lefts[embedding.ids(pool[:: len(pool) // _REFERENCE_SUBJECTS + 1])]
+    reference = subjects.search.reference
     parts = [
         embedding.compare(reference, rights[p]).logsumexp(0)
         for p in chunks(len(rights), len(reference) * embedding.size, embedding.device)
@@ -73,7 +72,9 @@ def _embedding(subjects: Subjects, pairs: Pairs) -> Features:
     yield "log share", _squash(share)
     yield "rank", np.log1p(rank)
     owners, parents = cells(subjects.parents)
-    known = embedding.paired(subjects.left[embedding.ids(owners)], embedding.rights[embedding.ids(parents)])
+    known = embedding.paired(
+        subjects.left[embedding.ids(owners)], embedding.right_sides(np.full(len(parents), IS_A), parents)
+    )
     counts = sizes(subjects.parents)
     mean = total(owners, known.cpu().numpy(), len(subjects)) / np.maximum(counts, 1)
     yield "gap to parents", _squash(score - mean[x]) * (counts[x] > 0)
@@ -87,7 +88,7 @@ def _words(subjects: Subjects, pairs: Pairs) -> Features:
     nearby = binary(subjects.contained + subjects.told @ s.fillers)
     suggested = binary(inherited + binary(nearby @ s.ancestors) @ context.words)
     yield "words of target in subject", dot(context.weights, y, subjects.words, x)
-    yield "word pairs of target in subject", dot(averaging(lexicon.pairs), y, subjects.word_pairs, x)
+    yield "word pairs of target in subject", mean_dot(lexicon.pairs, y, subjects.word_pairs, x)
     yield "words of target in synonyms", dot(context.weights, y, subjects.all_words, x)
     yield "words of target in ancestors", dot(context.weights, y, inherited, x)
     yield "words of target in ancestors of parts", dot(context.weights, y, suggested, x)
@@ -166,7 +167,7 @@ def _hierarchy(subjects: Subjects, pairs: Pairs) -> Features:
         ("sufficient restrictions", s.sufficient[ids], s.sufficient),
     ):
         yield f"subject's {name}", np.log1p(sizes(own))[x]
-        yield f"target's {name}", np.log1p(sizes(other))[y]
+        yield f"target's {name}", np.log1p(sizes(other, y))
     yield "target's descendants", np.log1p(s.descendants[y])
     yield "siblings", np.log1p(parents @ sizes(s.children))[x]
     yield "is parent", at(subjects.parents, x, y)
@@ -174,9 +175,9 @@ def _hierarchy(subjects: Subjects, pairs: Pairs) -> Features:
     yield "is child", at(subjects.children, x, y)
     yield "is descendant", at(s.ancestors, y, ids[x])
     shared = dot(s.ancestors, y, subjects.ancestors, x)
-    yield "ancestors gained", np.log1p(sizes(s.ancestors)[y] - shared)
+    yield "ancestors gained", np.log1p(sizes(s.ancestors, y) - shared)
     yield "ancestors shared", shared / np.maximum(sizes(subjects.ancestors)[x], 1)
-    yield "target's parents held", dot(averaging(s.parents), y, subjects.ancestors, x)
+    yield "target's parents held", mean_dot(s.parents, y, subjects.ancestors, x)
     yield "parents shared", dot(parents, x, s.parents, y)
     yield "parents over target", dot(parents, x, s.ancestors, y)
     yield "siblings under target", through(parents, x, s.children_under, y)
@@ -189,11 +190,11 @@ def _logic(subjects: Subjects, pairs: Pairs) -> Features:
     s, ids, (x, _, y) = subjects.context.structure, subjects.ids, pairs
     told, children = averaging(subjects.told), averaging(subjects.children)
     yield "entailed", is_entailed(subjects, pairs)
-    yield "target's restrictions held", dot(averaging(s.told), y, subjects.satisfied, x)
+    yield "target's restrictions held", mean_dot(s.told, y, subjects.satisfied, x)
     yield "restrictions held by target", dot(told, x, s.satisfied, y)
     yield "restrictions shared", dot(told, x, s.told, y)
     yield "like-restricted with target as parent", through(told, x, s.users_parents, y)
-    yield "target's conjuncts held", dot(averaging(s.conjuncts), y, subjects.ancestors, x)
+    yield "target's conjuncts held", mean_dot(s.conjuncts, y, subjects.ancestors, x)
     yield "is conjunct", at(s.conjuncts, ids[x], y)
     yield "is nested conjunct", at(s.definers, ids[x], y)
     yield "is conjunct of children", at(tidy(children @ s.definers), x, y)
@@ -223,7 +224,7 @@ def _relation(subjects: Subjects, pairs: Pairs) -> Features:
     yield "relation", spread(np.ones(len(x)))
     yield "role's uses", spread(np.log1p(subjects.context.role_counts[roles]))
     rows, columns, places = x[known], stated[known], chosen[known]
-    yield "restriction's users", spread(np.log1p(sizes(s.users)[columns]), places)
+    yield "restriction's users", spread(np.log1p(sizes(s.users, columns)), places)
     for name, shares in (
         ("siblings with restriction", parents @ s.children_told),
         ("children with restriction", averaging(subjects.children) @ s.told),

@@ -13,12 +13,11 @@ from itertools import chain, pairwise
 from typing import NamedTuple
 
 import numpy as np
-from scipy import sparse
 
 from owlembed.embedding.words import Words, concept_words, incidence, split_words
 from owlembed.logic.normal import Ints, NormalForms
 from owlembed.owl.names import Names
-from owlembed.ranking.sparse import Mask, Matrix, binary, join, matrix, ranges, shares
+from owlembed.ranking.sparse import Mask, Matrix, binary, by_column, join, matrix, ranges, shares
 
 _LONGEST_SPAN, _MOST_SYNONYMS, _SIEVE = 10, 6, (1 << 24) - 1
 
@@ -109,6 +108,10 @@ class Lexicon:
         self.negations = self.denied(self.labels)
         self.ends = self.first_and_last(self.names, self.size)
 
+    def __getstate__(self) -> dict[str, object]:
+        """The definitions' texts are needed for `mentions` alone."""
+        return vars(self) | {"mentions": self.mentions, "_texts": []}
+
     def phrases(self, items: Sequence[tuple[int, Words]]) -> Phrases:
         """`items` are (owner, words), with each owner's together and its label first."""
         flat = list(chain.from_iterable(words for _, words in items))
@@ -149,11 +152,11 @@ class Lexicon:
 
     def weighted(self, words: Matrix) -> Matrix:
         """Rows that sum to 1, with rare words counting for more."""
-        return shares(words @ sparse.diags_array(self.idf))
+        return shares(by_column(words, self.idf))
 
     def unit(self, words: Matrix) -> Matrix:
         """Tf-idf rows of length 1."""
-        return shares(words @ sparse.diags_array(self.idf**2)).sqrt()
+        return shares(by_column(words, self.idf**2)).sqrt()
 
     def lookup(self, hashes: Ints) -> tuple[Ints, Ints]:
         """(i, name) for each name whose hash is hashes[i]."""

@@ -4,6 +4,7 @@ difference     'positive X' ⊑ 'X' is seen often, so try it for every X
 substitution   'oak' ⊑ 'tree', so try 'oak leaf' ⊑ 'tree leaf'
 """
 
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -76,6 +77,13 @@ class Patterns:
     def records(self, patterns: Ints) -> Floats:
         """(n, 3): the pairs that each pattern fits, those of them entailed, and those stated directly."""
         return self._records[find(self._patterns, patterns)]  # the last row is zero
+
+    @cached_property
+    def by_target(self) -> tuple[Ints, Ints]:
+        """Each match's `role * concepts + target`, sorted, and its subject."""
+        keys = self.matches.roles * self.structure.size + self.matches.targets
+        order = np.argsort(keys, kind="stable")
+        return keys[order], self.matches.subjects[order]
 
     def of(self, concepts: Ints) -> Matches:
         """The matches of these concepts, with subjects numbered by their place in `concepts`."""

@@ -4,13 +4,15 @@ Each level of a tree asks one question of every row, so a tree is a few comparis
 plain tensors to save, on any device. They also ranked held-out gaps better than a small neural network.
 """
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 import numpy as np
 import torch
 from torch import Tensor
+from torch.nn.functional import embedding_bag
 
+from owlembed.embedding.devices import chunks
 from owlembed.ranking.sparse import Floats
 
 _TREES, _DEPTH, _BINS = 200, 7, 32
@@ -18,11 +20,13 @@ _RATE, _L2 = 0.18, 6.0
 _ROWS, _FEATURE_SHARE = 20_000, 0.35  # what one tree sees
 
 
-def _leaves(columns: Tensor, features: list[int], thresholds: Sequence[float]) -> Tensor:
-    """The leaf of each row in one tree. `columns` is (features, n)."""
-    index = torch.zeros(columns.shape[1], dtype=torch.uint8, device=columns.device)
-    for feature, threshold in zip(features, thresholds, strict=True):
-        index = torch.add((columns[feature] > threshold).view(torch.uint8), index, alpha=2)
+def _leaves(columns: Tensor, features: Tensor, thresholds: Tensor) -> Tensor:
+    """(trees, n): each row's leaf in each tree. `columns` is (features, n), and the others (trees, depth)."""
+    index = torch.zeros(len(features), columns.shape[1], dtype=torch.uint8, device=columns.device)
+    for asked, limits in zip(features.T, thresholds.T, strict=True):
+        index = torch.add(
+            (columns.index_select(0, asked) > limits[:, None]).view(torch.uint8), index, alpha=2
+        )
     return index.int()
 
 
@@ -40,12 +44,13 @@ class Ranker:
         columns = torch.as_tensor(
             np.stack([features[name] for name in self.features]), device=w["base"].device
         )
-        total = w["base"].repeat(columns.shape[1], 1)
-        for asked, thresholds, values in zip(
-            w["features"].tolist(), w["thresholds"].tolist(), w["values"], strict=True
-        ):
-            total += values.index_select(0, _leaves(columns, asked, thresholds))
-        return total.cpu().numpy()
+        trees, leaves, _ = w["values"].shape
+        firsts = torch.arange(0, trees * leaves, leaves, dtype=torch.int32, device=columns.device)
+        totals = []
+        for part in chunks(columns.shape[1], 32 * trees, columns.device):
+            found = _leaves(columns[:, part].contiguous(), w["features"], w["thresholds"]).T + firsts
+            totals.append(embedding_bag(found.contiguous(), w["values"].flatten(0, 1), mode="sum"))
+        return (torch.cat(totals) + w["base"]).cpu().numpy()
 
 
 def _cuts(column: Tensor, positives: Tensor) -> Tensor:
@@ -59,7 +64,7 @@ def _cuts(column: Tensor, positives: Tensor) -> Tensor:
     return torch.nn.functional.pad(cuts, (0, _BINS - 1 - len(cuts)), value=torch.inf)
 
 
-def _grow(bins: Tensor, slopes: Tensor) -> tuple[list[int], list[int]]:
+def _grow(bins: Tensor, slopes: Tensor) -> tuple[Tensor, Tensor]:
     """Level by level, the (feature, bin) with the greatest gain. `slopes` is (2, n): gradient, curvature."""
     width, size = bins.shape
     leaf, features, splits = torch.zeros(size, dtype=torch.int64, device=bins.device), [], []
@@ -70,18 +75,19 @@ def _grow(bins: Tensor, slopes: Tensor) -> tuple[list[int], list[int]]:
         below = sums.view(2, width, -1, _BINS).cumsum(3)
         above = below[..., -1:] - below
         gain = sum(side[0].square() / (side[1] + _L2) for side in (below, above)).sum(1)  # type: ignore[union-attr]
-        feature, split = divmod(int(gain[:, :-1].argmax()), _BINS - 1)
+        best = gain[:, :-1].argmax()[None]
+        feature, split = best // (_BINS - 1), best % (_BINS - 1)
         features.append(feature)
         splits.append(split)
-        leaf = leaf * 2 + (bins[feature] > split)
-    return features, splits
+        leaf = leaf * 2 + (bins[feature][0] > split)
+    return torch.cat(features), torch.cat(splits)
 
 
 def fit_ranker(
-    names: list[str], forms: list[str], inputs: Tensor, labels: Tensor, generator: torch.Generator
+    names: list[str], forms: list[str], columns: Tensor, labels: Tensor, generator: torch.Generator
 ) -> Ranker:
-    """`inputs` is (n, features) and `labels` (n, 2)."""
-    device, columns = inputs.device, inputs.T.contiguous()
+    """`columns` is (features, n) and `labels` (n, 2)."""
+    device = columns.device
     cuts = torch.stack([_cuts(column, labels[:, 0] > 0) for column in columns])
     bins = torch.stack(
         [torch.bucketize(column, own).to(torch.uint8) for column, own in zip(columns, cuts, strict=True)]
@@ -102,12 +108,12 @@ def fit_ranker(
         ]
         head = int(number % 4 == 3)  # both outputs share each tree; they take turns to choose its questions
         asked, splits = _grow(bins[offered].index_select(1, rows).long(), slopes[:, :, head].contiguous())
-        asked = offered[asked].tolist()
-        leaves = _leaves(bins, asked, splits)
+        asked = offered[asked]
+        leaves = _leaves(bins, asked[None], splits[None].to(torch.uint8))[0]
         sums = slopes.new_zeros(2, 1 << _DEPTH, 2).index_add_(1, leaves[rows], slopes)
         values = _RATE * (sums[0] / (sums[1] + _L2)).clamp(-3, 3)
         logits += values.index_select(0, leaves)
-        trees.append((torch.tensor(asked, device=device), cuts[asked, splits], values))
+        trees.append((asked, cuts[asked, splits], values))
     features, thresholds, values = map(torch.stack, zip(*trees, strict=True))
     return Ranker(
         names, forms, {"features": features, "thresholds": thresholds, "values": values, "base": base}

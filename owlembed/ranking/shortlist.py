@@ -8,18 +8,20 @@ import numpy as np
 from owlembed.embedding.embedding import Embedding
 from owlembed.logic.normal import Ints
 from owlembed.ranking.context import Context
+from owlembed.ranking.search import Best
 from owlembed.ranking.sparse import (
     Mask,
     averaging,
     binary,
     cells,
+    into,
     join,
     matrix,
     strongest,
     without,
 )
 from owlembed.ranking.structure import IS_A
-from owlembed.ranking.subjects import Best, Subjects, best
+from owlembed.ranking.subjects import Subjects, concepts
 
 
 class Pairs(NamedTuple):
@@ -41,6 +43,13 @@ class Pairs(NamedTuple):
 def merged(context: Context, parts: Iterable[Pairs]) -> Pairs:
     pairs = Pairs(*map(np.concatenate, zip(*parts, strict=True)))
     return pairs.take(np.unique(pairs.keys(context), return_index=True)[1])
+
+
+def about(context: Context, embedding: Embedding, pairs: Pairs, ids: Ints) -> tuple[Subjects, Pairs, Ints]:
+    """For a stretch of the pairs' subjects, in order: those subjects, their pairs, and the pairs' places."""
+    places = np.flatnonzero((pairs.subjects >= ids[0]) & (pairs.subjects <= ids[-1]))
+    local = pairs.take(places)._replace(subjects=np.searchsorted(ids, pairs.subjects[places]))
+    return concepts(context, embedding, ids), local, places
 
 
 def _found(top: Best) -> tuple[Ints, Ints]:
@@ -70,8 +79,8 @@ def superclasses(subjects: Subjects, entailed: bool = False) -> Pairs:
     if entailed:
         sources += [(s.definers[subjects.ids], 6), (children @ s.definers, 8)]
     if subjects.form == "nf2":
-        sources += [(subjects.children, 8), (told @ averaging(s.users) + parents @ averaging(s.children), 16)]
-    found = [_found(subjects.best_classes), *(cells(strongest(without(m, known), k)) for m, k in sources)]
+        sources += [(subjects.children, 8), (told @ s.users_shares + parents @ s.children_shares, 16)]
+    found = [_found(subjects.best_classes), *(cells(strongest(m, k, known)) for m, k in sources)]
     if entailed:
         found.append(cells(known))
     parts = [Pairs(rows, np.full(len(rows), IS_A), targets) for rows, targets in found]
@@ -87,16 +96,16 @@ def relations(subjects: Subjects) -> Pairs:
         (averaging(subjects.parents) @ s.children_told, 3),
         (averaging(subjects.told) @ s.users_told, 2),
         (averaging(subjects.children) @ s.told, 2),
-        (named @ s.fillers.T, 4),
+        (named @ s.filled_by, 4),
         (subjects.votes @ s.told, 3),
     ]
     found = [
         _found(subjects.best_restrictions),
-        *(cells(strongest(without(m, known), k)) for m, k in sources),
+        *(cells(strongest(m, k, known)) for m, k in sources),
     ]
     parts = [Pairs(rows, s.stated_roles[stated], s.stated_fillers[stated]) for rows, stated in found]
     if len(context.role_counts):
-        rows, targets = cells(strongest(without(named, subjects.ancestors), 2))
+        rows, targets = cells(strongest(named, 2, subjects.ancestors))
         parts.append(Pairs(rows, np.full(len(rows), context.role_counts.argmax()), targets))
     pairs = merged(context, [*parts, _matched(subjects, relations=True)])
     keep = (context.eligible | context.forms.nominal)[pairs.targets] & (
@@ -123,24 +132,20 @@ def subjects_for(
     share = averaging(members)
     sources = [
         (share @ s.parents, 6),
-        (share @ averaging(s.children), 8),
-        (strongest(share @ s.parents, 8) @ averaging(s.children), 12),
-        (strongest(share @ s.told, 8) @ averaging(s.users), 8),
-        (restriction @ s.sufficient.T @ s.definers.T, 30),
-        (target @ context.contained.T, 12),
-        (target @ context.lexicon.mentions.T, 6),
+        (share @ s.children_shares, 8),
+        (strongest(share @ s.parents, 8) @ s.children_shares, 12),
+        (strongest(share @ s.told, 8) @ s.users_shares, 8),
+        (into(restriction @ s.defined_by, s.definers), 30),
+        (into(target, context.contained), 12),
+        (into(target, context.lexicon.mentions), 6),
         (target @ s.related, 4),
-        (target @ s.related.T, 4),
+        (into(target, s.related), 4),
     ]
-    found = [cells(strongest(without(m, members), k * count // 30)) for m, k in sources]
-    found.append(
-        _found(best(embedding, rights, embedding.lefts, context.eligible, members, count, reverse=True))
-    )
-    matches = context.patterns.matches
-    keys = matches.roles * s.size + matches.targets
-    order = np.argsort(keys, kind="stable")
-    owners, places = join(keys[order], roles * s.size + targets)
-    found.append((owners, matches.subjects[order[places]]))
+    found = [cells(strongest(m, k * count // 30, members)) for m, k in sources]
+    found.append(_found(context.search(embedding).subjects.best(rights, members, count)))
+    keys, proposed = context.patterns.by_target
+    owners, places = join(keys, roles * s.size + targets)
+    found.append((owners, proposed[places]))
     rows, columns = map(np.concatenate, zip(*found, strict=True))
     keep = context.eligible[columns]
     return cells(without(matrix(rows[keep], columns[keep], target.shape), members))

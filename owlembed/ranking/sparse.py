@@ -17,10 +17,22 @@ Mask = NDArray[np.bool_]
 
 def tidy(m: Matrix) -> Matrix:
     """CSR with sorted rows and no stored zeros, which `at` needs for its binary search."""
-    m = sparse.csr_array(m, dtype=np.float32)
+    if m.format != "csr" or m.dtype != np.float32:
+        m = sparse.csr_array(m, dtype=np.float32)
     m.sum_duplicates()
-    m.eliminate_zeros()
+    if not m.data.all():
+        m.eliminate_zeros()
     return m
+
+
+def _scaled(m: Matrix, factors: NDArray[Any]) -> Matrix:
+    """Each stored entry times its factor."""
+    return tidy(sparse.csr_array((m.data * factors, m.indices.copy(), m.indptr.copy()), shape=m.shape))
+
+
+def by_column(m: Matrix, factors: Floats) -> Matrix:
+    """Each column times its factor."""
+    return _scaled(m, factors[m.indices])
 
 
 def binary(m: Matrix) -> Matrix:
@@ -30,7 +42,8 @@ def binary(m: Matrix) -> Matrix:
 
 def without(m: Matrix, known: Matrix) -> Matrix:
     """`m` less the cells of the 0/1 matrix `known`."""
-    return tidy(m - m * known)
+    m = tidy(m)
+    return _scaled(m, 1 - at(known, *cells(m)))
 
 
 def matrix(rows: Ints, columns: Ints, shape: tuple[int, int], values: Floats | None = None) -> Matrix:
@@ -57,18 +70,20 @@ def row(m: Matrix, index: int) -> Ints:
     return m.indices[m.indptr[index] : m.indptr[index + 1]].astype(np.int64)
 
 
-def sizes(m: Matrix) -> Ints:
-    return np.diff(m.indptr).astype(np.int64)
+def sizes(m: Matrix, rows: Ints | None = None) -> Ints:
+    """The number of entries of each row, or of these rows."""
+    return (np.diff(m.indptr) if rows is None else m.indptr[rows + 1] - m.indptr[rows]).astype(np.int64)
 
 
 def averaging(m: Matrix) -> Matrix:
     """Each row divided by its number of entries."""
-    return tidy(sparse.diags_array(1 / np.maximum(sizes(m), 1).astype(np.float32)) @ m)
+    counts = sizes(m)
+    return _scaled(m, (1 / np.maximum(counts, 1).astype(np.float32)).repeat(counts))
 
 
 def shares(m: Matrix) -> Matrix:
     """Each row divided by its sum."""
-    return tidy(sparse.diags_array(1 / np.maximum(m.sum(axis=1), 1e-12)) @ m)
+    return _scaled(m, (1 / np.maximum(m.sum(axis=1), 1e-12)).repeat(sizes(m)))
 
 
 def ranges(starts: Ints, counts: Ints) -> tuple[Ints, Ints]:
@@ -79,7 +94,8 @@ def ranges(starts: Ints, counts: Ints) -> tuple[Ints, Ints]:
 
 def expand(m: Matrix, rows: Ints) -> tuple[Ints, Ints]:
     """(i, column) for every entry of each m[rows[i]]."""
-    return cells(m[rows])
+    owners, places = ranges(m.indptr[rows], sizes(m, rows))
+    return owners, m.indices[places].astype(np.int64)
 
 
 def join(keys: NDArray[Any], wanted: NDArray[Any]) -> tuple[Ints, Ints]:
@@ -98,9 +114,12 @@ def find(keys: NDArray[Any], wanted: NDArray[Any]) -> Ints:
 
 def at(m: Matrix, rows: Ints, columns: Ints) -> Floats:
     """m[rows[i], columns[i]]"""
-    if not len(rows):
-        return np.zeros(0, np.float32)
-    if m.nnz > 10 * len(rows):  # SciPy would scan each row, where it otherwise bisects
+    if not (len(rows) and m.nnz):
+        return np.zeros(len(rows), np.float32)
+    if m.shape[0] == 1:  # one query: SciPy's checks would take longer than the search
+        places = find(tidy(m).indices, columns)
+        return m.data[places] * (places >= 0)
+    if m.nnz > 10 * len(rows) > 2000:  # SciPy would scan each row, where it otherwise bisects
         used, rows = np.unique(rows, return_inverse=True)
         m = m[used]
     return m[rows, columns]
@@ -112,23 +131,32 @@ def total(owners: Ints, values: NDArray[Any], size: int) -> Floats:
 
 def dot(short: Matrix, rows: Ints, long: Matrix, other_rows: Ints) -> Floats:
     """short[rows[i]] · long[other_rows[i]], in time that grows with the rows of `short` alone."""
-    part = short[rows]
-    owners, columns = cells(part)
-    return total(owners, part.data * at(long, other_rows[owners], columns), len(rows))
+    owners, places = ranges(short.indptr[rows], sizes(short, rows))
+    return total(owners, short.data[places] * at(long, other_rows[owners], short.indices[places]), len(rows))
 
 
 def through(short: Matrix, rows: Ints, table: Matrix, columns: Ints) -> Floats:
     """(short @ table)[rows[i], columns[i]], without the product."""
-    part = short[rows]
-    owners, middle = cells(part)
-    return total(owners, part.data * at(table, middle, columns[owners]), len(rows))
+    owners, places = ranges(short.indptr[rows], sizes(short, rows))
+    return total(owners, short.data[places] * at(table, short.indices[places], columns[owners]), len(rows))
 
 
-def strongest(m: Matrix, count: int) -> Matrix:
-    """The largest `count` entries of each row. All entries are positive."""
-    m = tidy(m)
-    rows, columns = cells(m)
+def mean_dot(short: Matrix, rows: Ints, long: Matrix, other_rows: Ints) -> Floats:
+    """`dot`, with each row of `short` divided by its number of entries."""
+    return np.divide(dot(short, rows, long, other_rows), np.maximum(sizes(short, rows), 1), dtype=np.float32)
+
+
+def into(m: Matrix, table: Matrix) -> Matrix:
+    """m @ table.T, without turning the whole of `table` round."""
+    return (table @ m.T).T
+
+
+def strongest(m: Matrix, count: int, known: Matrix | None = None) -> Matrix:
+    """The largest `count` entries of each row that the 0/1 matrix `known` lacks. All are positive."""
+    m = tidy(m) if known is None else without(m, known)
+    rows = cells(m)[0]
     # The bits of a positive float sort as it does, so one key orders by row and then by value.
     order = np.argsort((rows << 32) - m.data.view(np.int32), kind="stable")
-    keep = order[np.arange(m.nnz) - m.indptr[rows] < count]
-    return tidy(sparse.csr_array((m.data[keep], (rows[keep], columns[keep])), shape=m.shape))
+    keep = np.sort(order[np.arange(m.nnz) - m.indptr[rows] < count])
+    starts = np.concatenate([[0], np.minimum(sizes(m), count).cumsum()]).astype(m.indptr.dtype)
+    return sparse.csr_array((m.data[keep], m.indices[keep], starts), shape=m.shape)

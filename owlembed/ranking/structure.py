@@ -69,6 +69,9 @@ class Structure:
         """N x K: [B, ∃r.A] for ∃r.A ⊑ B."""
         self.fillers = matrix(np.arange(len(self._stated)), self.stated_fillers, (k, n))
 
+    def __getstate__(self) -> dict[str, object]:
+        return vars(self) | {"forms": None}
+
     def restriction(self, roles: Ints, fillers: Ints) -> Ints:
         """The column of each ∃r.B, or -1 if no axiom states it."""
         return find(self._stated, roles * self.size + fillers)
@@ -97,6 +100,29 @@ class Structure:
         return tidy(self.told.T)
 
     @cached_property
+    def members(self) -> Matrix:
+        """N x N: a concept's children, and those that state a restriction that suffices for it."""
+        return binary(self.children + self.sufficient @ self.users)
+
+    @cached_property
+    def defined_by(self) -> Matrix:
+        """K x N: the concepts that each restriction suffices for."""
+        return tidy(self.sufficient.T)
+
+    @cached_property
+    def filled_by(self) -> Matrix:
+        """N x K: the stated restrictions that have each concept as their filler."""
+        return tidy(self.fillers.T)
+
+    @cached_property
+    def children_shares(self) -> Matrix:
+        return averaging(self.children)
+
+    @cached_property
+    def users_shares(self) -> Matrix:
+        return averaging(self.users)
+
+    @cached_property
     def related(self) -> Matrix:
         """N x N: [A, B] for A ⊑ ∃r.B, whatever the role."""
         return binary(self.told @ self.fillers)
@@ -105,7 +131,7 @@ class Structure:
     def implied(self) -> Matrix:
         """K x K: the stated restrictions that each restriction is under."""
         restrictions, fillers = cells(self.reach)
-        owners, stated = expand(tidy(self.fillers.T), fillers)
+        owners, stated = expand(self.filled_by, fillers)
         restrictions = restrictions[owners]
         keep = at(self.superroles, self.roles[restrictions], self.roles[stated]) > 0
         return matrix(restrictions[keep], stated[keep], (len(self.roles), len(self.roles)))
@@ -124,15 +150,15 @@ class Structure:
     @cached_property
     def children_under(self) -> Matrix:
         """N x N: [P, Y] is the share of P's children that are under Y."""
-        return tidy(averaging(self.children) @ self.ancestors)
+        return tidy(self.children_shares @ self.ancestors)
 
     @cached_property
     def children_parents(self) -> Matrix:
-        return tidy(averaging(self.children) @ self.parents)
+        return tidy(self.children_shares @ self.parents)
 
     @cached_property
     def children_told(self) -> Matrix:
-        return tidy(averaging(self.children) @ self.told)
+        return tidy(self.children_shares @ self.told)
 
     @cached_property
     def children_roles(self) -> Matrix:
@@ -143,18 +169,19 @@ class Structure:
     @cached_property
     def users_parents(self) -> Matrix:
         """K x N: the share of a restriction's users that have each parent."""
-        return tidy(averaging(self.users) @ self.parents)
+        return tidy(self.users_shares @ self.parents)
 
     @cached_property
     def users_told(self) -> Matrix:
-        return tidy(averaging(self.users) @ self.told)
+        return tidy(self.users_shares @ self.told)
 
     def entailed(self, ancestors: Matrix, links: Matrix, subjects: Ints, roles: Ints, targets: Ints) -> Mask:
         """Whether each X ⊑ Y or X ⊑ ∃r.Y follows. `subjects` are rows of `ancestors` and `links`."""
         plain = (roles == IS_A) | np.isin(roles, self._reflexive)
         found = plain & (at(ancestors, subjects, targets) > 0)
         relations = np.flatnonzero(roles != IS_A)
-        for part in np.array_split(relations, len(relations) // 100_000 + 1):
+        for start in range(0, len(relations), 100_000):
+            part = relations[start : start + 100_000]
             owners, restrictions = expand(links, subjects[part])
             pairs = part[owners]
             keep = at(self.superroles, self.roles[restrictions], roles[pairs]) > 0

@@ -2,21 +2,18 @@
 
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import NamedTuple
 
 import numpy as np
-import torch
 from torch import Tensor
 
 from owlembed.embedding.boxes import Box
-from owlembed.embedding.devices import chunks
 from owlembed.embedding.embedding import Embedding
 from owlembed.embedding.words import Words
 from owlembed.logic.normal import Ints
 from owlembed.ranking.context import Context
 from owlembed.ranking.patterns import Matches
+from owlembed.ranking.search import Answers, Best, Search
 from owlembed.ranking.sparse import (
-    Floats,
     Mask,
     Matrix,
     binary,
@@ -30,52 +27,8 @@ from owlembed.ranking.sparse import (
 )
 
 FORMS = ("class", "nf2", "nf4", "new")
-BEST_CLASSES, BEST_RESTRICTIONS, _BLOCK = 24, 10, 16
+BEST_CLASSES, BEST_RESTRICTIONS = 24, 10
 _SIMILAR, _RAREST_WORDS = 10, 4
-
-
-class Best(NamedTuple):
-    """(subjects, k): the embedding's best answers that are not yet entailed. Padding is -inf."""
-
-    scores: Floats
-    columns: Ints
-
-
-def best(
-    embedding: Embedding,
-    queries: Tensor,
-    answers: Tensor,
-    allowed: Mask,
-    known: Matrix,
-    count: int,
-    reverse: bool = False,
-) -> Best:
-    """Exact top-k. It looks only into the blocks with the highest maxima, which is much faster."""
-    pool = np.flatnonzero(allowed)
-    width = max(count, -(-len(pool) // _BLOCK))
-    padding = width * _BLOCK - len(pool)
-    answers = (
-        answers[embedding.ids(np.pad(pool, (0, padding)))]
-        if len(answers)
-        else answers.new_zeros(padding, *answers.shape[1:])
-    )
-    known = known[:, pool]
-    offsets = torch.arange(_BLOCK, device=answers.device)[:, None] * width
-    found = []
-    for part in chunks(len(queries), len(answers) * embedding.size, embedding.device) or [slice(0)]:
-        scores = (
-            embedding.compare(answers, queries[part]).T
-            if reverse
-            else embedding.compare(queries[part], answers)
-        )
-        scores[:, len(pool) :] = -torch.inf
-        scores[cells(known[part])] = -torch.inf
-        blocks = scores.unflatten(1, (_BLOCK, width)).amax(1).topk(count, sorted=False).indices
-        columns = (blocks[:, None, :] + offsets).flatten(1)
-        top = scores.gather(1, columns).topk(count)
-        found.append((top.values, columns.gather(1, top.indices)))
-    values, places = (torch.cat(parts).cpu().numpy() for parts in zip(*found, strict=True))
-    return Best(values, np.pad(pool, (0, padding))[places])
 
 
 @dataclass
@@ -131,18 +84,23 @@ class Subjects:
         return shares(self.similar.power(4))
 
     @cached_property
+    def search(self) -> Search:
+        return self.context.search(self.embedding)
+
+    def _in_pools(self, answers: Answers) -> bool:
+        return self.form == "class" and bool(self.ids.any()) and self.search.pools(answers, len(self))
+
+    @cached_property
     def best_classes(self) -> Best:
-        known = self.ancestors + matrix(np.arange(len(self)), self.ids, self.ancestors.shape)
-        return best(
-            self.embedding, self.left, self.embedding.rights, self.context.eligible, known, BEST_CLASSES
-        )
+        if self._in_pools(answers := self.search.classes):
+            return self.search.pooled(answers, self.ids, self.context.structure.ancestors, BEST_CLASSES)
+        return answers.best(self.left, self.ancestors, BEST_CLASSES)
 
     @cached_property
     def best_restrictions(self) -> Best:
-        s, embedding = self.context.structure, self.embedding
-        rights = embedding.right_sides(s.stated_roles, s.stated_fillers)
-        allowed = (self.context.eligible | s.forms.nominal)[s.stated_fillers]
-        return best(embedding, self.left, rights, allowed, self.satisfied, BEST_RESTRICTIONS)
+        if self._in_pools(answers := self.search.restrictions):
+            return self.search.pooled(answers, self.ids, self.context.structure.satisfied, BEST_RESTRICTIONS)
+        return answers.best(self.left, self.satisfied, BEST_RESTRICTIONS)
 
 
 def concepts(context: Context, embedding: Embedding, ids: Ints) -> Subjects:
@@ -152,7 +110,7 @@ def concepts(context: Context, embedding: Embedding, ids: Ints) -> Subjects:
         embedding,
         "class",
         ids,
-        embedding.lefts[embedding.ids(ids)],
+        embedding.left_sides(ids),
         s.parents[ids],
         s.ancestors[ids],
         s.children[ids],
@@ -209,10 +167,7 @@ def described(
     told = binary(told + parents @ s.sufficient)
     words = binary((parents + fillers) @ context.words)
     # Its children are the concepts that state every part.
-    members = (
-        parents @ binary(s.children + s.sufficient @ s.users)
-        + tidy(told - parents @ s.sufficient).maximum(0) @ s.users
-    )
+    members = parents @ s.members + tidy(told - parents @ s.sufficient).maximum(0) @ s.users
     members, parts = tidy(members), sizes(parents) + sizes(fillers)
     rows, columns = cells(members)
     whole = members.data >= parts[rows]
@@ -223,7 +178,7 @@ def described(
         np.zeros(count, np.int64),
         embedding.left(box),
         parents,
-        binary((parents + told @ s.implied @ s.sufficient.T) @ s.ancestors),
+        binary((parents + told @ s.implied @ s.defined_by) @ s.ancestors),
         matrix(rows[whole], columns[whole], parents.shape),
         told,
         binary(parents @ s.links + told),

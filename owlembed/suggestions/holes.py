@@ -8,7 +8,7 @@ import numpy as np
 import torch
 
 from owlembed.errors import QueryError
-from owlembed.logic.normal import Ints
+from owlembed.logic.normal import Ints, nominal
 from owlembed.logic.terms import SOME, SUBCLASS, VALUE, Compound, Term, names_in, substitute
 from owlembed.owl.render import HOLE
 from owlembed.ranking import shortlist, subjects
@@ -33,6 +33,10 @@ class Answers:
 
 def _ids(values: object) -> Ints:
     return np.array(values, dtype=np.int64)
+
+
+def _about_one(roles: Ints | int, targets: Ints) -> Pairs:
+    return Pairs(*np.broadcast_arrays(_ids(0), roles, targets))
 
 
 class Holes:
@@ -88,36 +92,47 @@ class Holes:
 
     def _top(self, scores: torch.Tensor, allowed: Mask) -> Ints:
         pool = np.flatnonzero(allowed)
-        return pool[np.argsort(-scores.cpu().numpy()[pool], kind="stable")[: self.depth]]
+        return pool[scores[self.embedding.ids(pool)].topk(min(self.depth, len(pool))).indices.cpu().numpy()]
+
+    def _fillings(self, batch: Subjects, shape: Compound | None) -> tuple[Pairs, torch.Tensor, Pairs]:
+        """All right sides of a shape, their embeddings, and those of them that are on the shortlist."""
+        forms, s = self.forms, self.structure
+        if shape is None:
+            classes = batch.search.classes
+            return _about_one(IS_A, classes.columns), classes.sides, shortlist.superclasses(batch)
+        self.embedding.require("nf3")
+        head, role, filler = shape
+        fillers = np.flatnonzero(forms.nominal if head == VALUE else self.context.eligible)
+        more, sides = shortlist.relations(batch), None
+        if filler != HOLE:
+            fillers = _ids([forms.concept_ids[filler if head == SOME else nominal(filler)]])
+            pool = _about_one(np.flatnonzero(self.context.role_counts), fillers)
+        elif role == HOLE:
+            stated = batch.search.restrictions
+            pool, sides = (
+                _about_one(s.stated_roles[stated.columns], s.stated_fillers[stated.columns]),
+                stated.sides,
+            )
+            if not (wanted := np.isin(pool.targets, fillers)).all():
+                pool, sides = pool.take(wanted), None
+        elif role in forms.role_ids:
+            pool, more = (
+                _about_one(forms.role_ids[role], fillers),
+                more.take(more.roles == forms.role_ids[role]),
+            )
+        else:
+            raise QueryError("the hole must follow an object property")
+        sides = self.embedding.right_sides(pool.roles, pool.targets) if sides is None else sides
+        return pool, sides, more.take(np.isin(more.targets, fillers))
 
     def right_sides(self, sub: Term, batch: Subjects, shape: Compound | None) -> Answers:
         """`sub ⊑ ?` or, with a `shape` such as ∃r.? or ∃?.?, the restrictions of that shape."""
-        forms, s, eligible = self.forms, self.structure, self.context.eligible
-        everything = np.flatnonzero(forms.nominal if shape and shape[0] == VALUE else eligible)
-        if shape is None:
-            roles, targets, more = np.full(len(everything), IS_A), everything, shortlist.superclasses(batch)
-        else:
-            more = shortlist.relations(batch)
-            if shape[2] != HOLE:
-                everything = _ids(
-                    [forms.concept_ids[shape[2] if shape[0] == SOME else ("ObjectOneOf", shape[2])]]
-                )
-                roles = np.flatnonzero(self.context.role_counts)
-                targets = everything.repeat(len(roles))
-            elif shape[1] != HOLE:
-                if shape[1] not in forms.role_ids:
-                    raise QueryError("the hole must follow an object property")
-                roles, targets = np.full(len(everything), forms.role_ids[shape[1]]), everything
-                more = more.take(more.roles == forms.role_ids[shape[1]])
-            else:
-                stated = np.isin(s.stated_fillers, everything)
-                roles, targets = s.stated_roles[stated], s.stated_fillers[stated]
-            more = more.take(np.isin(more.targets, everything))
-        pool = Pairs(np.zeros_like(roles), roles, targets).take(targets != batch.ids[0])
-        known = shortlist.is_entailed(batch, pool)
-        best = self._top(
-            self.embedding.compare(batch.left, self.embedding.right_sides(pool.roles, pool.targets))[0],
-            ~known,
+        forms, s = self.forms, self.structure
+        pool, sides, more = self._fillings(batch, shape)
+        other, entailed = pool.targets != batch.ids[0], shortlist.is_entailed(batch, pool)
+        best, known = (
+            self._top(self.embedding.compare(batch.left, sides)[0], other & ~entailed),
+            other & entailed,
         )
         pairs = shortlist.merged(self.context, [pool.take(best), more])
 
