@@ -61,7 +61,7 @@ def _atomic(term: Term) -> bool:
     return isinstance(term, str) or (term[0] == ONE_OF and len(term) == 2)
 
 
-def _simplified(term: Term) -> Term:
+def respelt(term: Term) -> Term:
     """Rewrite the constructs that are another spelling of ∃ or ⊓."""
     match term:
         case "ObjectHasValue", role, individual:
@@ -129,7 +129,7 @@ class Normalizer:
         return self._name(term, right=False)
 
     def _name(self, term: Term, right: bool) -> int:
-        term = term if isinstance(term, str) else _simplified(term)
+        term = term if isinstance(term, str) else respelt(term)
         if _atomic(term):
             return self.concept(term)
         if (term, right) not in self.defined:
@@ -162,7 +162,7 @@ class Normalizer:
         """Whether nothing can be found to be under `term`, since it needs an unlinked opaque part."""
         if self.linked is None or isinstance(term, str) or term in self.linked:
             return False
-        match _simplified(term):
+        match respelt(term):
             case str() | ("ObjectOneOf" | "ObjectUnionOf", *_):
                 return False
             case "ObjectIntersectionOf", *parts:
@@ -174,7 +174,7 @@ class Normalizer:
 
     def _right(self, sub: int, term: Term) -> None:
         """sub ⊑ term"""
-        term = term if isinstance(term, str) else _simplified(term)
+        term = term if isinstance(term, str) else respelt(term)
         if _atomic(term):
             return self._emit("nf1", sub, self.concept(term))
         match term:
@@ -205,7 +205,7 @@ class Normalizer:
 
     def _left(self, term: Term, sup: int) -> None:
         """term ⊑ sup"""
-        term = _simplified(term)
+        term = respelt(term)
         if _atomic(term):
             return self._emit("nf1", self.concept(term), sup)
         match term:
@@ -234,7 +234,7 @@ class Normalizer:
         if term[0] in (AND, SOME) and self._never_derived(term) and not isinstance(term[1], tuple):
             for part in term[2:] if term[0] == SOME else term[1:]:
                 if self._never_derived(part):
-                    self._opaque(_simplified(part), side)
+                    self._opaque(respelt(part), side)
             return None
         self._lost.add(INVERSE if term[0] == SOME else term[0])
         return self._opaque_helper(term, side)

@@ -143,7 +143,7 @@ class _Reader(Grammar):
         return [note for notes, _ in found for note in notes], [member for _, member in found]
 
     def frame(self, kind: str) -> None:
-        notes = self.annotations()
+        notes: Notes = self.annotations()
         subject = self.items.get(kind, self.role)()
         if isinstance(subject, str):
             self.document.add(("Declaration", (_CONSTRUCTORS[kind], subject)), notes)

@@ -1,0 +1,1 @@
+"""Uniform interpolation: removes names, and keeps what follows about the others."""
