@@ -66,6 +66,7 @@ def interpolate(
         properties = Properties([*untouched, *clauses.finished, *clauses.property_axioms], hidden)
         definitions = {axiom for axiom in clauses.finished if axiom[0] == EQUIVALENT}
         added, bridges = (clauses.finished - definitions) | properties.kept_axioms(), told.bridges()
+        bridges += [pair for pair in named if not mentions(("", *pair), hidden)]
         base = Canonical({*untouched, *added, *((SUBCLASS, *pair) for pair in bridges)})
         problem = Problem(untouched | clauses.finished, classes, clauses, properties, told, base, ledger)
 

@@ -2,12 +2,12 @@
 
 import gzip
 import zlib
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from urllib.parse import unquote
 
 from owlembed.errors import MissingImportError, ReadError
-from owlembed.logic.terms import names_in, substitute
+from owlembed.logic.terms import Compound, names_in, substitute
 from owlembed.owl.catalog import CATALOG, catalog_line, local_path
 from owlembed.owl.document import Document, no_entities
 from owlembed.owl.files import read_document
@@ -96,28 +96,41 @@ def finish(documents: list[Document]) -> None:
         if document.finish:
             document.finish(declared)
             document.finish = None
-        _name_anonymous(document, number)
+        _name_in_statements(document, number, _name_anonymous(document, number))
         for iri in (document.iri or "", *(iri for iris in document.entities.values() for iri in iris)):
             if "<" in iri or ">" in iri or not iri.replace(" ", "").isprintable():
                 raise document.error(f"the IRI {iri[:200]!r} holds a character that no IRI may")
 
 
-def _name_anonymous(document: Document, number: int) -> None:
+def _numbered(anonymous: set[str], statements: Iterable[Compound], stem: str) -> dict[str, str]:
+    mentions: dict[str, list[str]] = {name: [] for name in anonymous}
+    for statement in statements:
+        present = anonymous.intersection(names_in(statement))
+        for name in present:
+            masks = dict.fromkeys(present, "_:other") | {name: "_:this"}
+            mentions[name].append(repr(substitute(statement, masks)))
+    ordered = sorted(anonymous, key=lambda name: sorted(mentions[name]))
+    return {name: f"{stem}{i}" for i, name in enumerate(ordered)}
+
+
+def _name_in_statements(document: Document, number: int, names: dict[str, str]) -> None:
+    """The same for the statements of a whole document, where annotations may have further ones."""
+    terms = [("Noted", statement, *notes) for statement, notes in document.statements]
+    if anonymous := {name for term in terms for name in names_in(term) if name.startswith("_:")}:
+        names = names | _numbered(anonymous - names.keys(), terms, f"_:note{number}-")
+        document.statements = [(term[1], term[2:]) for term in (substitute(t, names) for t in terms)]
+
+
+def _name_anonymous(document: Document, number: int) -> dict[str, str]:
     """Keep each file's anonymous individuals apart, and number them the same way in every run."""
     anonymous = {name for name in document.entities["I"] if name.startswith("_:")}
     if not anonymous:
-        return
-    mentions: dict[str, list[str]] = {name: [] for name in anonymous}
+        return {}
     affected = [axiom for axiom in document.axioms if anonymous.intersection(names_in(axiom))]
-    for axiom in affected:
-        present = anonymous.intersection(names_in(axiom))
-        for name in present:
-            masks = dict.fromkeys(present, "_:other") | {name: "_:this"}
-            mentions[name].append(repr(substitute(axiom, masks)))
-    ordered = sorted(anonymous, key=lambda name: sorted(mentions[name]))
-    names = {name: f"_:file{number}-{i}" for i, name in enumerate(ordered)}
+    names = _numbered(anonymous, affected, f"_:file{number}-")
     document.axioms.difference_update(affected)
     document.axioms.update(substitute(axiom, names) for axiom in affected)
     noted = document.axiom_annotations
     noted.update({substitute(axiom, names): noted.pop(axiom) for axiom in affected if axiom in noted})
     document.entities["I"] = (document.entities["I"] - anonymous) | set(names.values())
+    return names

@@ -2,13 +2,12 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import Any
 
 from owlembed.logic.terms import (
     CHAIN,
     EQUIVALENT,
-    MAX_NESTING,
     OWL,
     RDF,
     RDFS,
@@ -18,10 +17,11 @@ from owlembed.logic.terms import (
     functional,
     make,
 )
-from owlembed.owl.document import ANNOTATION, Document, Entities, Notes
+from owlembed.owl.document import ANNOTATION, ASSERTION, Document, Entities, Notes
 from owlembed.owl.rdf_expressions import (
     BOOLEANS,
     FIRST,
+    NIL,
     ON_PROPERTY,
     PARTS,
     REST,
@@ -71,6 +71,16 @@ _AXIOM_NODES = {
     OWL + name
     for name in ("AllDisjointClasses", "AllDisjointProperties", "AllDifferent", "NegativePropertyAssertion")
 } | {SWRL + "Imp"}
+# Each kind of SWRL atom, with its constructor and the key of its predicate.
+_ATOMS = {
+    "ClassAtom": ("ClassAtom", "classPredicate"),
+    "DataRangeAtom": ("DataRangeAtom", "dataRange"),
+    "IndividualPropertyAtom": ("ObjectPropertyAtom", "propertyPredicate"),
+    "DatavaluedPropertyAtom": ("DataPropertyAtom", "propertyPredicate"),
+    "BuiltinAtom": ("BuiltInAtom", "builtin"),
+    "SameIndividualAtom": ("SameIndividualAtom", ""),
+    "DifferentIndividualsAtom": ("DifferentIndividualsAtom", ""),
+}
 _NO_LOGIC_NODES = {OWL + "Axiom", OWL + "Annotation", OWL + "Ontology"}
 _NO_LOGIC_TYPES = {RDF + "Property", SWRL + "Variable", SWRL + "Builtin", OWL + "Restriction"}
 _STRUCTURE = PARTS | {FIRST, REST}
@@ -82,6 +92,7 @@ class _Mapper:
         self.graph, self.document, self.declared = graph, document, declared
         self.expressions = Expressions(graph, declared)
         self.used: set[str] = set()
+        self.variables = {name for name, kind in graph.named.get(TYPE, ()) if kind == SWRL + "Variable"}
         self.further: dict[str, list[tuple[str, Term]]] = defaultdict(list)
         for name, predicate, value in graph.repeated:
             self.further[name].append((predicate, value))
@@ -91,11 +102,11 @@ class _Mapper:
             if node.get(TYPE) == OWL + ANNOTATION:
                 self.nested[node.get(_REIFIED[0], "")].append(name)
 
-    def notes(self, name: str) -> Notes:
-        """The annotations on the node of an axiom, or of another annotation."""
+    def notes(self, name: str, pairs: Iterable[tuple[str, Term]] = ()) -> Notes:
+        """The annotations on the node of an axiom, an annotation or the ontology, with these `pairs`."""
         blank, found = self.graph.blank, []
         inner = {tuple(map(blank[n].get, _REIFIED[1:])): n for n in self.nested.pop(name, ())}
-        for pair in (*blank[name].items(), *self.further.get(name, ())):
+        for pair in (*blank.get(name, {}).items(), *self.further.get(name, ()), *pairs):
             if self.annotates(pair[0]):
                 found.append((ANNOTATION, *(self.notes(inner[pair]) if pair in inner else ()), *pair))
         return found
@@ -143,7 +154,8 @@ class _Mapper:
         if predicate in _PROPERTY_PAIRS:
             pair = [term(subject), term(value)]
             family = self.family(*pair)
-            return None if family == "Annotation" else make(_PROPERTY_PAIRS[predicate].format(family), pair)
+            head = _PROPERTY_PAIRS[predicate].format(family)
+            return None if head.endswith("AnnotationProperties") else make(head, pair)
         if predicate in _INDIVIDUAL_PAIRS:
             return make(_INDIVIDUAL_PAIRS[predicate], [subject, value])
         if predicate in BOOLEANS or predicate == OWL + "complementOf":
@@ -190,7 +202,10 @@ class _Mapper:
         """The axioms that take a node of their own."""
         node, term = self.expressions.node(subject), self.expressions.term
         if kind == SWRL + "Imp":
-            return ("DLSafeRule", *(self.tree(node.get(SWRL + part, "")) for part in ("body", "head")))
+            sides = {
+                side: self.expressions.items(node.get(SWRL + side.lower(), NIL)) for side in ("Body", "Head")
+            }
+            return ("DLSafeRule", *((side, *map(self.atom, atoms)) for side, atoms in sides.items()))
         if kind == "NegativePropertyAssertion":
             family, target = (
                 ("Data", "targetValue") if OWL + "targetValue" in node else ("Object", "targetIndividual")
@@ -211,15 +226,16 @@ class _Mapper:
         )
         return make(head, [term(member) for member in members])
 
-    def tree(self, value: Term, depth: int = 0) -> Term:
-        """Part of a SWRL rule. Rules are only counted and listed, so the shape is not checked."""
-        if value not in self.graph.blank:
-            return value
-        if depth > MAX_NESTING:
+    def atom(self, name: Term) -> Any:
+        """An atom of a SWRL rule."""
+        node = self.expressions.node(name)
+        head, key = _ATOMS.get(str(node.get(TYPE)).removeprefix(SWRL), ("", ""))
+        if not head or (key and SWRL + key not in node):
             raise UnmappedError
-        node = self.expressions.node(value)
-        parts = self.expressions.items(value) if FIRST in node else [node[key] for key in sorted(node)]
-        return ("", *(self.tree(part, depth + 1) for part in parts))
+        arguments = [node[SWRL + k] for k in ("argument1", "argument2") if SWRL + k in node]
+        arguments += self.expressions.items(node.get(SWRL + "arguments", NIL))
+        predicate = [self.expressions.term(node[SWRL + key])] if key else []
+        return (head, *predicate, *(("Variable", a) if a in self.variables else a for a in arguments))
 
     def adopt_named_nodes(self) -> None:
         """Restrictions, lists and rules may have IRIs; index those as if they were blank."""
@@ -266,6 +282,8 @@ class _Mapper:
             if triple[0] in nodes:
                 self.blank_triple(*triple)
         self.reified()
+        if self.document.whole:
+            self.complete_statements()
         for name in nodes.keys() - self.used:
             for predicate in nodes[name].keys() & _STRUCTURE:
                 self.report(name, predicate, nodes[name][predicate])
@@ -278,6 +296,28 @@ class _Mapper:
                 subject, predicate, value = (node[key] for key in _REIFIED)
                 if predicate != TYPE or value not in DECLARES:
                     self.attempt(self.axiom, subject, predicate, value, notes=self.notes(name))
+
+    def complete_statements(self) -> None:
+        """Add what holds no logic, and drop the bare copy that RDF has of each annotated axiom."""
+        document, header = self.document, []
+        found = document.statements
+        for predicate, pairs in self.graph.named.items():
+            if self.annotates(predicate):
+                header += [(predicate, value) for subject, value in pairs if subject == document.iri]
+                found += [((ASSERTION, predicate, *pair), ()) for pair in pairs if pair[0] != document.iri]
+        found += [(note, ()) for note in self.notes(document.iri or "", header)]
+        for name, node in self.graph.blank.items():
+            subject, predicate, value = (node.get(key, "") for key in _REIFIED)
+            if node.get(TYPE) == OWL + "Ontology":
+                found += [(note, ()) for note in self.notes(name)]
+            elif not predicate and name not in self.used and node.get(TYPE) not in _AXIOM_NODES:
+                found += [((ASSERTION, n[-2], name, n[-1]), n[1:-2]) for n in self.notes(name)]
+            elif predicate == TYPE and value in DECLARES:
+                found.append((("Declaration", (DECLARES[str(value)], subject)), self.notes(name)))
+            elif node.get(TYPE) == OWL + "Axiom" and self.annotates(str(predicate)):
+                found.append(((ASSERTION, predicate, subject, value), self.notes(name)))
+        noted = {statement for statement, notes in found if notes}
+        document.statements = [pair for pair in found if pair[1] or pair[0] not in noted]
 
 
 def map_axioms(graph: Graph, document: Document, declared: Entities) -> None:

@@ -1,0 +1,120 @@
+"""Writes an ontology again with other logical axioms, and with all else that its files hold."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from typing import Any
+from urllib.parse import quote
+
+from owlembed.logic.terms import AXIOM_SHAPES, LITERAL, Compound
+from owlembed.owl.document import (
+    ANNOTATION,
+    ASSERTION,
+    ENTITY_KINDS,
+    STANDARD_PREFIXES,
+    Document,
+    Entities,
+    Notes,
+)
+from owlembed.owl.files import read_document
+from owlembed.owl.imports import finish
+from owlembed.owl.writer import ontology_text
+from owlembed.runtime import SILENT, Progress, paused_gc
+
+_NOT_IN_IRI = re.compile(r"[<>\x00-\x1f]")
+_PREFIX = re.compile(r"([A-Za-z][\w-]*)?")
+
+
+@dataclass
+class Contents:
+    """The files of an import closure as one ontology. Imports that were not followed stay imports."""
+
+    iri: str | None
+    version: str | None
+    imports: list[str]
+    prefixes: dict[str, str]
+    entities: Entities
+    statements: list[tuple[Compound, Notes]]
+
+    def text(self) -> str:
+        entities = {kind: set(iris) for kind, iris in self.entities.items()}
+
+        def clean(term: Any) -> Any:
+            """A term that cannot break out of its brackets. Annotation properties are declared."""
+            if type(term) is str:
+                return _NOT_IN_IRI.sub(lambda found: quote(found[0]), term)
+            if type(term) is int or (term[0] == LITERAL and not term[2]):
+                return term
+            if term[0] == LITERAL:
+                language = term[2][0] == "@"
+                return (*term[:2], "@" + re.sub(r"[\W_]", "-", term[2][1:]) if language else clean(term[2]))
+            term = (term[0], *map(clean, term[1:]))
+            if term[0] in (ANNOTATION, ASSERTION):
+                entities["A"].add(term[-2 if term[0] == ANNOTATION else -3])
+            return term
+
+        with paused_gc():
+            noted = {(statement, *sorted(set(notes), key=repr)) for statement, notes in self.statements}
+            header, body = [], []
+            for statement, *notes in sorted(noted, key=_place):
+                if statement[0] == "Declaration":
+                    if not notes:
+                        continue
+                    entities[ENTITY_KINDS[statement[1][0]]].discard(statement[1][1])
+                term = clean((statement[0], *notes, *statement[1:]))
+                (header if statement[0] == ANNOTATION else body).append(term)
+            prefixes = {
+                name: clean(iri) for name, iri in sorted(self.prefixes.items()) if _PREFIX.fullmatch(name)
+            }
+            return ontology_text(
+                self.iri,
+                entities,
+                body,
+                map(clean, self.imports),
+                version=self.version and clean(self.version),
+                annotations=header,
+                prefixes=prefixes | STANDARD_PREFIXES,
+            )
+
+
+def _place(noted: tuple[Compound, ...]) -> tuple[bool, str, str]:
+    """Each term's annotations together, and then the logic."""
+    statement = noted[0]
+    return statement[0] in AXIOM_SHAPES, statement[2] if statement[0] == ASSERTION else "", repr(noted)
+
+
+def read_contents(
+    documents: Sequence[Document], axioms: Iterable[Compound], progress: Progress = SILENT
+) -> Contents:
+    """Read the files again in full, and put these logical axioms in place of theirs."""
+    progress.step("Reading the annotations")
+    with paused_gc():
+        whole = [read_document(document.path, whole=True) for document in documents]
+        finish(whole)
+        root, statements, copies = whole[0], [], defaultdict(list)
+        for document in whole:
+            for statement, notes in document.statements:
+                if statement[0] in AXIOM_SHAPES:
+                    copies[statement].append(notes)
+                elif statement[0] != ANNOTATION or document is root:
+                    statements.append((statement, notes))
+        axioms = set(axioms)
+        rules = {a for a in axioms if a[0] == "DLSafeRule" and a[1][0] == LITERAL}
+        statements += [(axiom, notes) for axiom in axioms - rules for notes in copies.get(axiom, [()])]
+    if rules:
+        progress.note(
+            f"rules in Manchester syntax are not written ({len(rules):,}); save the source in another syntax"
+        )
+    if unused := sum(len(document.unused) for document in whole):
+        progress.note(
+            f"{unused:,} statements give no OWL axiom and are not written; see `owlembed normalize --list`"
+        )
+    if whole[1:]:
+        progress.note(
+            f"the output also holds the content of the imports ({len(whole) - 1}), and imports nothing"
+        )
+    entities = {kind: set().union(*(d.entities[kind] for d in whole)) for kind in root.entities}
+    prefixes = {name: iri for document in reversed(whole) for name, iri in document.prefixes.items()}
+    imports = [] if whole[1:] else sorted(set(root.imports))
+    return Contents(root.iri, root.version_iri, imports, prefixes, entities, statements)
