@@ -1,5 +1,64 @@
-from owlembed.errors import UsageError
+from pathlib import Path
+from typing import Annotated
+
+from typer import Option
+
+from owlembed.cli.options import Catalog, Debug, IgnoreImports, Json, Source
+from owlembed.cli.output import print_json, print_table, say, terminal_progress
 
 
-def enhance() -> None:
-    raise UsageError("this command is not built yet")
+def enhance(
+    source: Source,
+    output: Annotated[
+        Path | None,
+        Option(
+            "--output",
+            "-o",
+            metavar="OUT",
+            help="Where to write, in functional syntax.",
+            show_default="./NAME.enhanced.ofn",
+        ),
+    ] = None,
+    exempt: Annotated[
+        list[str] | None, Option(metavar="ROLE", help="A property to leave as it is. Can be repeated.")
+    ] = None,
+    entailed: Annotated[
+        int | None, Option(metavar="N", min=0, help="Also add up to N entailed axioms as training signal.")
+    ] = None,
+    seed: Annotated[int, Option(help="Chooses the entailed axioms.")] = 0,
+    catalog: Catalog = None,
+    ignore_imports: IgnoreImports = False,
+    as_json: Json = False,
+    debug: Debug = False,
+) -> None:
+    """Mark the restrictions that training is to read as 'related to all', and write the ontology."""
+    import owlembed.enhancement
+    from owlembed.ontology import load
+
+    with terminal_progress() as progress:
+        progress.step(f"Reading {source.name}")
+        ontology = load(source, catalog=catalog, ignore_imports=ignore_imports)
+        output = ontology.output_path(output or f"{ontology.stem}.enhanced.ofn")
+        progress.step("Enhancing")
+        result = owlembed.enhancement.enhance(ontology, exempt=exempt or (), entailed=entailed, seed=seed)
+        result.write(output, progress)
+        if result.roles and not result.marks:
+            progress.note("every role is exempt, and `train` takes a file without marks for a plain ontology")
+    names = ontology.names
+    if as_json:
+        roles = [{**row._asdict(), "label": names.label(row.role)} for row in result.roles]
+        counts = {
+            "axioms": len(result.axioms),
+            "strengthened": len(result.marks),
+            "entailed": len(result.entailed),
+        }
+        return print_json({**counts, "roles": roles, "output": str(output)})
+    rows = [
+        (names.show(r, "P"), n, k, "exempt" if spared else "related to all")
+        for r, n, k, spared in result.roles
+    ]
+    if rows:
+        print_table(["role", ">axioms", ">restrictions", "read as"], rows)
+    added = f" ({len(result.entailed):,} added as entailed)" if result.entailed else ""
+    say(f"Strengthened {len(result.marks):,} of {len(result.axioms):,} logical axioms{added}.")
+    return say(f"Wrote {output}")

@@ -29,7 +29,7 @@ def without_helpers(exact: Interpolant, classes: set[str]) -> Interpolant:
             over[sub].append(bound(sup, True, helpers, _trivial))
 
         def unfolded(name: str, upper: bool) -> Term:
-            return conjunction(over[name]) if upper else NOTHING  # type: ignore[no-any-return]
+            return conjunction(over[name]) if upper else NOTHING
 
         pairs = [(bound(a, False, helpers, unfolded), bound(b, True, helpers, unfolded)) for a, b in pairs]
         kept = exact.untouched | added

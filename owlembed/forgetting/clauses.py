@@ -59,7 +59,7 @@ class Clauses:
 
     def add(self, axiom: Compound, source: Compound) -> None:
         head, *parts = axiom
-        pairs = None
+        pairs: list[Inclusion] | None = None
         if head == DISJOINT:
             kept = [part for part in parts if not mentions(part, self.hidden)]
             others = [p for p in parts if mentions(p, self.hidden) and not empty(p, self._unused)]
@@ -92,7 +92,7 @@ class Clauses:
         while self._parts:
             (part, right), _ = self._parts.popitem()
             name, limit = self._ledger.alias(part), bound(part, right, self.hidden, self._of_class)
-            self._include(*((name, limit) if right else (limit, name)), source)
+            self._include(name if right else limit, limit if right else name, source)
             if right and part[0] in (MIN, EXACT) and isinstance(part[2], str):
                 self._include(name, (SOME, *part[2:]), source)
 

@@ -19,10 +19,6 @@ from owlembed.owl.writer import signature
 from owlembed.runtime import SILENT, Progress, write_text
 
 
-def helper_label(helper: Helper) -> str:
-    return "helper " + helper.iri.removeprefix(HELPER)[:8]
-
-
 @dataclass(frozen=True, repr=False)
 class Forgetting:
     source: Ontology
@@ -62,7 +58,8 @@ class Forgetting:
         scrubber.scrub(contents)
         for helper in self.helpers:
             contents.entities["C" if helper.kind == "class" else "P"].add(helper.iri)
-            contents.statements.append(((ASSERTION, LABEL, helper.iri, literal(helper_label(helper))), ()))
+            label = literal("helper " + helper.iri.removeprefix(HELPER))
+            contents.statements.append(((ASSERTION, LABEL, helper.iri, label), ()))
         contents.version = None
         write_text(path, contents.text())
         return sorted(scrubber.removed, key=functional)

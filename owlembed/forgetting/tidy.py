@@ -40,7 +40,7 @@ def tidy(
     pairs: Iterable[Inclusion], bridges: Iterable[Any], base: Canonical, told: Hierarchy
 ) -> set[Compound]:
     """Axioms that, with `base`, say as much as `pairs`. `base` may rest on `bridges`, but not on `pairs`."""
-    by_left, by_right = defaultdict(list), defaultdict(list)
+    by_left, by_right = defaultdict[Term, list[Term]](list), defaultdict(list)
     for sub, sup in set(pairs):
         sub = base.shortest(sub)
         node = base.node(sub)

@@ -114,7 +114,7 @@ class Canonical(Reasoner):
             filed[path][self.concept(name)].append(place)
         order = []
         for place, node in enumerate(map(self.node, terms)):
-            candidates = set()
+            candidates = set[int]()
             for path, by_name in filed.items():
                 ends = {node}
                 for role in path:

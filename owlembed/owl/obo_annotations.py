@@ -81,7 +81,7 @@ class Annotator:
                 rest,
             )
         rest = rest[quoted.start(2) :]
-        kind = self._iri(plain(rest)) if ":" in plain(rest) else None
+        kind = self._iri(plain(rest)) if ":" in plain(rest) else XSD + "string"
         return self._iri(prop), literal(unescape(quoted[1]), datatype=kind), rest
 
     def add(self, subject: str, tag: str, value: str) -> bool:

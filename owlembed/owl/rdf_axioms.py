@@ -301,10 +301,10 @@ class _Mapper:
         """Add what holds no logic, and drop the bare copy that RDF has of each annotated axiom."""
         document, header = self.document, []
         found = document.statements
-        for predicate, pairs in self.graph.named.items():
-            if self.annotates(predicate):
-                header += [(predicate, value) for subject, value in pairs if subject == document.iri]
-                found += [((ASSERTION, predicate, *pair), ()) for pair in pairs if pair[0] != document.iri]
+        for prop, pairs in self.graph.named.items():
+            if self.annotates(prop):
+                header += [(prop, value) for subject, value in pairs if subject == document.iri]
+                found += [((ASSERTION, prop, *pair), ()) for pair in pairs if pair[0] != document.iri]
         found += [(note, ()) for note in self.notes(document.iri or "", header)]
         for name, node in self.graph.blank.items():
             subject, predicate, value = (node.get(key, "") for key in _REIFIED)

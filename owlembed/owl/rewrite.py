@@ -56,7 +56,7 @@ class Contents:
 
         with paused_gc():
             noted = {(statement, *sorted(set(notes), key=repr)) for statement, notes in self.statements}
-            header, body = [], []
+            header, body = list[Compound](), list[Compound]()
             for statement, *notes in sorted(noted, key=_place):
                 if statement[0] == "Declaration":
                     if not notes:
