@@ -1,4 +1,4 @@
-"""The family ontology in two dimensions: TransBox satisfies it, and ELBE cannot.
+"""The family ontology in two dimensions: TransBox keeps its classes apart, and ELBE cannot.
 
     python examples/family.py [family.png]
 

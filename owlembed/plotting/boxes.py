@@ -15,9 +15,10 @@ from owlembed.runtime import SILENT, Progress
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
+    from matplotlib.text import Annotation
     from matplotlib.transforms import Bbox
 
-_COLOURS = "#0072b2 #d55e00 #009e73 #9a4fb5 #b8860b #c2185b #00899c #6d4c41 #5c7c00 #37474f".split()
+_COLOURS = "#0072b2 #d55e00 #009e73 #9a4fb5 #b8860b #c2185b #303030 #8d5a3b #6b8e00 #3f3fd0".split()
 _LINES: dict[str | None, dict[str, Any]] = {
     ITSELF: {"linewidth": 2.8},
     ABOVE: {"linewidth": 1.5, "linestyle": "--"},
@@ -26,6 +27,7 @@ _LINES: dict[str | None, dict[str, Any]] = {
     None: {"linewidth": 1.5},
 }
 _LONGEST_LABEL = 40
+_DOT = 6  # pixels; a smaller shape would hardly show, and is drawn as a dot
 _CORNERS = [(-1, 1), (1, 1), (-1, -1), (1, -1), (0, 1), (0, -1)]
 
 
@@ -33,79 +35,87 @@ def _label(shape: Shape) -> str:
     return shape.label if len(shape.label) <= _LONGEST_LABEL else shape.label[: _LONGEST_LABEL - 1] + "…"
 
 
+def _corners(shape: Shape) -> np.ndarray:
+    return np.array(shape.centre) + np.array([[-1], [1]]) * shape.offset
+
+
 def _outline(axes: "Axes", shape: Shape, colour: str) -> None:
     from matplotlib.patches import Circle, Rectangle
 
-    (x, y), width, height = shape.centre, 2 * shape.offset[0], 2 * shape.offset[-1]
-    shade = 0.08 if shape.place in (None, ITSELF) else 0.0
+    (low, high), shade = _corners(shape), 0.08 if shape.place in (None, ITSELF) else 0.0
     style = {"edgecolor": colour, "facecolor": (colour, shade), **_LINES[shape.place]}
-    if not (width or height):
-        axes.plot(x, y, "o", color=colour, markersize=9 if shape.place == ITSELF else 5)
+    if not any(shape.offset):
+        axes.plot(*low, "o", color=colour, markersize=9 if shape.place == ITSELF else 5)
     elif len(shape.offset) == 1:
-        axes.add_patch(Circle((x, y), width / 2, **style))
+        axes.add_patch(Circle((shape.centre[0], shape.centre[1]), shape.offset[0], **style))
     else:
-        axes.add_patch(Rectangle((x - width / 2, y - height / 2), width, height, **style))
+        axes.add_patch(Rectangle(low, *(high - low), **style))
 
 
-def _area(box: "Bbox | None") -> float:
-    return box.width * box.height if box else 0.0
+def _put(text: "Annotation", shape: Shape, corner: tuple[int, int], side: tuple[int, int]) -> "Bbox":
+    """Move a label to a corner of its shape. On each axis, `side` is 1 for outside and -1 for inside."""
+    reach = np.array(corner) / (np.hypot(*corner) if len(shape.offset) == 1 else 1)
+    across, up = np.multiply(corner, side).tolist()
+    text.xy, text.xyann = tuple(shape.centre + reach * shape.offset), (3 * across, 3 * up)
+    text.set(ha=("center", "left", "right")[across], va=("center", "bottom", "top")[up])
+    return text.get_window_extent().padded(1)
 
 
-def _write_labels(axes: "Axes", shapes: Sequence[Shape]) -> None:
-    """Each label takes the place on its outline that hides least. Small shapes choose first."""
+def _shared(first: "Bbox", second: "Bbox") -> float:
+    """The area that they have in common."""
+    return float(np.prod((np.minimum(first.max, second.max) - np.maximum(first.min, second.min)).clip(0)))
+
+
+def _write_labels(axes: "Axes", shapes: Sequence[tuple[Shape, str]]) -> None:
+    """Each label in turn goes where it hides least, and is least likely to be read as another shape's."""
     from matplotlib.transforms import Bbox
 
-    def frame(shape: Shape, grown: float) -> "Bbox":
-        corners = np.array(shape.centre) + np.array([[-1], [1]]) * shape.offset
-        return Bbox(axes.transData.transform(corners)).padded(grown)
+    frames = [Bbox(axes.transData.transform(_corners(shape))) for shape, _ in shapes]
+    taken = [frame.padded(3) for frame in frames if max(frame.size) < _DOT]
+    boxes = [frame for frame in frames if max(frame.size) >= _DOT and len(shapes[0][0].offset) > 1]
 
-    taken = [frame(shape, 5) for shape in shapes if not any(shape.offset)]
-    frames = [(frame(shape, 1), frame(shape, -1)) for shape in shapes if len(shape.offset) > 1]
+    def cost(extent: "Bbox", own: "Bbox") -> int:
+        area = _shared(extent, extent)
+        hidden = sum(_shared(extent, other) for other in taken) + area - _shared(extent, axes.bbox)
+        lines = sum(abs(_shared(extent, box.padded(1)) - _shared(extent, box.padded(-1))) for box in boxes)
+        foreign = [box for box in boxes if _shared(own, box) < 0.99 * _shared(own, own) or not own.width]
+        astray = max((_shared(extent, box) for box in foreign), default=0) + (area - _shared(extent, own)) / 2
+        return round(3 * hidden + lines + astray / 10)
 
-    def cost(extent: "Bbox") -> float:
-        def shared(other: "Bbox") -> float:
-            return _area(Bbox.intersection(extent, other))
-
-        lines = sum(abs(shared(outer) - shared(inner)) for outer, inner in frames)
-        return round(3 * sum(map(shared, taken)) + _area(extent) - shared(axes.bbox) + lines)
-
-    for shape, colour in sorted(zip(shapes, cycle(_COLOURS)), key=lambda pair: sum(pair[0].offset)):
+    for (shape, colour), own in zip(shapes, frames, strict=True):
+        if (is_dot := max(own.size) < _DOT) and any(shape.offset):
+            _outline(axes, shape._replace(offset=[0.0]), colour)
         text = axes.annotate(_label(shape), (0, 0), (0, 0), textcoords="offset points", color=colour)
-        text.set(in_layout=False, bbox={"color": "white", "alpha": 0.7, "linewidth": 0, "pad": 0.5})
-        text.set_fontweight("bold" if shape.place == ITSELF else "normal")
-
-        def put(
-            corner: tuple[int, int], side: tuple[int, int], shape: Shape = shape, text: Any = text
-        ) -> "Bbox":
-            reach = np.array(corner) / (np.hypot(*corner) if len(shape.offset) == 1 else 1)
-            across, up = np.multiply(corner, side).tolist()
-            text.xy, text.xyann = tuple(shape.centre + reach * shape.offset), (3 * across, 3 * up)
-            text.set(ha=("center", "left", "right")[across], va=("center", "bottom", "top")[up])
-            return text.get_window_extent().padded(1)
-
-        sides = [(1, 1)] if len(shape.offset) == 1 else [(-1, -1), (-1, 1), (1, -1), (1, 1)]
-        side, corner = min(product(sides, _CORNERS), key=lambda place: cost(put(place[1], place[0])))
-        taken.append(put(corner, side))
+        text.set(in_layout=False, fontweight="bold" if shape.place == ITSELF else "normal")
+        outside = is_dot or len(shape.offset) == 1
+        places = product(_CORNERS, [(1, 1)] if outside else [(-1, -1), (-1, 1), (1, -1), (1, 1)])
+        costs = {place: cost(_put(text, shape, *place), own) for place in places}
+        taken.append(_put(text, shape, *min(costs, key=costs.__getitem__)))
 
 
 def draw(panels: Sequence[tuple["Axes", Sequence[Shape]]]) -> None:
     """Fill each of a figure's panels. Titles must be set already, since labels are fitted to the layout."""
-    for axes, shapes in panels:
-        for shape, colour in zip(shapes, cycle(_COLOURS)):
+    smallest_first = [
+        (axes, sorted(zip(shapes, cycle(_COLOURS)), key=lambda pair: sum(pair[0].offset)))
+        for axes, shapes in panels
+    ]
+    for axes, shapes in smallest_first:
+        for shape, colour in reversed(shapes):
             _outline(axes, shape, colour)
-        axes.margins(0.1)
-        if any(len(shape.offset) == 1 for shape in shapes):
+        axes.margins(0.12)
+        if any(len(shape.offset) == 1 for shape, _ in shapes):
             axes.set_aspect("equal", adjustable="datalim")
         axes.autoscale_view()
     panels[0][0].figure.canvas.figure.draw_without_rendering()
-    for axes, shapes in panels:
+    for axes, shapes in smallest_first:
         _write_labels(axes, shapes)
 
 
 def role_panel(axes: "Axes", roles: Sequence[Shape]) -> tuple["Axes", Sequence[Shape]]:
-    """Roles are translations, so each gets a line from the origin."""
+    """Marks the origin, and joins it to each role that is a single translation."""
     for role, colour in zip(roles, cycle(_COLOURS)):
-        axes.plot([0, role.centre[0]], [0, role.centre[1]], color=colour, linewidth=0.8, linestyle="--")
+        if not any(role.offset):
+            axes.plot([0, role.centre[0]], [0, role.centre[1]], color=colour, linewidth=1)
     axes.plot(0, 0, "+", color=GREY, markersize=9)
     return axes, roles
 

@@ -14,6 +14,7 @@ from owlembed.errors import QueryError, UsageError
 from owlembed.logic.normal import nominal
 from owlembed.model import Model
 from owlembed.ontology import Ontology
+from owlembed.settings import Recipe
 from owlembed.vectors import INDIVIDUAL, ROLE, Vectors, vectors
 
 MOST_TERMS, NEIGHBOURS = 30, 8
@@ -125,6 +126,8 @@ def scene(
             f"Shadows on 2 of {dim} axes, which hold {spread:.0%} of the spread of these centres. "
             "What is apart here is apart in the model; what overlaps or nests here may not on another axis."
         )
+    if model.settings.recipe == Recipe.RANKING:
+        notes.append("These boxes were trained to rank, so a subclass need not lie inside its superclass.")
 
     def shape(row: int, centre: np.ndarray, offset: np.ndarray, place: str | None = None) -> Shape:
         kind, iri, label = (str(texts[row]) for texts in found[:3])

@@ -168,10 +168,14 @@ def _digest(value: object) -> str:
     return hashlib.sha256(json.dumps(value, sort_keys=True).encode()).hexdigest()[:16]
 
 
-def _finished(study: "Study") -> list[dict[str, Any]]:
-    """Best first. An interrupted trial does not count, and two workers' trials of one point count once."""
+def _finished(study: "Study", is_grid: bool) -> list[dict[str, Any]]:
+    """Best first. An interrupted trial does not count, and two workers' trials of a grid point count once."""
     found = {
-        _digest(trial.params): {"number": trial.number, "settings": trial.params, "mrr": trial.value}
+        _digest(trial.params if is_grid else trial.number): {
+            "number": trial.number,
+            "settings": trial.params,
+            "mrr": trial.value,
+        }
         for trial in reversed(study.get_trials(deepcopy=False))
         if trial.state.name in ("COMPLETE", "PRUNED")
     }
@@ -212,10 +216,10 @@ def tune(
     study, shown = _open_study(storage, f"{base.method}-{base.recipe}-{key}")
     from optuna.trial import TrialState
 
-    if earlier := len(_finished(study)):
+    if earlier := len(_finished(study, is_grid)):
         progress.note(f"the study in {shown} has {earlier:,} of {wanted:,} trials already")
     while True:
-        done = _finished(study)
+        done = _finished(study, is_grid)
         best = fixed | done[0]["settings"] if done and done[0]["mrr"] else None
         if path and best:
             write_text(path, json.dumps(best, indent=1) + "\n")
