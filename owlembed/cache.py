@@ -1,6 +1,7 @@
 """Keeps what was read and worked out of a large ontology, for as long as its files' content is the same.
 
-Entries are pickles, so they live only in the user's own cache folder. Nothing is lost with one.
+Entries are pickles, in uncompressed zip files for their checksums, so they live only in the user's own
+cache folder. Nothing is lost with one.
 """
 
 import hashlib
@@ -14,6 +15,7 @@ from contextlib import suppress
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
+from zipfile import BadZipFile, ZipFile
 
 from platformdirs import user_cache_path
 
@@ -77,7 +79,7 @@ class Entry:
 
     def _path(self, part: str) -> Path:
         assert self.root
-        return self.root / f"entry-{self.name}" / f"{self._key}{part}.pickle"
+        return self.root / f"entry-{self.name}" / f"{self._key}{part}.zip"
 
     def _state(self, files: list[Path], folders: list[Path]) -> str:
         """An import may be found beside its importer, so the other files there count too."""
@@ -125,11 +127,10 @@ class Entry:
     def get(self, part: str) -> Any:
         if not self.root:
             return None
-        # Damaged bytes can make unpickling raise almost anything. All of it means that the part is missing.
-        with suppress(Exception), paused_gc(), self._path(part).open("rb") as file:
-            return pickle.load(file)
+        with suppress(OSError, BadZipFile, EOFError), paused_gc(), ZipFile(self._path(part)) as archive:
+            return pickle.loads(archive.read(part))
         return None
 
     def put(self, part: str, value: object) -> None:
-        with suppress(OSError), replacing(self._path(part)) as draft, draft.open("wb") as file:
-            pickle.dump(value, file, pickle.HIGHEST_PROTOCOL)
+        with suppress(OSError), replacing(self._path(part)) as draft, ZipFile(draft, "w") as archive:
+            archive.writestr(part, pickle.dumps(value, pickle.HIGHEST_PROTOCOL))

@@ -29,7 +29,8 @@ class Membership(StrEnum):
     SIMILARITY = "similarity"
 
 
-_PAPER = {"words": False, "ranker": False, "dropout": 0.0, "rate": 0.005}
+_PAPER = {"words": False, "ranker": False, "dropout": 0.0}
+_PAPER_STEPS, _PAPER_REACH = 1000, 2.5  # the paper takes 5,000 steps at a rate of 0.0005
 _RANKING_ONLY = {"passes", "dropout"}
 _PUBLISHED_ONLY = {"steps", "margin", "regularizer", "negatives", "distance", "least_offset", "extended"}
 _RANGES = {
@@ -98,9 +99,11 @@ class Settings:
         if method != DEFAULT_METHOD:
             if given.setdefault("recipe", Recipe.PAPER) != Recipe.PAPER:
                 raise UsageError(f"{method} has only the recipe of its paper; leave out --recipe")
-            given = dict(load_method(method).defaults) | given
+            given = {"rate": 0.005, **load_method(method).defaults, **given}
         if given.get("recipe") == Recipe.PAPER:
             given = _PAPER | given
+            if method == DEFAULT_METHOD:
+                given.setdefault("rate", min(_PAPER_REACH / given.setdefault("steps", _PAPER_STEPS), 0.01))
             if given["words"] or given["ranker"]:
                 raise UsageError("words and the ranker belong to TransBox's ranking recipe")
         elif given.get("membership") == Membership.SIMILARITY:

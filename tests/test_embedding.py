@@ -88,14 +88,20 @@ def test_an_update_is_rowwise_adagrad_on_the_touched_rows_alone(exact):
     assert torch.equal(table.values[[2, 5]], values[[2, 5]])
 
 
-def test_a_rarely_touched_row_moves_as_far_as_under_dense_adam():
-    dense, table = torch.zeros(2, 4, requires_grad=True), Table(torch.zeros(2, 4), memory=0.999)
+@pytest.mark.parametrize("rowwise", [True, False])
+def test_a_rarely_touched_row_moves_as_far_as_under_dense_adam(rowwise):
+    dense, table = (
+        torch.zeros(2, 4, requires_grad=True),
+        Table(torch.zeros(2, 4), memory=0.999, rowwise=rowwise),
+    )
     adam = torch.optim.Adam([dense], lr=0.01)
     for step in range(2000):
         rows = torch.tensor([0, 1] if step % 100 == 50 else [0])
         dense.grad = torch.zeros(2, 4).index_fill_(0, rows, 1.0)
         adam.step()
         table.update(table.lookup(rows), torch.ones(len(rows), 4), 0.01)
+        if step == 700:
+            table.rescale()
     assert torch.allclose(table.values, dense, rtol=0.03)
 
 

@@ -20,7 +20,7 @@ Seed = Annotated[int | None, _option("The same seed gives the same result on one
 Method = Annotated[str | None, _option("The embedding method.", "transbox", metavar="NAME")]
 RecipeName = Annotated[Recipe | None, _option("Train to rank, or as the method's paper does.", "ranking")]
 Passes = Annotated[int | None, _option("The most passes before the ranker is trained.", "8")]
-Steps = Annotated[int | None, _option("Steps of a published recipe.", "5000")]
+Steps = Annotated[int | None, _option("Steps of a published recipe.", "the method's own")]
 Words = Annotated[bool | None, _option("Learn from labels and names as well as from axioms.")]
 Ranker = Annotated[bool | None, _option("Use the second stage. Without it the boxes alone rank.")]
 Enhance = Annotated[bool | None, _option("In the paper's recipe, read ∃ on a right side as ∃all.")]

@@ -46,7 +46,7 @@ def _padded(rows: Sequence[Sequence[int]]) -> Ints:
 
 
 def _halves(term: Term) -> list[Term]:
-    middle = (len(term) + 1) // 2
+    middle = len(term) // 2 + 1
     return [part[0] if len(part) == 1 else (AND, *part) for part in (term[1:middle], term[middle:])]
 
 

@@ -80,6 +80,9 @@ class Geometric(Method):
     `range`, `reflexive`, `empty` (A ⊑ ⊥) and `empty_some` (∃r.A ⊑ ⊥). A form with no loss is not trained.
     """
 
+    rowwise: ClassVar[bool] = False
+    """Whether one step size serves a whole row, which is quicker than one for each number."""
+
     def run(self, ontology: "Ontology", device: torch.device) -> "Run":
         from owlembed.embedding.published import PublishedRun
 

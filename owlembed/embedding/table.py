@@ -29,18 +29,25 @@ def _starts(owners: Tensor, size: int) -> Tensor:
 
 class Table:
     def __init__(
-        self, values: Tensor, tokens: sparse.csr_array | None = None, memory: float | None = None
+        self,
+        values: Tensor,
+        tokens: sparse.csr_array | None = None,
+        memory: float = 0.0,
+        rowwise: bool = True,
     ) -> None:
         """`values` holds the entities' rows, then the tokens'; `tokens` is (entities x vocabulary).
 
-        Steps are row-wise Adagrad's or, with `memory` as its β2, as long as Adam's. Adam's momentum spreads a
-        gradient over the steps that follow; here it is applied at once, so only touched rows cost time.
+        Steps are Adagrad's or, with `memory` as its β2, as long as Adam's. Adam's momentum spreads a gradient
+        over the steps that follow; here it is applied at once, so only touched rows cost time.
         """
         device = values.device
         self.values, self.memory, self._exact = values, memory, device.type == "cpu"
-        self.squares = torch.zeros(len(values), device=device)
-        """Each row's sum of squared gradients. A row where it is infinite stays as it is."""
-        self.horizon = torch.full((), float(memory is None), device=device)
+        self.squares = torch.zeros(len(values), 1 if rowwise else values.shape[1], device=device)
+        """Sums of squared gradients. A row whose sum is infinite stays as it is."""
+        self.weight = torch.ones((), device=device)
+        """Of this step in `squares`. It grows, in place of all earlier steps fading."""
+        self.horizon = torch.full((), float(not memory), device=device)
+        """The sum of the weights."""
         self._longest = 1
         if tokens is not None and tokens.nnz:
             counts = np.diff(tokens.indptr)
@@ -91,16 +98,31 @@ class Table:
         groups = (rows.diff(prepend=rows[:1]) != 0).cumsum(0)
         size = int(groups[-1]) + 1 if self._exact else min(len(rows), len(self.values))
         touched = torch.arange(size, device=rows.device).scatter_(0, groups, rows)
-        weights = None if lookup.weights is None else lookup.weights[order]
-        step = embedding_bag(
-            lookup.slots[order], gradient, _starts(groups, size), mode="sum", per_sample_weights=weights
-        )
-        if self.memory is not None:
-            self.squares *= self.memory
-            self.horizon.mul_(self.memory).add_(1)
-        self.squares.index_add_(0, touched, torch.linalg.vector_norm(step, dim=1).square() / step.shape[1])
+        if lookup.weights is None:
+            step = gradient.new_zeros(size, gradient.shape[1]).index_add_(
+                0, groups.scatter(0, order, groups), gradient
+            )
+        else:
+            starts, weights = _starts(groups, size), lookup.weights[order]
+            step = embedding_bag(
+                lookup.slots[order], gradient, starts, mode="sum", per_sample_weights=weights
+            )
+        if self.squares.shape[1] == 1:
+            squares = torch.linalg.vector_norm(step, dim=1, keepdim=True).square() / step.shape[1]
+        else:
+            squares = step.square()
+        if self.memory:
+            squares *= self.weight.div_(self.memory)
+            self.horizon += self.weight
+        self.squares.index_add_(0, touched, squares)
         tiny = (
-            1e-10 if self.memory is None else 1e-20
-        )  # the published losses are means, with far smaller slopes
-        scale = -rate * (self.horizon / (self.squares[touched] + tiny)).sqrt()
-        self.values.index_add_(0, touched, step.mul_(scale[:, None]))
+            1e-16 * self.horizon if self.memory else 1e-10
+        )  # the published losses are means, with small slopes
+        scale = self.squares.index_select(0, touched).add_(tiny).rsqrt_().mul_(-rate * self.horizon.sqrt())
+        self.values.index_add_(0, touched, step.mul_(scale))
+
+    def rescale(self) -> None:
+        """Bring `weight` back to 1. It would overflow after some tens of thousands of steps."""
+        if self.memory:
+            for tensor in (self.squares, self.horizon, self.weight):
+                tensor /= self.weight.clone()

@@ -17,7 +17,7 @@ from owlembed.logic.normal import BOTTOM, CLASS_FORMS, FORMS, TOP, Ints, NormalF
 from owlembed.settings import Recipe
 
 COLUMNS = FORMS | {"nf3_all": "crc", "range": "rcc", "empty": "c", "empty_some": "rc"}
-_ADAM_MEMORY = 0.999
+_ADAM_MEMORY, _RESCALING = 0.999, 1000
 
 
 class Run(Protocol):
@@ -64,7 +64,8 @@ class Trainer:
         self.table = Table(
             torch.cat([values, method.initial(len(self.vocabulary), 0, self.generator)]),
             incidence(bags, {token: i for i, token in enumerate(self.vocabulary)}),
-            _ADAM_MEMORY if self.settings.recipe == Recipe.PAPER else None,
+            _ADAM_MEMORY if self.settings.recipe == Recipe.PAPER else 0.0,
+            method.rowwise,
         )
         self.points = self.tensor(np.pad(forms.nominal, (0, len(forms.roles))))[:, None]
         self.rate = torch.full((), self.settings.rate, device=device)
@@ -97,7 +98,9 @@ class Trainer:
 
         def advance(steps: int) -> float:
             self._total.zero_()
-            repeated(steps)
+            for done in range(0, steps, _RESCALING):
+                repeated(min(_RESCALING, steps - done))
+                self.table.rescale()
             return self._total.item()
 
         return advance

@@ -37,7 +37,7 @@ _NARROW = -3.0  # roles start as narrow boxes, so that ∃r.B starts as specific
 class TransBox(Geometric):
     """The paper's recipe."""
 
-    composes = True
+    composes = rowwise = True
 
     @classmethod
     def of(cls, settings: Settings) -> Method:

@@ -14,6 +14,7 @@ from owlembed.owl.names import Names
 _CAMEL = re.compile(r"(?<=[a-z])(?=[A-Z0-9])|(?<=[A-Z])(?=[A-Z][a-z])|(?<=[0-9])(?=[A-Z][a-z])")
 # Scripts that are written without spaces give a word for each character.
 _WORD = re.compile(r"[\u3040-\u30ff\u3400-\u9fff]|[^\W_\u3040-\u30ff\u3400-\u9fff]+")
+_DIGITS = re.compile(r"\d+")
 _IDENTIFIER = re.compile(r"[A-Za-z]*[_:-]?\d{3,}[A-Za-z]?|[0-9a-fA-F_-]{16,}")
 PLACEHOLDER = re.compile(r"(?i:anonymous|anon|genid)[_-]?\d+")
 """The names that converters give to class expressions."""
@@ -35,6 +36,8 @@ def concept_words(forms: NormalForms, names: Names) -> list[Words]:
         iri = concept[1] if nominal else str(concept)
         label = names.label(iri) if named or nominal else ""
         opaque = iri not in names.labels and (_IDENTIFIER.fullmatch(label) or PLACEHOLDER.fullmatch(label))
+        if nominal and iri not in names.labels:  # an individual's name is often a code, such as Dept3Course12
+            label = _CAMEL.sub(" ", _DIGITS.sub(" ", label))
         words.append(() if opaque else split_words(label))
     return words
 

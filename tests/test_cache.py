@@ -1,0 +1,102 @@
+import os
+import shutil
+
+import pytest
+
+import owlembed
+from owlembed import cache
+from tests.helpers import ORCHARD, ofn, write
+
+
+@pytest.fixture(autouse=True)
+def folder(tmp_path, monkeypatch):
+    monkeypatch.setenv(cache.VARIABLE, str(tmp_path / "cache"))
+    monkeypatch.setattr(cache, "SMALLEST", 0)
+    return tmp_path / "cache"
+
+
+def opened(path, **options):
+    """The ontology, and whether it came from the cache. It is there for the next time."""
+    ontology = owlembed.load(path, **options)
+    hit = ontology.cache.started
+    ontology.keep()
+    return ontology, hit
+
+
+def test_a_cached_ontology_answers_as_a_fresh_one(orchard, model_folder):
+    questions = [
+        {},
+        {"query": "jam and made_from some pome"},
+        {"new_term": "fig jam"},
+        {"kinds": ["definition"]},
+    ]
+
+    def answers():
+        ontology, model = owlembed.load(ORCHARD), owlembed.load_model(model_folder)
+        return ontology.cache.started, [owlembed.suggest(ontology, model, **q) for q in questions]
+
+    (first_hit, first), (second_hit, second) = answers(), answers()
+    assert (first_hit, second_hit) == (False, True)
+    assert first == second
+    cached = owlembed.load(ORCHARD)
+    assert (cached.names.synonyms, cached.names.definitions) == (
+        orchard.names.synonyms,
+        orchard.names.definitions,
+    )
+    assert cached.explain("plum SubClassOf fruit") == orchard.explain("plum SubClassOf fruit")
+
+
+def test_content_decides_and_not_size_or_date(tmp_path):
+    path = write(tmp_path, "data/a.ofn", ofn("SubClassOf(:A :B)"))
+    before = path.stat()
+    assert not opened(path)[1]
+    os.utime(path)
+    assert opened(path)[1]
+    path.write_text(ofn("SubClassOf(:A :C)"))
+    os.utime(path, ns=(before.st_atime_ns, before.st_mtime_ns))
+    assert opened(path)[0].entails("A SubClassOf C")
+
+
+def test_imports_and_catalogs_count(tmp_path):
+    root = write(tmp_path, "data/root.ofn", ofn("Import(<urn:base>) SubClassOf(:A :B)"))
+    for name in "CD":
+        base = write(tmp_path, f"lib/{name}.ofn", ofn(f"SubClassOf(:B :{name})", "<urn:base>"))
+        catalog = write(tmp_path, "lib/c.xml", f'<catalog><uri name="urn:base" uri="{name}.ofn"/></catalog>')
+        assert opened(root, catalog=catalog)[0].entails(f"A SubClassOf {name}")
+        assert opened(root, catalog=catalog)[1]
+    base.write_text(ofn("SubClassOf(:B :E)", "<urn:base>"))
+    assert opened(root, catalog=catalog)[0].entails("A SubClassOf E")
+    assert len(opened(root, ignore_imports=True)[0].axioms) == 1
+    with pytest.raises(owlembed.OwlembedError, match="not on this machine"):
+        opened(root)
+
+
+def test_a_file_that_changes_while_it_is_open_is_not_kept(tmp_path):
+    path = write(tmp_path, "data/a.ofn", ofn("SubClassOf(:A :B)"))
+    ontology = owlembed.load(path)
+    path.write_text(ofn("SubClassOf(:A :C)"))
+    assert ontology.keep() is None
+    assert owlembed.load(path).entails("A SubClassOf C")
+
+
+@pytest.mark.parametrize(
+    "harm",
+    [lambda data: data[: len(data) // 2], lambda data: data.replace(b"plum", b"plug")],
+    ids=["cut", "changed"],
+)
+def test_a_damaged_entry_is_made_again(folder, harm):
+    opened(ORCHARD)
+    (part,) = folder.glob("*/*ontology.zip")
+    part.write_bytes(harm(part.read_bytes()))
+    assert [opened(ORCHARD)[1] for _ in range(2)] == [False, True]
+
+
+def test_the_cache_is_private_bounded_and_optional(folder, tmp_path, monkeypatch):
+    for number in range(12):
+        opened(write(tmp_path, f"data/{number}.ofn", ofn("SubClassOf(:A :B)")))
+    assert [entry.stat().st_mode & 0o777 for entry in folder.iterdir()] == [0o700] * 8
+    shutil.rmtree(folder)
+    folder.write_text("in the way")
+    assert opened(ORCHARD)[0].entails("plum SubClassOf fruit")
+    monkeypatch.setenv(cache.VARIABLE, "off")
+    assert owlembed.load(ORCHARD).keep() is None
