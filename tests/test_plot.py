@@ -1,7 +1,6 @@
 import runpy
 import sys
 from dataclasses import replace
-from functools import partial
 from pathlib import Path
 
 import matplotlib
@@ -136,7 +135,8 @@ def test_the_ontology_is_kept_and_missing_parts_are_named(cli, tmp_path, monkeyp
 
 
 def test_the_family_script_draws_both_methods(monkeypatch):
-    monkeypatch.setattr(owlembed, "train", partial(owlembed.train, steps=5), raising=False)
+    train = owlembed.train
+    monkeypatch.setattr(owlembed, "train", lambda ontology, **given: train(ontology, **given | {"steps": 5}))
     monkeypatch.setattr(sys, "argv", ["family.py", "family.svg"])
     runpy.run_path(ROOT / "examples" / "family.py")
     assert {"TransBox: roles", "ELBE: classes", "Father", "hasChild"} <= texts("family.svg")

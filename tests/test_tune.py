@@ -57,7 +57,7 @@ def test_train_reads_the_best_settings_and_gets_their_score(cli, orchard):
     assert written == report["settings"] == {"method": "transbox", "recipe": "paper", "steps": 20, "dim": 8} | trials[0]["settings"]  # fmt: skip
     assert [trial["mrr"] for trial in trials] == sorted((trial["mrr"] for trial in trials), reverse=True)
     first = next(trial["settings"] for trial in trials if trial["number"] == 0)
-    assert first.items() < asdict(owlembed.Settings(recipe="paper")).items()  # the defaults compete
+    assert first.items() < asdict(owlembed.Settings(recipe="paper", steps=20)).items()  # the defaults compete
     assert (len(trials), "dim" in first, report["storage"]) == (8, False, "sqlite:///orchard.tuning.db")
     assert cli("train", ORCHARD, "--settings", "orchard.settings.json", "--device", "cpu").code == 0
     measured = cli(

@@ -141,7 +141,9 @@ def plot_boxes(
             panel.set_title("roles: r(x, y) if x − y lies here")
         for panel in (main, *others):
             panel.set(xlabel=f"axis {found.axes[0]}", ylabel=f"axis {found.axes[1]}")
-        if places := dict.fromkeys(shape.place for shape in found.shapes if shape.place and any(shape.offset)):
+        if places := dict.fromkeys(
+            shape.place for shape in found.shapes if shape.place and any(shape.offset)
+        ):
             for place in places:
                 main.plot([], [], color=GREY, label=place, **_LINES[place])
             main.legend(loc="upper center", bbox_to_anchor=(0.5, -0.1), ncols=4, frameon=False)

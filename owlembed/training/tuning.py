@@ -6,7 +6,7 @@ import json
 import re
 import time
 from collections.abc import Iterable, Mapping
-from dataclasses import asdict, dataclass, replace
+from dataclasses import asdict, dataclass
 from itertools import product
 from math import prod
 from typing import TYPE_CHECKING, Any
@@ -66,7 +66,7 @@ def default_space(base: Settings) -> Space:
 def _checked(space: str | Space, fixed: Point) -> Space:
     """The space without the fixed settings. Whatever it can propose is valid."""
     if space == "default":
-        space = default_space(Settings(method=fixed["method"], recipe=fixed["recipe"]))
+        space = default_space(Settings(**fixed))
     elif space == "paper":
         space = PAPER_GRID
     elif isinstance(space, str):
@@ -230,7 +230,7 @@ def tune(
         missed = [point for point in plan if _digest(point) not in tried]
         if missed and not planned and (is_grid or len(done) == wanted - 1):
             planned = missed[trial.number % len(missed)]  # its trial was interrupted, or is still running
-        settings = replace(base, **_propose(trial, space, base.seed, planned))
+        settings = Settings(**fixed | _propose(trial, space, base.seed, planned))
         steps = Prefixed(progress, f"Trial {len(done) + 1} of {wanted}: ")
         try:
             # Trained without the validation axioms, just as `train --settings` will be.
