@@ -17,10 +17,12 @@ class Run(NamedTuple):
     output: str
 
 
-def arguments(description: str, parts: list[str]) -> argparse.Namespace:
+def arguments(description: str, parts: list[str], **more: str) -> argparse.Namespace:
     parser = argparse.ArgumentParser(description=description)
     parser.add_argument("data", type=lambda text: Path(text).resolve(), help="see docs/results.md")
     parser.add_argument("--only", nargs="+", choices=parts, default=parts)
+    for name, meaning in more.items():
+        parser.add_argument(f"--{name}", help=meaning)
     return parser.parse_args()
 
 

@@ -1,96 +1,159 @@
-"""Times reading, reasoning and the main job, beside py-horned-owl and ELK on the same cores."""
+"""Times every command and its library call, at several sizes, and then the peers."""
 
+import os
+import random
 import sys
 import tempfile
 import time
 from pathlib import Path
 from statistics import median
 
-import owlembed
 from benchmarks.common import OWLEMBED, arguments, measure, row, unpacked
-from owlembed.logic.normalize import normalize
-from owlembed.logic.reasoner import Reasoner
-from owlembed.runtime import paused_gc
-from owlembed.suggestions.candidates import Candidate, vet
-from tests.oracle import Oracle
 
-REPEATS = 3
-HORNED = "import sys, pyhornedowl; pyhornedowl.open_ontology_from_file(sys.argv[1], 'rdf').get_axioms()"
-QUERY = "Fracture and hasSpecificLocation some Femur"
+ORCHARD = Path(__file__).parents[1] / "examples" / "orchard.obo"
+FILES = {"galen": "galen/galen.owl.gz", "go": "go/go.owl.gz", "cl": "cl/cl-2026-03-17.obo.gz"}
+SIZES = {"made-up": 40_000, "made-up-x10": 400_000}
+TERMS = {"orchard": "'plum jam'", "galen": "Femur", "go": "'mitotic spindle'", "cl": "hepatocyte"}
+QUICK = ["--holdout", 0.01, "--set", "steps=100"]
+ASK = "import sys; from benchmarks.speed import ask; ask(*sys.argv[1:])"
 
 
-def reading(files: dict[str, Path], folder: Path) -> None:
-    for name, path in files.items():
-        commands = {
-            "normalize": [*OWLEMBED, "normalize", path],
-            "py-horned-owl": [sys.executable, "-c", HORNED, path],
-        }
-        rounds = [[measure(command, folder) for command in commands.values()] for _ in range(REPEATS)]
-        for label, runs in zip(commands, zip(*rounds, strict=True), strict=True):
-            row(name, label, f"{median(run.seconds for run in runs):.1f} s", f"{runs[0].gigabytes:.1f} GB")
+def ask(path: str, term: str) -> None:
+    """Times further queries in one process, and writes up to 1,000 test axioms."""
+    import owlembed
+    from owlembed.logic.terms import functional
+    from owlembed.ranking.sparse import row as columns
+
+    ontology, model = owlembed.load(path), owlembed.load_model("model")
+    owlembed.suggest(ontology, model, query=f"{term} SubClassOf ?")
+    ids, parents = ontology.eligible.nonzero()[0].tolist(), model.context.structure.parents
+    names = [f"<{ontology.forms.concepts[i]}>" for i in random.Random(0).sample(ids, 21)]
+    for shape in ("{} SubClassOf ?", "{} SubClassOf ? some ?", "? SubClassOf {}", "{}"):
+        times = []
+        for name in names:
+            start = time.perf_counter()
+            owlembed.suggest(ontology, model, query=shape.format(name))
+            times.append(time.perf_counter() - start)
+        print(f"{shape.format('A')}: {1000 * median(times):.0f} ms", end="; ")
+    pairs = [
+        (i, g)
+        for i in random.Random(1).sample(ids, min(len(ids), 1000))
+        for p in columns(parents, i)[:1]
+        for g in columns(parents, p)[:1]
+    ]
+    Path("test.txt").write_text(
+        "".join(functional(ontology.forms.axiom("nf1", pair)) + "\n" for pair in pairs)
+    )
 
 
-def reasoning(files: dict[str, Path], _: Path) -> None:
-    """From loaded axioms to all subsumers. ELK runs in one JVM, so its later runs are warm."""
-    java = Oracle()
-    for name, path in files.items():
-        axioms, ours, theirs = owlembed.load(path).axioms, [], []
-        for _repeat in range(REPEATS):
-            with paused_gc():
-                start = time.perf_counter()
-                subsumers = Reasoner(normalize(axioms).forms).above
-                ours.append(time.perf_counter() - start)
-                del subsumers
-            theirs.append(float(java.ask("time-elk", path)[0][0]))
-        row(name, "classify", *(f"{seconds:.2f} s" for seconds in ours))
-        row(name, "ELK", *(f"{seconds:.2f} s" for seconds in theirs))
-    java.close()
+def commands(name: str, path: Path, folder: Path) -> None:
+    term = TERMS.get(name, "GEN:0020000")
+
+    def run(label: str, call: str, *options: object) -> None:
+        found = measure([sys.executable, "-m", "benchmarks.timed", call, *options], folder)
+        library = float((folder / "library.txt").read_text())
+        row(name, label, f"{found.seconds:.1f} s", f"{library:.2f} s", f"{found.gigabytes:.1f} GB")
+
+    model = ["--model", "model"]
+    run("normalize", "ontology:Ontology.write_normal_forms", "normalize", path)
+    run("enhance", "enhancement:enhance", "enhance", path)
+    run("forget", "forgetting.forget:forget", "forget", path, "--random", 20 if name == "orchard" else 1000)
+    os.environ["OWLEMBED_CACHE"] = "off"
+    run("reason", "ontology:load", "reason", path)
+    os.environ["OWLEMBED_CACHE"] = str(folder / "cache")
+    run("train", "training.train:train", "train", path, "-o", "model")
+    run(
+        "suggest --query", "suggestions.suggest:answer", "suggest", path, *model, "-q", f"{term} SubClassOf ?"
+    )
+    row(name, "further queries", measure([sys.executable, "-c", ASK, path, term], folder).output)
+    run("evaluate --test", "evaluation.heldout:evaluate", "evaluate", path, *model, "--test", "test.txt")
+    run(
+        "suggest --top 1000",
+        "suggestions.suggest:answer",
+        "suggest",
+        path,
+        *model,
+        "--top",
+        1000,
+        "-o",
+        "review",
+    )
+    ids = [
+        line.split("\t")[1] for line in (folder / "review" / "suggestions.tsv").read_text().splitlines()[1:21]
+    ]
+    run(
+        "review --accept",
+        "review.session:Review.export",
+        "review",
+        "review",
+        *(part for i in ids for part in ("--accept", i)),
+    )
+    run("plot", "plotting.boxes:plot_boxes", "plot", path, *model, "--term", term.strip("'"))
+    run("export", "vectors:export", "export", path, *model, "-o", "vectors.npz")
+    run("combine", "model:combine", "combine", "model", "model", "-o", "two")
+    run("compare", "evaluation.comparison:compare", "compare", path, "--method", "elbe", "--seeds", 1, *QUICK)
+    run("tune", "training.tuning:tune", "tune", path, "--method", "elbe", "--trials", 1, *QUICK)
 
 
-def main_job(files: dict[str, Path], folder: Path) -> None:
-    for name, path in files.items():
-        query = QUERY if name == "galen" else "'mitotic spindle' SubClassOf ?"
-        for options in (
-            ["train", "--dim", 200],
-            ["suggest", "--query", query],
-            ["suggest", "--top", 1000, "-o", name],
-        ):
-            run = measure([*OWLEMBED, options[0], path, *options[1:]], folder)
-            row(name, " ".join(map(str, options)), f"{run.seconds:.0f} s", f"{run.gigabytes:.1f} GB")
-    for name, path in files.items():
-        ontology = owlembed.load(path)
-        axioms = owlembed.load(folder / name / "suggestions.owl", ignore_imports=True).axioms
-        candidates = [Candidate(1, axiom, list) for axiom in sorted(axioms, key=repr)]
-        assert ontology.eligible.any()  # classifies, and reads the labels
-        start = time.perf_counter()
-        vet(ontology, candidates, len(candidates))
-        row(name, f"vet {len(candidates):,} suggestions", f"{time.perf_counter() - start:.2f} s")
+def after_an_edit(data: Path, folder: Path) -> None:
+    """GO 2013 gets ten new terms, with a parent and a relation each."""
+    path = unpacked(data / "go" / "go-2013-07-13.obo.gz", folder)
+    os.environ["OWLEMBED_CACHE"] = str(folder / "cache")
+    afresh = [measure([*OWLEMBED, command, path], folder).seconds for command in ("train", "suggest")]
+    stanza = "\n[Term]\nid: GO:900000{0}\nname: spindle pole {0}\nis_a: GO:0000922\nrelationship: part_of GO:0072686\n"
+    path.write_text(path.read_text() + "".join(map(stanza.format, range(10))))
+    row(
+        "GO",
+        "train, list, list after an edit",
+        *(f"{s:.0f} s" for s in (*afresh, measure([*OWLEMBED, "suggest", path], folder).seconds)),
+    )
 
 
-def scaling(folder: Path, data: Path) -> None:
-    """Ten renamed copies of Uberon in one file, against one."""
-    text = unpacked(data / "uberon" / "uberon-2015-04-23.obo.gz", folder).read_text()
-    header, _, rest = text.partition("[Term]")
-    terms, _, relations = ("[Term]" + rest).partition("[Typedef]")
-    for copies in (1, 10):
-        renamed = (
-            terms.replace("UBERON:", f"UBERON:{i}").replace("\nname: ", f"\nname: part{i} ")
-            for i in range(copies)
-        )
-        path = folder / f"uberon-x{copies}.obo"
-        path.write_text(header + "".join(renamed) + "[Typedef]" + relations)
-        for command in ("normalize", "reason", "train", "suggest"):
-            run = measure([*OWLEMBED, command, path], folder)
-            row(path.stem, command, f"{run.seconds:.1f} s", f"{run.gigabytes:.1f} GB")
+def starting(folder: Path) -> None:
+    for label, command in {
+        "--help": [*OWLEMBED, "--help"],
+        "import torch": [sys.executable, "-c", "import torch"],
+    }.items():
+        row(label, f"{median(measure(command, folder).seconds for _ in range(5)):.2f} s")
 
 
 if __name__ == "__main__":
-    options = arguments(__doc__, ["reading", "reasoning", "main-job", "scaling"])
-    with tempfile.TemporaryDirectory() as scratch:
-        work = Path(scratch)
-        sources = {name: unpacked(options.data / name / f"{name}.owl.gz", work) for name in ("go", "galen")}
-        for part, function in (("reading", reading), ("main-job", main_job), ("reasoning", reasoning)):
-            if part in options.only:
-                function(sources, work)
-        if "scaling" in options.only:
-            scaling(work, options.data)
+    peers = ["reading", "reasoning", "passes", "time-to-quality", "dense", "product-rate"]
+    options = arguments(
+        __doc__, ["starting", "orchard", *FILES, *SIZES, "edit", *peers], mowl="a Python that has mowl-borg"
+    )
+    os.environ["PYTHONPATH"] = str(ORCHARD.parents[1])
+    for part in options.only:
+        os.environ["OWLEMBED_CACHE"] = "off"
+        with tempfile.TemporaryDirectory() as scratch:
+            work, data = Path(scratch), options.data
+            if part in peers:
+                from benchmarks import peers as beside  # last, since a child's peak memory starts from ours
+
+                files = {name: unpacked(data / FILES[name], work) for name in ("go", "galen")}
+            match part:
+                case "starting":
+                    starting(work)
+                case "edit":
+                    after_an_edit(data, work)
+                case "reading":
+                    beside.reading(files, work, options.mowl)
+                case "reasoning":
+                    beside.reasoning(files)
+                case "passes" | "time-to-quality" if not options.mowl:
+                    row(part, "skipped: it needs --mowl")
+                case "passes":
+                    beside.passes_and_ranks(data, work, options.mowl)
+                case "time-to-quality":
+                    beside.time_to_quality(data, work, options.mowl)
+                case "dense":
+                    beside.dense(data, work)
+                case "product-rate":
+                    beside.product_rate(data, work)
+                case "orchard":
+                    commands(part, ORCHARD, work)
+                case _ if part in FILES:
+                    commands(part, unpacked(data / FILES[part], work), work)
+                case _:
+                    measure([sys.executable, "-m", "benchmarks.generate", "made-up.obo", SIZES[part]], work)
+                    commands(part, work / "made-up.obo", work)

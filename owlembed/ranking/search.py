@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 _BLOCK, _REFERENCE_SUBJECTS = 16, 1024
 # Past this many answers, a CPU scores each group of like subjects against a pool of its own.
 MOST_EXACT, _FEWEST_POOLED = 60_000, 256
-_GROUP, _POOL = 256, 4096
+_GROUP, _POOL = 32, 2048
 
 
 class Best(NamedTuple):
