@@ -45,6 +45,40 @@ public class Oracle {
         return value instanceof OWLLiteral ? ((OWLLiteral) value).getLiteral() : value;
     }
 
+    static void save(OWLOntology ontology, String syntax, String path) throws Exception {
+        OWLDocumentFormat format = switch (syntax) {
+            case "rdfxml" -> new RDFXMLDocumentFormat();
+            case "owlxml" -> new OWLXMLDocumentFormat();
+            case "turtle" -> new TurtleDocumentFormat();
+            case "manchester" -> new ManchesterSyntaxDocumentFormat();
+            case "obo" -> new OBODocumentFormat();
+            default -> new FunctionalSyntaxDocumentFormat();
+        };
+        ontology.saveOntology(format, IRI.create(new File(path)));
+    }
+
+    /** What a curator does to a suggestion in Protégé: status ID WORD, delete ID, correct ID SUPERCLASS, move ID. */
+    static void edit(OWLOntology ontology, String[] words) throws Exception {
+        OWLDataFactory factory = ontology.getOWLOntologyManager().getOWLDataFactory();
+        OWLAxiom old = ontology.logicalAxioms()
+            .filter(a -> a.annotations().anyMatch(n -> value(n.getValue()).equals(words[1]))).findAny().get();
+        ontology.remove(old);
+        switch (words[0]) {
+            case "status" -> ontology.add(old.getAxiomWithoutAnnotations().<OWLAxiom>getAnnotatedAxiom(old.annotations().map(
+                n -> n.getProperty().getIRI().toString().endsWith("#status")
+                    ? factory.getOWLAnnotation(n.getProperty(), factory.getOWLLiteral(words[2])) : n)));
+            case "correct" -> ontology.add(factory.getOWLSubClassOfAxiom(((OWLSubClassOfAxiom) old).getSubClass(),
+                factory.getOWLClass(words[2]), old.annotations().toList()));
+            case "move" -> {
+                OWLOntology source = ontology.directImports().findAny().get();
+                source.add(old);
+                source.saveOntology();
+            }
+            case "delete" -> { }
+            default -> throw new IllegalArgumentException(words[0]);
+        }
+    }
+
     static void answer(String[] request) throws Exception {
         OWLOntology ontology = open(request[1], !request[0].equals("axioms"));
         switch (request[0]) {
@@ -53,15 +87,10 @@ public class Oracle {
                 n -> row(a.getAxiomWithoutAnnotations(), n.getProperty().getIRI(), value(n.getValue()))));
             case "labels" -> ontology.axioms(AxiomType.ANNOTATION_ASSERTION, Imports.INCLUDED)
                 .filter(a -> a.getProperty().isLabel()).forEach(a -> row(a.getSubject(), value(a.getValue())));
-            case "save" -> {
-                OWLDocumentFormat format = switch (request[2]) {
-                    case "rdfxml" -> new RDFXMLDocumentFormat();
-                    case "owlxml" -> new OWLXMLDocumentFormat();
-                    case "turtle" -> new TurtleDocumentFormat();
-                    case "manchester" -> new ManchesterSyntaxDocumentFormat();
-                    default -> new FunctionalSyntaxDocumentFormat();
-                };
-                ontology.saveOntology(format, IRI.create(new File(request[3])));
+            case "save" -> save(ontology, request[2], request[3]);
+            case "edit" -> {
+                for (int i = 4; i < request.length; i++) edit(ontology, request[i].split(" ", 3));
+                save(ontology, request[2], request[3]);
             }
             case "hermit" -> {
                 OWLReasoner hermit = new org.semanticweb.HermiT.ReasonerFactory().createReasoner(ontology);
