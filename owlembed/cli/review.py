@@ -1,5 +1,70 @@
-from owlembed.errors import UsageError
+import sys
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+from owlembed.cli.options import Catalog, Debug, IgnoreImports, Json
+from owlembed.cli.output import print_json, terminal_progress
+from owlembed.errors import OwlembedError, UsageError
 
 
-def review() -> None:
-    raise UsageError("this command is not built yet")
+def review(
+    folder: Annotated[
+        Path, Argument(metavar="DIR", help="A folder that `suggest` wrote.", show_default=False)
+    ],
+    more: Annotated[list[str] | None, Argument(metavar="[ID...]", hidden=True)] = None,
+    accept: Annotated[
+        list[str] | None, Option(metavar="ID", help="Accept a suggestion, by its id or rank, or any axiom.")
+    ] = None,
+    reject: Annotated[list[str] | None, Option(metavar="ID", help="Reject one.")] = None,
+    reopen: Annotated[list[str] | None, Option(metavar="ID", help="Withdraw the decision on one.")] = None,
+    reason: Annotated[str, Option(metavar="TEXT", help="Why, for the ledger.", show_default=False)] = "",
+    who: Annotated[
+        str | None,
+        Option(metavar="NAME", help="A name or an ORCID.", show_default="$OWLEMBED_CURATOR, or your login"),
+    ] = None,
+    ask: Annotated[
+        bool, Option(help="In a terminal, with no decision given, go through the pending suggestions.")
+    ] = True,
+    hermit: Annotated[
+        bool, Option("--hermit", help="Also check the accepted axioms under OWL 2 DL. Needs Java.")
+    ] = False,
+    source: Annotated[Path | None, Option(metavar="ONT", help="The ontology, if it has moved.")] = None,
+    catalog: Catalog = None,
+    ignore_imports: IgnoreImports = False,
+    as_json: Json = False,
+    debug: Debug = False,
+) -> None:
+    """Record decisions from Protégé, a spreadsheet or the terminal, and export what was accepted."""
+    from owlembed.cli import review_keys, review_report
+    from owlembed.review.ledger import Decision
+    from owlembed.review.session import open_review
+
+    options = {Decision.ACCEPTED: accept, Decision.REJECTED: reject, Decision.PENDING: reopen}
+    given = {decision: targets for decision, targets in options.items() if targets}
+    if more and len(given) != 1:
+        raise UsageError(f"put --accept, --reject or --reopen before each id, {more[0]!r} too")
+    if reason and not given:
+        raise UsageError("--reason goes with --accept, --reject or --reopen")
+    decisions = [
+        (target, decision)
+        for decision, values in given.items()
+        for value in (*values, *(more or ()))
+        for target in ([value] if " " in value.replace(", ", ",") else value.split(","))
+    ]
+    with terminal_progress() as progress:
+        progress.step("Reading the ontology")
+        opened = open_review(folder, source, who=who, catalog=catalog, ignore_imports=ignore_imports)
+    if decisions:
+        opened.decide(*decisions, reason=reason, via="command")
+    elif ask and not as_json and sys.stdin.isatty() and sys.stdout.isatty():
+        review_keys.ask(opened)
+    with terminal_progress() as progress:
+        progress.step("Checking the accepted axioms")
+        report = review_report.report(opened, hermit)
+        for note in report["notes"]:
+            progress.note(note)
+    print_json(report) if as_json else review_report.show(report)
+    if report["problems"]:
+        raise OwlembedError("\n".join(report["problems"]))

@@ -15,9 +15,9 @@ from owlembed.cli.options import (
     report_faults,
 )
 from owlembed.cli.output import print_json, print_table, say, terminal_progress
-from owlembed.suggestions.results import Kind, Suggestions
+from owlembed.suggestions.results import WEAK_ANSWER, WEAK_IN_LIST, Kind, Suggestions
 
-_WEAK = 0.05
+_TOP = 20
 
 
 def suggest(
@@ -38,7 +38,9 @@ def suggest(
         list[Kind] | None,
         Option(help="The kinds of axiom to rank; repeat it for several.", show_default="subclass, relation"),
     ] = None,
-    top: Annotated[int, Option(min=1, metavar="N", help="How many suggestions.")] = 20,
+    top: Annotated[
+        int | None, Option(min=1, metavar="N", help="How many suggestions.", show_default=str(_TOP))
+    ] = None,
     model: ModelFolder = None,
     output: Annotated[
         Path | None,
@@ -50,6 +52,13 @@ def suggest(
             show_default="./NAME.review; none for a query",
         ),
     ] = None,
+    decisions: Annotated[
+        list[Path] | None,
+        Option(metavar="DIR", help="Another review folder whose decisions count; repeat it for several."),
+    ] = None,
+    nearby: Annotated[
+        bool, Option(help="Use the decisions in ONT's review folders here and beside the output folder.")
+    ] = True,
     device: Device = "auto",
     catalog: Catalog = None,
     ignore_imports: IgnoreImports = False,
@@ -59,42 +68,53 @@ def suggest(
     """Rank the axioms that may be missing, and write a review folder for Protégé."""
     with terminal_progress() as progress:
         ontology = open_ontology(source, catalog, ignore_imports, progress)
-        from owlembed.review.folder import check_folder, write_review
+        from owlembed.review.folder import prepare_folder, write_review
+        from owlembed.review.history import gather, nearby_folders
+        from owlembed.review.ledger import LEDGER
         from owlembed.suggestions.request import Request
 
-        if query is None and new_term is None:
+        request = Request.of(ontology, query, new_term, kind or (), top or _TOP)
+        if whole := query is None and new_term is None:
             output = output or Path(f"{ontology.stem}.review")
         if output:
-            check_folder(output)
-        request = Request.of(ontology, query, new_term, kind or (), top)
+            prepare_folder(output, ontology, progress)
+        folders = [output] if output and (output / LEDGER).is_file() else []
+        folders += nearby_folders(ontology, output, progress) if nearby else []
+        decided = gather(ontology, [*folders, *(decisions or ())], progress)
         report_faults(ontology, progress)
         from owlembed.suggestions.suggest import answer
         from owlembed.training import current_model
 
-        found = answer(
-            ontology, current_model(ontology, model, device=device, progress=progress), request, progress
-        )
+        trained = current_model(ontology, model, device=device, progress=progress)
+        found = answer(ontology, trained, request, decided, progress)
         written = write_review(found, ontology, output) if output else None
     if as_json:
         return print_json(found.as_json() | {"review": str(output) if output else None})
-    _print(found)
-    return (
-        say(f"Open {written} in Protégé, or suggestions.tsv beside it in a spreadsheet.") if written else None
-    )
+    _print(found, WEAK_IN_LIST if whole else WEAK_ANSWER, hide_weak=whole and top is None)
+    if written:
+        say(f"Open {written} in Protégé, or suggestions.tsv beside it in a spreadsheet.")
+        say(f"`owlembed review {output}` records your decisions, or asks for them one at a time.")
+    return None
 
 
-def _print(found: Suggestions) -> None:
+def _print(found: Suggestions, strong: float, hide_weak: bool) -> None:
     if checked := found.checked:
         row = checked["verdict"], f"{checked['score']:.3f}", f"{checked['text']}\n{checked['evidence']}"
         return print_table(["verdict", ">score", "axiom"], [row])
-    if found.rows:
+    shown, weak = [s for s in found if not (hide_weak and s.weak)], [s for s in found if s.weak]
+    if shown:
         print_table(
             [">rank", ">score", "suggestion"],
-            [(s.rank, f"{s.score:.3f}", f"{s.text}\n{s.evidence}") for s in found],
+            [(s.rank, f"{s.score:.3f}", f"{s.text}\n{s.evidence}") for s in shown],
         )
-        if weak := [row.rank for row in found if row.score < _WEAK]:
-            say(f"From rank {weak[0]} on, scores are below {_WEAK}: those rows are weak guesses.\n")
-    else:
+    if weak and hide_weak:
+        say(
+            f"{'No more' if shown else 'No'} strong suggestions were found. "
+            f"The review folder has the weak guesses, which score below {strong}; --top {_TOP} prints them.\n"
+        )
+    elif weak:
+        say(f"From rank {weak[0].rank} on, scores are below {strong}: those rows are weak guesses.\n")
+    elif not shown:
         say("Nothing new and coherent to suggest.")
     if found.entailed:
         print_table(

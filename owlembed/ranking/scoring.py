@@ -12,6 +12,7 @@ from owlembed.logic.normal import Ints
 from owlembed.ranking import shortlist, subjects
 from owlembed.ranking.context import Context
 from owlembed.ranking.features import features
+from owlembed.ranking.feedback import Feedback
 from owlembed.ranking.patterns import RELATED_SUBSTITUTION, SUBSTITUTION
 from owlembed.ranking.ranker import Ranker
 from owlembed.ranking.shortlist import Pairs
@@ -75,6 +76,7 @@ class Scorer:
     context: Context
     embedding: Embedding
     ranker: Ranker | None
+    feedback: Feedback | None = None
 
     def knows(self, form: str) -> bool:
         return self.ranker is not None and form in self.ranker.forms
@@ -95,6 +97,8 @@ class Scorer:
             return np.zeros(0, np.float32)
         found = features(batch, pairs)
         odds = self._logits(found).mean(axis=1) - _PENALTY * _implausible(found)
+        if self.feedback:
+            odds += self.feedback.shifts(batch, pairs)
         return expit(odds + _ANALOGY_WEIGHT * _analogy(found))
 
     def specific_first(self, pairs: Pairs, scores: Floats) -> Floats:

@@ -1,1 +1,1 @@
-"""The review folder that a curator opens."""
+"""The review folder: writing it, and reading a curator's decisions back."""

@@ -1,11 +1,15 @@
 """What `suggest` returns."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field
 from enum import StrEnum
-from typing import Any
+from typing import Any, NamedTuple
 
 from owlembed.logic.terms import Compound, digest, functional
+
+NEW_TERM = "urn:owlembed:new-term:"
+WEAK_IN_LIST, WEAK_ANSWER = 0.2, 0.05
+"""Below these scores a row is a weak guess: in the whole-ontology list, and in the answer to a query."""
 
 
 class Kind(StrEnum):
@@ -29,6 +33,23 @@ def kind_of(axiom: Compound) -> Kind:
     return Kind.SUBCLASS
 
 
+def axiom_id(axiom: Compound) -> str:
+    """A hash of the bare axiom. The letters in front keep a spreadsheet from reading a number."""
+    return "ax" + digest(axiom)[:12]
+
+
+class Decided(NamedTuple):
+    """What curators have said so far."""
+
+    accepted: list[Compound]
+    rejected: list[Compound]
+    withheld: Collection[Compound]
+    """All that is not to be suggested: those, and the axioms whose decisions conflict."""
+
+
+UNDECIDED = Decided([], [], ())
+
+
 @dataclass(frozen=True)
 class Suggestion:
     rank: int
@@ -37,11 +58,11 @@ class Suggestion:
     text: str
     """Manchester syntax with labels."""
     evidence: str
+    weak: bool = False
 
     @property
     def id(self) -> str:
-        """A hash of the bare axiom. The letters in front keep a spreadsheet from reading a number."""
-        return "ax" + digest(self.axiom)[:12]
+        return axiom_id(self.axiom)
 
     @property
     def kind(self) -> Kind:
@@ -49,7 +70,8 @@ class Suggestion:
 
     def as_json(self) -> dict[str, Any]:
         fields = {"id": self.id, "rank": self.rank, "score": self.score, "kind": self.kind.value}
-        return fields | {"axiom": functional(self.axiom), "text": self.text, "evidence": self.evidence}
+        texts = {"axiom": functional(self.axiom), "text": self.text, "evidence": self.evidence}
+        return fields | texts | {"weak": self.weak}
 
 
 @dataclass

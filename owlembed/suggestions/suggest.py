@@ -2,7 +2,9 @@
 
 from collections.abc import Iterable
 from dataclasses import replace
+from functools import partial
 from itertools import chain, islice
+from os import PathLike
 
 import numpy as np
 
@@ -20,21 +22,32 @@ from owlembed.logic.terms import (
     names_in,
 )
 from owlembed.model import Model
-from owlembed.ontology import Ontology
+from owlembed.ontology import Ontology, StrPath
 from owlembed.owl.names import quoted
 from owlembed.owl.render import HOLE
 from owlembed.ranking import subjects
 from owlembed.ranking.scoring import Scorer
+from owlembed.review.history import gather, nearby_folders
 from owlembed.runtime import SILENT, Progress, paused_gc
 from owlembed.suggestions.candidates import Candidate, merge, vet
 from owlembed.suggestions.definitions import Definitions
 from owlembed.suggestions.holes import Answers, Holes
+from owlembed.suggestions.learning import informed_scorer
 from owlembed.suggestions.request import Request
-from owlembed.suggestions.results import Kind, Suggestion, Suggestions, kind_of
+from owlembed.suggestions.results import (
+    NEW_TERM,
+    WEAK_ANSWER,
+    WEAK_IN_LIST,
+    Decided,
+    Kind,
+    Suggestion,
+    Suggestions,
+    kind_of,
+)
 from owlembed.suggestions.whole import whole_ontology
 from owlembed.training import current_model
 
-NEW_TERM = "urn:owlembed:new-term:"
+_WEAK_GUESS = "a weak guess"
 _DEFAULT_KINDS = {Kind.SUBCLASS, Kind.RELATION}
 _ANY_RESTRICTION = (SOME, HOLE, HOLE)
 
@@ -47,57 +60,70 @@ def suggest(
     new_term: str | None = None,
     kinds: Iterable[str] = (),
     top: int = 20,
+    decisions: StrPath | Iterable[StrPath] | None = None,
     progress: Progress = SILENT,
 ) -> Suggestions:
-    """Rank candidate axioms. With no `model`, the one in `./NAME.owlembed` is used or made."""
+    """Rank candidate axioms. With no `model`, the one in `./NAME.owlembed` is used or made.
+
+    `decisions` are the review folders to learn from: by default, the ontology's under the current folder.
+    """
     request = Request.of(ontology, query, new_term, kinds, top)
-    return answer(ontology, model or current_model(ontology, progress=progress), request, progress)
+    if decisions is None:
+        decisions = nearby_folders(ontology, progress=progress)
+    decided = gather(ontology, [decisions] if isinstance(decisions, str | PathLike) else decisions, progress)
+    return answer(ontology, model or current_model(ontology, progress=progress), request, decided, progress)
 
 
-def answer(ontology: Ontology, model: Model, request: Request, progress: Progress = SILENT) -> Suggestions:
+def answer(
+    ontology: Ontology, model: Model, request: Request, decided: Decided, progress: Progress = SILENT
+) -> Suggestions:
     progress.step("Ranking candidates")
-    scorer, (query, new_term, kinds, top) = model.scorer(ontology), request
+    query, new_term, kinds, top = request
     with paused_gc():
+        scorer = informed_scorer(ontology, model, decided)
         if new_term is not None:
-            return _place(scorer, new_term, kinds or _DEFAULT_KINDS, top, progress)
+            return _place(scorer, new_term, kinds or _DEFAULT_KINDS, top, decided, progress)
         if query is not None:
-            return _query(scorer, query, kinds, top)
+            return _query(scorer, query, kinds, top, decided)
         candidates = whole_ontology(scorer, kinds or _DEFAULT_KINDS, progress)
         progress.step("Vetting")
-        return Suggestions(_rows(ontology, vet(ontology, candidates, top, varied=True)))
+        chosen = vet(scorer.context.ontology, candidates, top, varied=True, decided=decided)
+        return Suggestions(_rows(ontology, chosen, WEAK_IN_LIST))
 
 
-def _rows(ontology: Ontology, chosen: list[Candidate]) -> list[Suggestion]:
-    return [
-        Suggestion(rank, float(f"{c.score:.4g}"), c.axiom, ontology.render(c.axiom), "; ".join(c.evidence()))
-        for rank, c in enumerate(chosen, 1)
-    ]
+def _rows(ontology: Ontology, chosen: list[Candidate], strong: float) -> list[Suggestion]:
+    rows = []
+    for rank, (exact, axiom, evidence) in enumerate(chosen, 1):
+        score = float(f"{exact:.4g}")
+        reasons = "; ".join([*[_WEAK_GUESS] * (score < strong), *evidence()])
+        rows.append(Suggestion(rank, score, axiom, ontology.render(axiom), reasons, score < strong))
+    return rows
 
 
-def _combined(ontology: Ontology, answers: list[Answers], kinds: set[Kind], top: int) -> Suggestions:
+def _combined(
+    ontology: Ontology, answers: list[Answers], kinds: set[Kind], top: int, decided: Decided
+) -> Suggestions:
     """Each question is sure of its share of the rows, if it has that many answers."""
-    lists = [
-        vet(ontology, (c for c in a.candidates if not kinds or kind_of(c.axiom) in kinds), top)
-        for a in answers
-    ]
+    vetted = partial(vet, ontology, top=top, decided=decided)
+    lists = [vetted(c for c in a.candidates if not kinds or kind_of(c.axiom) in kinds) for a in answers]
     chosen = lists[0] if len(lists) == 1 else []
     if len(lists) > 1:
         share = top // (2 * len(lists))
         reserved, rest = (
             merge(found[part] for found in lists) for part in (slice(share), slice(share, None))
         )
-        compatible = vet(ontology, chain(reserved, rest), top)
-        chosen = vet(ontology, sorted(compatible, key=lambda candidate: -candidate.score), top)
+        compatible = vetted(chain(reserved, rest))
+        chosen = vetted(sorted(compatible, key=lambda candidate: -candidate.score))
     examples = [ontology.render(axiom) for a in answers for axiom in a.examples]
-    return Suggestions(_rows(ontology, chosen), sum(a.entailed for a in answers), examples)
+    return Suggestions(_rows(ontology, chosen, WEAK_ANSWER), sum(a.entailed for a in answers), examples)
 
 
-def _query(scorer: Scorer, term: Term, kinds: set[Kind], top: int) -> Suggestions:
+def _query(scorer: Scorer, term: Term, kinds: set[Kind], top: int, decided: Decided) -> Suggestions:
     ontology, holes = scorer.context.ontology, Holes(scorer, top)
     sides: list[tuple[Term, Term]]
     if isinstance(term, tuple) and term[0] in AXIOM_SHAPES:
         if HOLE not in names_in(term):
-            return _judge(holes, term)
+            return _judge(holes, term, decided)
         sides = inclusions(term) or []
     else:
         sides = [(term, HOLE), (HOLE, term)] + [(term, _ANY_RESTRICTION)] * (Kind.RELATION in kinds)
@@ -105,10 +131,10 @@ def _query(scorer: Scorer, term: Term, kinds: set[Kind], top: int) -> Suggestion
     if Kind.DEFINITION in kinds and isinstance(term, str):
         subject = np.arange(len(ontology.eligible)) == ontology.forms.concept_ids[term]
         answers.append(Answers(islice(Definitions(scorer.context).candidates(subject), 1), 0, []))
-    return _combined(ontology, answers, kinds, top)
+    return _combined(ontology, answers, kinds, top, decided)
 
 
-def _judge(holes: Holes, axiom: Compound) -> Suggestions:
+def _judge(holes: Holes, axiom: Compound, decided: Decided) -> Suggestions:
     ontology = holes.context.ontology
     verdict, text = ontology.check(axiom), ontology.render(axiom)
     score, reasons = 1.0, []
@@ -124,7 +150,16 @@ def _judge(holes: Holes, axiom: Compound) -> Suggestions:
             score, reasons = score * part, reasons + more
     if verdict in _HARM:
         reasons.insert(0, _HARM[verdict])
-    row = _rows(ontology, [Candidate(score, axiom, lambda: reasons)])[0]
+    if axiom in decided.withheld:
+        words = (
+            "accepted"
+            if axiom in decided.accepted
+            else "rejected"
+            if axiom in decided.rejected
+            else "decided"
+        )
+        reasons.insert(0, f"it was {words} in a review")
+    row = _rows(ontology, [Candidate(score, axiom, lambda: reasons)], 0)[0]
     checked = {
         "axiom": functional(axiom),
         "text": text,
@@ -133,7 +168,12 @@ def _judge(holes: Holes, axiom: Compound) -> Suggestions:
         "evidence": row.evidence,
     }
     entailed = verdict == "entailed"
-    return Suggestions([row] * (verdict == "new"), int(entailed), [text] * entailed, checked)
+    return Suggestions(
+        [row] * (verdict == "new" and axiom not in decided.withheld),
+        int(entailed),
+        [text] * entailed,
+        checked,
+    )
 
 
 _HARM = {
@@ -142,7 +182,9 @@ _HARM = {
 }
 
 
-def _place(scorer: Scorer, label: str, kinds: set[Kind], top: int, progress: Progress) -> Suggestions:
+def _place(
+    scorer: Scorer, label: str, kinds: set[Kind], top: int, decided: Decided, progress: Progress
+) -> Suggestions:
     ontology, holes = scorer.context.ontology, Holes(scorer, top)
     for iri in ontology.names.matches(label, "C"):
         progress.note(f"a class with this name exists already: {ontology.names.curie(iri) or iri}")
@@ -152,6 +194,6 @@ def _place(scorer: Scorer, label: str, kinds: set[Kind], top: int, progress: Pro
     iri = NEW_TERM + digest(label)
     shapes = {Kind.SUBCLASS: None, Kind.RELATION: _ANY_RESTRICTION}
     answers = [holes.right_sides(iri, batch, shape) for kind, shape in shapes.items() if kind in kinds]
-    found = _combined(ontology, answers, kinds, top)
+    found = _combined(ontology, answers, kinds, top, decided)
     rows = [replace(row, text=row.text.replace(f"<{iri}>", quoted(label), 1)) for row in found]
     return Suggestions(rows, new_terms={iri: label})

@@ -88,6 +88,10 @@ public class Oracle {
             case "labels" -> ontology.axioms(AxiomType.ANNOTATION_ASSERTION, Imports.INCLUDED)
                 .filter(a -> a.getProperty().isLabel()).forEach(a -> row(a.getSubject(), value(a.getValue())));
             case "save" -> save(ontology, request[2], request[3]);
+            case "merge" -> {
+                ontology.add(open(request[2], false).axioms());
+                ontology.saveOntology();
+            }
             case "edit" -> {
                 for (int i = 4; i < request.length; i++) edit(ontology, request[i].split(" ", 3));
                 save(ontology, request[2], request[3]);

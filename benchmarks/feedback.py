@@ -1,0 +1,62 @@
+"""A later release stands in for the curator: it accepts what it entails, and rejects the rest."""
+
+import tempfile
+
+import owlembed
+from benchmarks.common import arguments, row
+from benchmarks.quality import RELEASES
+from owlembed.suggestions.candidates import vet
+from owlembed.suggestions.results import Decided, Kind
+from owlembed.suggestions.whole import as_candidates, own_subjects, scored_pairs
+
+ROUNDS, LENGTH = 5, 100
+
+
+def with_feedback(
+    ontology: owlembed.Ontology, model: owlembed.Model, curator: owlembed.Ontology
+) -> list[int]:
+    counts = []
+    with tempfile.TemporaryDirectory() as folder:
+        for number in range(ROUNDS):
+            found = owlembed.suggest(ontology, model, top=LENGTH, decisions=[folder] * (number > 0))
+            owlembed.write_review(found, ontology, folder)
+            review = owlembed.open_review(folder, ontology)
+            accepted = [s for s in found if curator.reasoner.follows(s.axiom)]
+            review.accept(*accepted)
+            review.reject(*review.pending)
+            counts.append(len(accepted))
+    return counts
+
+
+def without_feedback(
+    ontology: owlembed.Ontology, model: owlembed.Model, curator: owlembed.Ontology
+) -> list[int]:
+    """The order never changes. Each round is vetted afresh, less what the rounds before have settled."""
+    scorer, decided, counts = model.scorer(ontology), Decided([], [], seen := set()), []
+    scored = scored_pairs(scorer, own_subjects(ontology), {Kind.SUBCLASS, Kind.RELATION})
+    for _ in range(ROUNDS):
+        chosen = vet(ontology, as_candidates(scorer, *scored), LENGTH, varied=True, decided=decided)
+        accepted = [c.axiom for c in chosen if curator.reasoner.follows(c.axiom)]
+        decided.accepted.extend(accepted)
+        seen.update(c.axiom for c in chosen)
+        counts.append(len(accepted))
+    return counts
+
+
+def compare(
+    name: str, ontology: owlembed.Ontology, model: owlembed.Model, curator: owlembed.Ontology
+) -> None:
+    for loop in (without_feedback, with_feedback):
+        counts = loop(ontology, model, curator)
+        row(name, loop.__name__.replace("_", " "), *counts, sum(counts[1:]))
+
+
+if __name__ == "__main__":
+    options = arguments(__doc__, [*RELEASES, "uberon-gaps"])
+    for part in options.only:
+        if part in RELEASES:
+            old, new = (owlembed.load(options.data / file) for file in RELEASES[part])
+        else:
+            new = owlembed.load(options.data / "uberon/uberon-2015-04-23.obo.gz")
+            old = owlembed.holdout(new, 0.02)[0]
+        compare(part, old, owlembed.train(old), new)
