@@ -1,5 +1,6 @@
 """A later release stands in for the curator: it accepts what it entails, and rejects the rest."""
 
+import random
 import tempfile
 
 import owlembed
@@ -58,5 +59,6 @@ if __name__ == "__main__":
             old, new = (owlembed.load(options.data / file) for file in RELEASES[part])
         else:
             new = owlembed.load(options.data / "uberon/uberon-2015-04-23.obo.gz")
-            old = owlembed.holdout(new, 0.02)[0]
+            stated = sorted((a for a in new.axioms if a[0] == "SubClassOf"), key=repr)
+            old = new.with_axioms(new.axioms - set(random.Random(0).sample(stated, len(stated) // 50)))
         compare(part, old, owlembed.train(old), new)

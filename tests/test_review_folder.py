@@ -1,12 +1,14 @@
 import csv
 import gzip
+import json
 import shutil
+from pathlib import Path
 
 import pytest
 
 import owlembed
 from owlembed.logic.terms import functional, literal
-from owlembed.review.folder import ID, RANK, SCORE, SOURCE, STATUS
+from owlembed.review.manifest import ID, RANK, SCORE, SOURCE, STATUS
 from tests.helpers import ORCHARD, T, axioms, ofn, write
 
 COMMENT = "http://www.w3.org/2000/01/rdf-schema#comment"
@@ -24,6 +26,62 @@ def annotations(oracle, folder):
 def sheet(folder):
     with (folder / "suggestions.tsv").open(encoding="utf-8", newline="") as file:
         return list(csv.DictReader(file, dialect="excel-tab"))
+
+
+SHED = """DisjointClasses(:Wood :Metal) SubClassOf(:Oak :Wood) SubClassOf(:Beam :Part) SubClassOf(:Joist :Part)
+    SubClassOf(:Nail :Part) SubClassOf(:Part ObjectSomeValuesFrom(:in :Shed)) SubClassOf(:Roof :Part)"""
+ROWS = [
+    "Beam SubClassOf Oak",
+    "Joist SubClassOf Beam",
+    "Nail SubClassOf Metal",
+    "Beam SubClassOf in some Roof",
+]
+
+
+def offer(source, texts, folder="review"):
+    """A review folder with these rows, and their ids."""
+    ontology = owlembed.load(source)
+    rows = [
+        owlembed.Suggestion(rank, 0.5, ontology.parse_axiom(text), text, "a reason")
+        for rank, text in enumerate(texts, 1)
+    ]
+    owlembed.write_review(owlembed.Suggestions(rows), ontology, folder)
+    return [row.id for row in rows]
+
+
+def shed(texts=ROWS, more=""):
+    return offer(write(Path(), "shed.ofn", ofn(SHED + more)), texts)
+
+
+def fill_sheet(decisions, folder="review"):
+    path = Path(folder, "suggestions.tsv")
+    rows = [line.split("\t") for line in path.read_text().split("\n")]
+    path.write_text(
+        "\n".join(
+            "\t".join([*r[:2], decisions[r[1]], *r[3:]] if r[1:] and r[1] in decisions else r) for r in rows
+        )
+    )
+
+
+def set_status(key, word, folder="review"):
+    """With no word, the axiom is deleted."""
+    path = Path(folder, "suggestions.owl")
+    lines = path.read_text().splitlines(keepends=True)
+    path.write_text(
+        "".join(
+            line if key not in line else line.replace('"pending"', f'"{word}"') if word else ""
+            for line in lines
+        )
+    )
+
+
+def outcome(cli, *options, folder="review", code=0):
+    """The report of `review`, with the set of ids in each state."""
+    result = cli("review", folder, "--json", *options)
+    assert result.code == code, result.err
+    report = json.loads(result.out)
+    states = ("accepted", "rejected", "pending", "conflicts")
+    return report | {state: {row["id"] for row in report[state]} for state in states}
 
 
 @pytest.mark.parametrize(
@@ -82,6 +140,7 @@ def test_the_folder_opens_in_context_after_a_move(cli, oracle, tmp_path, name, c
     opened = shutil.move(tmp_path / "before", tmp_path / "after") / "review" / "suggestions.owl"
     assert len(oracle.ask("closure", opened)) == 3 + len(rows) > 3
     assert [T + "Unused", "far away"] in oracle.ask("labels", opened)
+    assert outcome(cli, "--accept", 1, folder=opened.parent)["accepted"] == {rows[0]["id"]}
 
 
 def test_labels_stay_text(cli, oracle, tmp_path):
@@ -102,17 +161,70 @@ def test_labels_stay_text(cli, oracle, tmp_path):
     assert len(annotations(oracle, tmp_path / "review")) == len(rows)
     assert [T + "A", texts[":A"]] in oracle.ask("labels", tmp_path / "review" / "suggestions.owl")
 
+    who, reason = texts[":A"], "=" + texts[":C"] + texts[":B"]
+    result = cli(
+        "review", "review", "--accept", *(row["id"] for row in rows), "--who", who, "--reason", reason
+    )
+    assert "[red]x[/blue] <b>&amp;' " in result.out.replace("\n", " ")
+    assert "\x1b" not in result.out
+    accepted = owlembed.open_review("review").accepted
+    assert {(e.who, e.reason) for e in accepted} == {(who, "=tab here line [31m 樹" + texts[":B"])}
+    assert [e.text for e in accepted] == [row["text"] for row in rows]
+    assert len(oracle.ask("axioms", tmp_path / "review" / "accepted.owl")) == len(rows)
+    for name, headers in (("decisions.tsv", 1), ("accepted.robot.tsv", 2)):
+        table = list(csv.reader((tmp_path / "review" / name).read_text().splitlines(), dialect="excel-tab"))
+        assert len(table) == len(rows) + headers
+        assert {len(line) for line in table} == {len(table[0])}
+        assert not any(cell.startswith("=") for line in table for cell in line)
+
 
 @pytest.mark.parametrize("name", ["suggestions.tsv", "suggestions.owl"])
-def test_an_edited_folder_is_not_overwritten(orchard, model, tmp_path, name):
-    found = owlembed.suggest(orchard, model, top=3)
-    for _ in range(2):
-        owlembed.write_review(found, orchard, "review")
-    edited = tmp_path / "review" / name
-    edited.write_text(text := edited.read_text().replace("pending", "accepted").replace("\t\t", "\taccept\t"))
-    with pytest.raises(owlembed.OwlembedError, match="may hold decisions"):
-        owlembed.write_review(found, orchard, "review")
-    assert edited.read_text() == text
+def test_a_new_list_first_collects_the_old_ones_decisions(cli, tmp_path, name):
+    ids = shed()
+    fill_sheet({ids[0]: "yes"}) if name.endswith("tsv") else set_status(ids[0], "accepted")
+    edited = (tmp_path / "review" / name).read_bytes()
+    shed()
+    assert [row["id"] for row in sheet(tmp_path / "review")] == ids[1:]
+    assert [path.read_bytes() for path in tmp_path.glob("review/earlier/*")] == [edited]
+    assert ids[0] in (tmp_path / "review" / "accepted.owl").read_text()
+    assert outcome(cli)["accepted"] == {ids[0]}
+
+
+@pytest.mark.parametrize(
+    ("edit", "message"),
+    [
+        (lambda key: fill_sheet({key: "nope?"}), "is not a decision"),
+        (lambda key: (fill_sheet({key: "y"}), set_status(key, "rejected")), "conflicting decisions"),
+        (lambda key: write(Path(), "review/suggestions.owl", "Ontology(<urn:x>"), "cut short"),
+        (lambda key: write(Path(), "review/suggestions.xlsx", b"PK\x03\x04"), "save it as CSV"),
+        (lambda key: write(Path(), "review/decisions.tsv", "accepted\n"), "decisions.tsv, line 1"),
+        (lambda key: write(Path(), "review/review.json", '{"format": "owlembed-review",'), "is damaged"),
+    ],
+    ids=["word", "conflict", "owl", "workbook", "ledger", "manifest"],
+)
+def test_a_folder_with_unsettled_decisions_is_not_rewritten(cli, tmp_path, edit, message):
+    edit(shed()[0])
+    before = {path: path.read_bytes() for path in tmp_path.glob("review/sugg*")}
+    result = cli("suggest", "shed.ofn", "-o", "review")
+    assert result.code == 1
+    assert message in result.err
+    assert {path: path.read_bytes() for path in before} == before
+
+
+def test_a_source_that_has_moved_alone_is_asked_for(cli, tmp_path):
+    ids = shed()
+    (tmp_path / "shed.ofn").rename("barn.ofn")
+    assert "no longer at shed.ofn; name it with --source" in cli("review", "review").err
+    assert outcome(cli, "--source", "barn.ofn")["pending"] == set(ids)
+
+
+@pytest.mark.parametrize("option", [["--catalog", "elsewhere/map.xml"], ["--ignore-imports"]])
+def test_review_finds_imports_as_suggest_did(cli, tmp_path, option):
+    write(tmp_path, "elsewhere/base.ofn", ofn("SubClassOf(:B :E)", "<urn:base>"))
+    write(tmp_path, "elsewhere/map.xml", '<catalog><uri name="urn:base" uri="base.ofn"/></catalog>')
+    source = write(tmp_path, "in.ofn", ofn("Import(<urn:base>)" + BODY))
+    rows = cli("suggest", source, "-o", "review", "--json", *option).json["suggestions"]
+    assert outcome(cli)["pending"] == {row["id"] for row in rows}
 
 
 def test_a_projects_own_catalog_is_not_overwritten(cli, tmp_path):

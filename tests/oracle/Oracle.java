@@ -89,7 +89,7 @@ public class Oracle {
                 .filter(a -> a.getProperty().isLabel()).forEach(a -> row(a.getSubject(), value(a.getValue())));
             case "save" -> save(ontology, request[2], request[3]);
             case "merge" -> {
-                ontology.add(open(request[2], false).axioms());
+                ontology.addAxioms(open(request[2], false).axioms());
                 ontology.saveOntology();
             }
             case "edit" -> {

@@ -1,0 +1,67 @@
+"""Reviewing with single keys, in a real terminal."""
+
+import sys
+
+import pexpect
+
+import owlembed
+from tests.test_review_folder import fill_sheet, outcome, set_status, shed
+from tests.test_review_ledger import ENVIRONMENT
+
+DESCRIBED = ' AnnotationAssertion(obo:IAO_0000115 :Beam "[red]A long\x1b[2J 梁.")'
+
+
+def terminal():
+    return pexpect.spawn(
+        sys.executable, ["-m", "owlembed", "review", "review"], env=ENVIRONMENT, encoding="utf-8", timeout=60
+    )
+
+
+def press(child, keys, number):
+    """Wait for this suggestion's prompt, press the keys, and return what was shown."""
+    child.expect_exact(f"--- {number} of")
+    child.expect_exact("[q]uit > ")
+    child.send(keys)
+    return child.before
+
+
+def test_accept_reject_skip_undo_and_quit(cli):
+    ids, child = shed(more=DESCRIBED), terminal()
+    shown = press(child, "a", 1)
+    for part in (
+        "Beam SubClassOf Oak",
+        "definition: [red]A long [2J 梁.",
+        "parents: Part",
+        "parents: Wood",
+        "a reason",
+    ):
+        assert part in shown
+    press(child, "a", 2)
+    press(child, "u", 3)
+    press(child, "\x1b[Aw", 2)  # the up arrow ends in an A
+    child.expect_exact("Reason")
+    child.sendline("too thin")
+    press(child, "r", 2)
+    press(child, "s", 3)
+    press(child, "q", 4)
+    child.expect_exact("1 accepted, 1 rejected, 2 pending")
+    child.expect(pexpect.EOF)
+    child.close()
+    assert child.exitstatus == 0
+    assert outcome(cli)["accepted"] == {ids[0]}
+    assert [(e.id, e.reason, e.via) for e in owlembed.open_review("review").rejected] == [
+        (ids[1], "too thin", "terminal")
+    ]
+
+
+def test_conflicts_come_first_and_ctrl_c_loses_nothing(cli):
+    ids = shed()
+    fill_sheet({ids[2]: "y"})
+    set_status(ids[2], "rejected")
+    child = terminal()
+    assert "conflict: rejected by" in press(child, "a", 1)
+    press(child, "", 2)
+    child.sendintr()
+    child.expect(pexpect.EOF)
+    assert "Traceback" not in child.before
+    assert outcome(cli)["accepted"] == {ids[2]}
