@@ -83,7 +83,7 @@ def suggest(
         decided = gather(ontology, [*folders, *(decisions or ())], progress)
         report_faults(ontology, progress)
         from owlembed.suggestions.suggest import answer
-        from owlembed.training import current_model
+        from owlembed.training.update import current_model
 
         trained = current_model(ontology, model, device=device, progress=progress)
         found = answer(ontology, trained, request, decided, progress)

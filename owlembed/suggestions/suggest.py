@@ -45,7 +45,7 @@ from owlembed.suggestions.results import (
     kind_of,
 )
 from owlembed.suggestions.whole import whole_ontology
-from owlembed.training import current_model
+from owlembed.training.update import current_model
 
 _WEAK_GUESS = "a weak guess"
 _DEFAULT_KINDS = {Kind.SUBCLASS, Kind.RELATION}
