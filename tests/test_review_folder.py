@@ -38,6 +38,12 @@ ROWS = [
 ]
 
 
+def orchard_with_obo_iris(path):
+    """OWLAPI 5.1 ignores an idspace, and so would read the example's terms under other IRIs."""
+    text = ORCHARD.read_text().replace("ontology: http://example.org/orchard", "ontology: orch")
+    return write(Path(), path, text.replace("idspace: ORCH", "idspace: UNUSED"))
+
+
 def offer(source, texts, folder="review"):
     """A review folder with these rows, and their ids."""
     ontology = owlembed.load(source)
@@ -149,7 +155,7 @@ def test_labels_stay_text(cli, oracle, tmp_path):
         f"AnnotationAssertion(rdfs:label {n} {functional(literal(t))})" for n, t in texts.items()
     )
     source = write(tmp_path, "in.owl", ofn("SubClassOf(:A :D) SubClassOf(:B :D) SubClassOf(:C :D)" + labels))
-    result = cli("suggest", source, "-o", "review")
+    result = cli("suggest", source, "-o", "review", "--top", 20)
     assert "[red]x[/blue]" in result.out
     assert "\x1b" not in result.out
     rows = sheet(tmp_path / "review")

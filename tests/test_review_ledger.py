@@ -97,7 +97,8 @@ def test_a_decision_can_be_changed_and_the_ledger_only_grows(cli):
     ]:
         step()
         assert key in outcome(cli)[state]
-        assert (text := LEDGER.read_text()).startswith(before)
+        text = LEDGER.read_text()
+        assert text.startswith(before)
         assert text != before
         before = text
     fill_sheet({key: ""})

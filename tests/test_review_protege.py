@@ -1,6 +1,7 @@
 """OWLAPI, which Protégé loads and saves with, makes a curator's edits."""
 
 import gzip
+import re
 import shutil
 from pathlib import Path
 
@@ -8,9 +9,19 @@ import pytest
 
 import owlembed
 from owlembed.logic.terms import SUBCLASS
+from owlembed.owl.document import OBO
 from owlembed.suggestions.results import axiom_id
-from tests.helpers import DATA, ORCHARD, T, axiom, needs_data, ofn, write
-from tests.test_review_folder import ROWS, SHED, fill_sheet, offer, outcome, set_status, shed
+from tests.helpers import DATA, T, axiom, needs_data, ofn, write
+from tests.test_review_folder import (
+    ROWS,
+    SHED,
+    fill_sheet,
+    offer,
+    orchard_with_obo_iris,
+    outcome,
+    set_status,
+    shed,
+)
 
 SYNTAXES = ["functional", "rdfxml", "owlxml", "turtle", "manchester", "obo"]
 FILE = Path("review/suggestions.owl")
@@ -27,13 +38,22 @@ CL_ROWS = [
     "CL:0000540 SubClassOf BFO:0000050 some UBERON:0000955",
     *(
         f"CL:{sub:07} SubClassOf CL:{sup:07}"
-        for sub, sup in [(66, 540), (84, 66), (236, 57), (182, 151), (187, 66)]
+        for sub, sup in [(66, 540), (84, 66), (57, 151), (182, 151), (187, 66)]
     ),
 ]
 
 
 def edit(oracle, syntax, *edits):
     oracle.ask("edit", FILE.resolve(), syntax, FILE.resolve(), *edits)
+
+
+def obo_shed(rows, more=""):
+    """OWLAPI writes OBO syntax only for terms with OBO's kind of IRI."""
+    labels = "".join(
+        f' AnnotationAssertion(rdfs:label :{name} "{name}")'
+        for name in set(re.findall(r":(\w+)", SHED + more))
+    )
+    return offer(write(Path(), "shed.ofn", ofn(SHED + more + labels).replace(T, OBO + "SHED_")), rows)
 
 
 def round_trip(cli, oracle, source, rows, parent, syntax):
@@ -59,7 +79,7 @@ def round_trip(cli, oracle, source, rows, parent, syntax):
     return exported
 
 
-@pytest.mark.parametrize("syntax", SYNTAXES)
+@pytest.mark.parametrize("syntax", SYNTAXES[:-1])
 @pytest.mark.parametrize("iri", ["<urn:test>", ""], ids=["named", "no-iri"])
 def test_every_edit_in_every_syntax(cli, oracle, tmp_path, iri, syntax):
     source = write(tmp_path, "shed.ofn", ofn(SHED, iri))
@@ -67,9 +87,8 @@ def test_every_edit_in_every_syntax(cli, oracle, tmp_path, iri, syntax):
 
 
 @pytest.mark.parametrize("syntax", SYNTAXES)
-def test_an_obo_source(cli, oracle, tmp_path, syntax):
-    text = ORCHARD.read_text().replace("ontology: http://example.org/orchard", "ontology: orch")
-    source = write(tmp_path, "orch.obo", text.replace("idspace: ORCH", "idspace: UNUSED"))
+def test_an_obo_source(cli, oracle, syntax):
+    source = orchard_with_obo_iris("orch.obo")
     assert len(round_trip(cli, oracle, source, ORCHARD_ROWS, "'culinary herb leaf'", syntax)) == 2
 
 
@@ -77,7 +96,7 @@ def test_an_obo_source(cli, oracle, tmp_path, syntax):
 @pytest.mark.parametrize("syntax", ["rdfxml", "manchester"])
 def test_a_real_project_with_imports(cli, oracle, tmp_path, syntax):
     project = shutil.copytree(DATA / "cl" / "project-2015", tmp_path / "cl", copy_function=shutil.copyfile)
-    assert len(round_trip(cli, oracle, project / "cl-edit.owl", CL_ROWS, "CL:0000066", syntax)) == 2
+    assert len(round_trip(cli, oracle, project / "cl-edit.owl", CL_ROWS, "CL:0000183", syntax)) == 2
 
 
 def test_an_axiom_moved_into_the_copy_of_a_gzipped_source_is_exported(cli, oracle, tmp_path):
@@ -91,7 +110,7 @@ def test_an_axiom_moved_into_the_copy_of_a_gzipped_source_is_exported(cli, oracl
 def test_saving_decides_nothing(cli, oracle, syntax):
     hard = ["Part and in some Roof SubClassOf Wood", "in some Beam SubClassOf Metal", "tack Type Nail"]
     hard += ["Beam EquivalentTo Part and Oak", "Beam EquivalentTo Wood and in some Roof"]
-    ids = shed([*ROWS, *hard, "Nail SubClassOf in some (Oak and Beam)"], " ClassAssertion(:Part :tack)")
+    ids = obo_shed([*ROWS, *hard, "Nail SubClassOf in some (Oak and Beam)"], " ClassAssertion(:Part :tack)")
     edit(oracle, syntax)
     report = outcome(cli)
     assert (report["pending"], report["recorded"]) == (set(ids), [])
@@ -100,7 +119,7 @@ def test_saving_decides_nothing(cli, oracle, syntax):
 
 @pytest.mark.parametrize("syntax", SYNTAXES)
 def test_a_file_cut_short_anywhere_decides_nothing(oracle, syntax):
-    ids = shed([*ROWS, "Wood SubClassOf Shed"])
+    ids = obo_shed([*ROWS, "Wood SubClassOf Shed"])
     edit(oracle, syntax)
     whole, ontology = FILE.read_bytes(), owlembed.load("shed.ofn")
     line_ends = [i + 1 for i, byte in enumerate(whole) if byte == 10]

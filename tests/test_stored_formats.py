@@ -7,8 +7,10 @@ from pathlib import Path
 import pytest
 
 import owlembed
+from tests.test_review_folder import fill_sheet, outcome, set_status, sheet
 
-VERSIONS = sorted(Path(__file__).with_name("stored").iterdir())
+STORED = Path(__file__).with_name("stored")
+VERSIONS = sorted(STORED.glob("v*"))
 
 
 @pytest.mark.parametrize("stored", VERSIONS, ids=lambda path: path.name)
@@ -19,3 +21,33 @@ def test_a_stored_model_and_review_folder_still_work(stored, tmp_path):
         assert {row["id"] for row in csv.DictReader(sheet, dialect="excel-tab")} <= {row.id for row in found}
     folder = shutil.copytree(stored / "review", tmp_path / "review")
     assert owlembed.write_review(found, ontology, folder).read_text().count('"pending"') == 12
+
+
+def test_decisions_are_read_from_a_folder_of_version_1(cli, tmp_path):
+    shutil.copytree(STORED / "v1", tmp_path, dirs_exist_ok=True)
+    rows = sheet(tmp_path / "review")
+    ids, listed = [row["id"] for row in rows], owlembed.open_review("review").pending
+    assert [(str(s.rank), s.id, str(s.score), s.text, s.evidence) for s in listed] == [
+        tuple(row[key] for key in ("rank", "id", "score", "text", "evidence")) for row in rows
+    ]
+    fill_sheet({ids[0]: "yes"})
+    set_status(ids[1], None)
+    report = outcome(cli)
+    assert (report["accepted"], report["rejected"], report["pending"]) == ({ids[0]}, {ids[1]}, set(ids[2:]))
+    assert rows[0]["evidence"] in Path("review/accepted.owl").read_text()
+
+
+def test_a_folder_of_version_2_with_a_ledger_of_version_1(cli, tmp_path):
+    shutil.copytree(STORED / "review-v2", tmp_path, dirs_exist_ok=True)
+    review = owlembed.open_review("review")
+    assert review.recorded == []
+    assert [(e.text, e.who, e.reason) for e in review.accepted] == [
+        ("Beam SubClassOf Oak", "curator", '=“so”, "said"')
+    ]
+    assert [(e.text, e.reason) for e in review.rejected] == [("Joist SubClassOf Beam", "deleted")]
+    assert [pair[0].text for pair in review.conflicts] == ["Nail SubClassOf Metal"]
+    assert [(row.rank, row.score, row.evidence) for row in review.pending] == [(4, 0.5, "a reason")]
+    review.export()
+    assert owlembed.load("review/accepted.owl").documents[0].axiom_annotations == (
+        owlembed.load(STORED / "review-v2/review/accepted.owl").documents[0].axiom_annotations
+    )

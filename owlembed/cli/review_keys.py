@@ -86,7 +86,7 @@ def ask(review: Review) -> None:
             return
         elif key == "w":
             print("Reason for the next decision: ", end="", flush=True)
-            reason = sys.stdin.readline().strip()
+            reason, keys = sys.stdin.readline().strip(), _keys()  # what was typed ahead decides nothing
             continue
         elif key in _DECIDING:
             done.append(review.ledger.state(queue[place]))

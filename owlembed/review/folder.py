@@ -55,9 +55,8 @@ def prepare_folder(folder: Path, ontology: Ontology, progress: Progress = SILENT
     review = open_review(folder, ontology if same else None)
     if review.recorded:
         review.export()
-        progress.note(
-            f"collected {len({e.axiom for e in review.recorded}):,} decisions into {folder / LEDGER}"
-        )
+    if collected := {entry.axiom for entry in review.recorded if entry.decision != entry.was}:
+        progress.note(f"decisions collected into {folder / LEDGER}: {len(collected):,}")
     for note in review.notes:
         progress.note(note)
     if review.problems:

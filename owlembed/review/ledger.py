@@ -85,15 +85,15 @@ class Entry:
             raise ValueError(f"it has format version {cells[-1]}, for which owlembed needs an upgrade")
         if len(cells) != len(COLUMNS):
             raise ValueError(f"it has {len(cells)} tab-separated columns, not {len(COLUMNS)}")
-        row = dict(zip(COLUMNS, map(from_text, cells), strict=True))
+        row = dict(zip(COLUMNS, cells, strict=True))
         details = dict(json.loads(row["details"] or "{}"))
         return cls(
             read_axiom(row["axiom"]),
             Decision(row["decision"]),
             row["via"],
-            row["reason"],
+            from_text(row["reason"]),
             Decision(row["was"]),
-            row["who"],
+            from_text(row["who"]),
             datetime.fromisoformat(row["when"]).astimezone(UTC),
             row["list"],
             row["text"],

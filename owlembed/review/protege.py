@@ -43,25 +43,28 @@ class SavedList:
     def __init__(self, path: Path, manifest: Manifest, ontology: Ontology, found: Findings) -> None:
         self.path, self.manifest, self.ontology, self.found = path, manifest, ontology, found
         self.known = set().union(*ontology.entities.values())
-        self.document = document = self._read(path, whole=True)
+        self.document = document = read_document(path, whole=True)
+        declared = set().union(*document.entities.values())  # before RDF's axioms add the names they use
+        self._finish(document)
         iris: dict[str, str] = {}
         if document.syntax == "OBO":  # it keeps only the last part of an IRI
             listed = [name for axiom in manifest.axioms.values() for name in names_in(axiom)]
             by_name = {short_name(iri): iri for iri in (*sorted(self.known), *listed)}
-            strange = set().union(*document.entities.values()) - self.known
-            iris = {iri: by_name.get(short_name(iri), iri) for iri in strange}
+            iris = {iri: by_name.get(short_name(iri), iri) for iri in declared - self.known}
+        labels = {iris.get(iri, iri): one_line(text[1]) for iri, text in document.annotations.get(LABEL, ())}
+        self.declared = {iris.get(iri, iri) for iri in declared}
+        if document.syntax == "OBO":  # only its name shows that a term has a stanza
+            self.declared -= ontology.names.labels.keys() - labels.keys()
+        elif document.syntax == "Manchester":
+            self.declared = {s[1][1] for s, _ in document.statements if s[0] == "Declaration"}
         self.axioms = {
             substitute(axiom, iris): document.axiom_annotations.get(axiom, [])
             for axiom in sorted(document.axioms, key=repr)
         }
-        self.declared = {iris.get(s[1][1], s[1][1]) for s, _ in document.statements if s[0] == "Declaration"}
         found.annotations |= self.axioms
-        for iri, label in document.annotations.get(LABEL, ()):
-            if iris.get(iri, iri) not in self.known:
-                found.labels[iri] = one_line(label[1])
+        found.labels |= {iri: label for iri, label in labels.items() if iri not in self.known}
 
-    def _read(self, path: Path, whole: bool = False) -> Document:
-        document = read_document(path, whole=whole)
+    def _finish(self, document: Document) -> Document:
         if document.finish:
             entities = self.ontology.entities
             document.finish({kind: iris | document.entities[kind] for kind, iris in entities.items()})
@@ -75,7 +78,7 @@ class SavedList:
         if not any(list_iri(iri, listed) in (document.iri or "") for iri in imports):
             return "is not the list that was last written to this folder"
         data = read_bytes(self.path)[0].replace(b"\r\n", b"\n")
-        terms = {name for axiom in listed for name in names_in(axiom)} & self.known
+        terms = {name for a in listed if _can_hold(document.syntax, a) for name in names_in(a)} & self.known
         if terms - self.declared or not re.search(_ENDINGS.get(document.syntax, b""), data, re.DOTALL):
             return "looks cut short"
         return "has statements that give no axiom" if document.unused and document.syntax != "OBO" else None
@@ -86,7 +89,11 @@ class SavedList:
             return {}
         folder, ids = self.path.parent, set(map(axiom_id, absent))
         names = (f"{COPIES}/{path.name}" for path in sorted(folder.glob(f"{COPIES}/[0-9]*")))
-        copies = [self._read(folder / name) for name in names if not self.manifest.is_untouched(folder, name)]
+        copies = [
+            self._finish(read_document(folder / name))
+            for name in names
+            if not self.manifest.is_untouched(folder, name)
+        ]
         moved: dict[Compound, list[tuple[str, Term]]] = {}
         for source in (*self.ontology.documents, *copies):
             noted = source.axiom_annotations
