@@ -1,5 +1,6 @@
 """What `suggest` makes of earlier decisions."""
 
+import shutil
 from pathlib import Path
 
 import pytest
@@ -134,3 +135,12 @@ def test_decisions_about_a_new_term(cli, suggest):
         list(owlembed.load("review/accepted.owl").names.labels.values()).count(["damson tree pruning"]) == 1
     )
     assert PLUM in texts(suggest())
+
+
+def test_a_colleague_needs_only_the_ledger(cli, suggest):
+    offer(ORCHARD, [PLUM], "mine")
+    outcome(cli, "--reject", 1, folder="mine")
+    write(Path(), "orchard.review/decisions.tsv", Path("mine/decisions.tsv").read_bytes())
+    shutil.rmtree("mine")
+    assert PLUM not in texts(suggest("-q", QUERY)) + texts(suggest())
+    assert len(outcome(cli, folder="orchard.review")["rejected"]) == 1

@@ -13,7 +13,7 @@ def review(
     folder: Annotated[
         Path, Argument(metavar="DIR", help="A folder that `suggest` wrote.", show_default=False)
     ],
-    more: Annotated[list[str] | None, Argument(metavar="[ID...]", hidden=True)] = None,
+    more: Annotated[list[str] | None, Argument(metavar="ID", hidden=True)] = None,
     accept: Annotated[
         list[str] | None, Option(metavar="ID", help="Accept a suggestion, by its id or rank, or any axiom.")
     ] = None,
