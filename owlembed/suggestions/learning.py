@@ -1,17 +1,20 @@
 """A scorer that takes a curator's decisions into account. The model is not changed."""
 
+from collections.abc import Iterable
 from dataclasses import replace
 
 import numpy as np
 
 from owlembed.logic.inclusions import inclusions
-from owlembed.logic.terms import Compound
+from owlembed.logic.normal import nominal
+from owlembed.logic.terms import Compound, names_in
 from owlembed.model import Model
 from owlembed.ontology import Ontology
 from owlembed.ranking.feedback import Feedback
 from owlembed.ranking.scoring import Scorer, by_subject
 from owlembed.ranking.shortlist import Pairs
 from owlembed.suggestions.candidates import as_pair
+from owlembed.suggestions.request import Request
 from owlembed.suggestions.results import Decided
 
 
@@ -38,13 +41,25 @@ def _grown(ontology: Ontology, axioms: list[Compound]) -> Ontology:
     return grown
 
 
-def informed_scorer(ontology: Ontology, model: Model, decided: Decided) -> Scorer:
-    if model.fingerprint != ontology.fingerprint or not decided.withheld:
-        return model.scorer(ontology)  # which refuses a stale model
+def _bears_on(ontology: Ontology, request: Request, triples: Iterable[tuple[int, int, int]]) -> bool:
+    """Whether an axiom is about a superclass of a term of the query, or leads to a subclass of one."""
+    if request.query is None:
+        return request.new_term is None
+    ids, above = ontology.forms.concept_ids, ontology.reasoner.above
+    asked = {ids[term] for iri in names_in(request.query) for term in (iri, nominal(iri)) if term in ids}
+    over = set().union(*(above[concept] for concept in asked))
+    return any(subject in over or asked & above[target] for subject, _, target in triples)
+
+
+def informed_scorer(ontology: Ontology, model: Model, decided: Decided, request: Request) -> Scorer:
+    """A query that no accepted axiom bears on is spared a new classification: vetting alone heeds them."""
+    model.check_fits(ontology)
+    ontology.keep()
     accepted, rejected = _triples(ontology, decided.accepted), _triples(ontology, decided.rejected)
-    grown = _grown(ontology, list(accepted))
-    fits = grown.forms.concepts == ontology.forms.concepts and grown.forms.roles == ontology.forms.roles
-    if grown is ontology or not fits:
+    wanted = accepted and _bears_on(ontology, request, accepted.values())
+    grown = _grown(ontology, list(accepted)) if wanted else ontology
+    forms = ontology.forms
+    if grown is ontology or (grown.forms.concepts, grown.forms.roles) != (forms.concepts, forms.roles):
         scorer = model.scorer(ontology)
     else:
         scorer = replace(model, fingerprint=grown.fingerprint, context=None).scorer(grown)

@@ -80,7 +80,7 @@ def answer(
     progress.step("Ranking candidates")
     query, new_term, kinds, top = request
     with paused_gc():
-        scorer = informed_scorer(ontology, model, decided)
+        scorer = informed_scorer(ontology, model, decided, request)
         if new_term is not None:
             return _place(scorer, new_term, kinds or _DEFAULT_KINDS, top, decided, progress)
         if query is not None:
