@@ -43,13 +43,10 @@ class Consequences:
             self._inherited[node] = [n for n in names if n in lowest], set().union(*over.values())
         return self._inherited[node]
 
-    def _own_terms(self, node: int) -> list[Term]:
+    def own_terms(self, node: int) -> list[Term]:
         problem, inherited = self._problem, self.inherited(node)[1]
         owners = [c for c in problem.above(node) & self._owned.keys() if problem.terms[c] not in inherited]
         return [problem.real.get(term, term) for owner in sorted(owners) for term in self._owned[owner]]
-
-    def owns_edge(self, node: int) -> bool:
-        return any(term in self._problem.edges for term in self._own_terms(node))
 
     def parts(self, node: int) -> tuple[list[Term], list[Link]]:
         """The kept conjuncts of a node's bound, and the links whose fillers are still to be bounded."""
@@ -60,7 +57,7 @@ class Consequences:
             elif BOTTOM in problem.above(node):
                 self._parts[node] = [NOTHING], []
             else:
-                names, terms = self.inherited(node)[0], self._own_terms(node)
+                names, terms = self.inherited(node)[0], self.own_terms(node)
                 links = [link for term in terms if term in problem.edges for link in problem.shown(term)]
                 self._parts[node] = [*names, *(term for term in terms if not problem.hides(term))], links
         return self._parts[node]

@@ -6,23 +6,31 @@ no longer derive together is read from the reasoner, and added as further condit
 """
 
 from collections import defaultdict
+from collections.abc import Iterable
 from functools import cache
 from typing import Any, NamedTuple
 
+import networkx as nx
+
 from owlembed.forgetting.conditions import Conditions, Rule
 from owlembed.forgetting.consequences import Consequences
+from owlembed.forgetting.cycles import dependencies
 from owlembed.forgetting.ledger import Reason
 from owlembed.forgetting.problem import Problem, hidden_parts
 from owlembed.logic.canonical import Link
 from owlembed.logic.expressions import conjunction, conjuncts
 from owlembed.logic.inclusions import Inclusion
 from owlembed.logic.normal import BOTTOM
-from owlembed.logic.terms import NOTHING, OR, SOME, Term
+from owlembed.logic.terms import NOTHING, ONE_OF, OR, SOME, Term
 
 
 class Elimination(NamedTuple):
     inclusions: list[Inclusion]
     ranges: list[tuple[str, Term]]
+
+
+def _reached(graph: "nx.DiGraph[int]", starts: Iterable[int]) -> set[int]:
+    return {node for layer in nx.bfs_layers(graph, list(starts)) for node in layer}
 
 
 class _Eliminator:
@@ -69,25 +77,25 @@ class _Eliminator:
     def guard_individuals(self) -> None:
         """A bound is fixed, but what is known of an individual can depend on who refers to it."""
         problem, full = self.problem, self.problem.full
+        individuals = full.graph.nominals
+        graph = dependencies(
+            (end for _, end in problem.edges.values()), lambda n: (m for _, m in full.links(n))
+        )
+        near = _reached(graph.reverse(copy=False), [n for n in graph if problem.above(n) & individuals])
+        severed = set()
         for edge, (_, node) in problem.edges.items():
-            individuals = sorted(problem.above(node) & full.graph.nominals - {node})
-            varies = full.individuals_vary and full.reaches_individual(node)
-            if edge[1] not in problem.hidden:
-                if individuals or varies:
-                    problem.real[edge] = (SOME, edge[1], self.stand_in(edge[2], "nominal"))
-                continue
-            if varies:
-                problem.ledger.lose(problem.sources[edge], "weakened", "ObjectOneOf")
-            if node in full.graph.inhabited:
-                parts = conjuncts(problem.meaning(node))
-                parts = [
-                    part
-                    for part in parts
-                    if part[0] != SOME or part in problem.edges or not problem.hides(part)
-                ]
-                self.clauses += [
-                    (problem.terms[i], part) for i in individuals for part in parts if part[0] != OR
-                ]
+            varies = node in near and full.individuals_vary
+            if edge[1] in problem.hidden:
+                severed.add(node)
+                if varies:
+                    problem.ledger.lose(problem.sources[edge], "weakened", ONE_OF)
+            elif varies or problem.above(node) & individuals:
+                problem.real[edge] = (SOME, edge[1], self.stand_in(edge[2], "nominal"))
+        # What a hidden property told of an individual has to be said outright.
+        for node in sorted({i for n in _reached(graph, severed) for i in problem.above(n) & individuals}):
+            parts = [problem.terms[c] for c in sorted(problem.above(node) & problem.terms.keys())]
+            parts = [part for part in parts if isinstance(part, str) or part[0] == ONE_OF]
+            self.clauses += [(problem.terms[node], part) for part in (*parts, *self.upper.own_terms(node))]
 
     def ranges(self) -> tuple[list[tuple[str, int]], list[tuple[str, Term]]]:
         """The ranges that are to be bounded, and those that also need a helper."""
@@ -100,7 +108,9 @@ class _Eliminator:
             bounded += [(sub, node) for sub in roles]
             if roles and problem.hides(term):
                 inherited = self.upper.inherited(node)[1]
-                chained = problem.properties.chains and self.upper.owns_edge(node)
+                chained = problem.properties.chains and any(
+                    t in problem.edges for t in self.upper.own_terms(node)
+                )
                 if chained or any(problem.terms[c] not in inherited for c in problem.above(node) & tested):
                     helper = self.stand_in(term, "range")
                     helped += [(sub, helper) for sub in roles]
@@ -164,7 +174,8 @@ class _Eliminator:
         return real or all(part in inherited or not problem.hides(part) for part in conjuncts(filler))
 
     def run(self) -> Elimination:
-        self.guard_individuals()
+        if self.problem.full.graph.nominals:
+            self.guard_individuals()
         bounded, ranges = self.ranges()
         self.file_clauses()
         self.follow_links()

@@ -1,6 +1,6 @@
 """The clauses of one forgetting, tied to the nodes of a reasoner over the whole ontology."""
 
-from collections.abc import Iterator, Set
+from collections.abc import Iterable, Iterator, Set
 from typing import Any
 
 from owlembed.forgetting.clauses import RANGE, Clauses
@@ -8,7 +8,7 @@ from owlembed.forgetting.hierarchy import Hierarchy
 from owlembed.forgetting.ledger import Ledger
 from owlembed.forgetting.properties import Properties
 from owlembed.logic.canonical import Canonical, Link
-from owlembed.logic.expressions import conjunction, conjuncts, fillers, folded, mentions, some
+from owlembed.logic.expressions import EXACT, MIN, conjunction, folded, mentions, some
 from owlembed.logic.inclusions import inclusions
 from owlembed.logic.normal import BOTTOM, TOP
 from owlembed.logic.normalize import respelt
@@ -48,7 +48,8 @@ class Problem:
 
         self.edges: dict[Any, Link] = {}
         self.sources: dict[Term, Compound] = {}
-        self.fillers = {full.node(term): term for _, term in self.ranges}
+        ranges = sorted((axiom[2] for axiom in (*kept_axioms, *restated) if axiom[0] == RANGE), key=repr)
+        self.fillers = {full.node(term): folded(term) for term in ranges}
         for (_, sup), source in (*self.inclusions.items(), *self.ranges.items()):
             for edge in hidden_parts(sup, self.hidden):
                 if edge[0] == SOME and self.hides(edge):
@@ -56,9 +57,12 @@ class Problem:
                     self.fillers[full.node(edge[2])] = edge[2]
         self._hidden_ends = {node for edge, (_, node) in self.edges.items() if self.hides(edge[2])}
         self.bypassing = {full.role(role) for word, role in properties.broken if word}
+        starts = {word[:end] for word, _ in properties.broken for end in range(2, len(word))}
+        self.bypassing |= {full.role(name) for name, word in properties.prefixes.items() if word in starts}
         """The roles that a chain leads to which the result will not have."""
-        if self.bypassing:  # a path may then end in any filler of the ontology
-            self.fillers |= {full.node(term): folded(term) for term in _fillers(kept_axioms, restated)}
+        severed = full.graph.nominals and any(edge[1] in self.hidden for edge in self.edges)
+        if self.bypassing or severed:  # any filler of the ontology may then have to be spelt out
+            self.fillers |= {full.node(term): folded(term) for term in _fillers([*kept_axioms, *restated])}
 
         concepts = full.forms.concepts
         made_up = {c for c in concepts if isinstance(c, str) and c.startswith(HELPER)} - classes - self.hidden
@@ -92,8 +96,10 @@ class Problem:
     def supers(self, role: int) -> list[str]:
         """The lowest kept properties that are over a role."""
         if role not in self._supers:
-            name, *more = self.word(role)
-            self._supers[role] = [] if more else self.properties.hierarchy.nearest(name, up=True)
+            # The beginning of a chain has super-properties if the rest is reflexive.
+            words = map(self.word, self.full.roles.above(role)) if self.word(role)[1:] else [self.word(role)]
+            nearest = self.properties.hierarchy.nearest
+            self._supers[role] = sorted({r for name, *more in words if not more for r in nearest(name, True)})
         return self._supers[role]
 
     def onward(self, link: Link) -> list[Link]:
@@ -120,10 +126,17 @@ class Problem:
         return [link for link in links if self.supers(link[0])]
 
 
-def _fillers(*groups: Any) -> list[Term]:
-    found = set()
-    for axiom in (axiom for group in groups for axiom in group):
-        rights = [axiom[2]] if axiom[0] == RANGE else [sup for _, sup in inclusions(axiom) or ()]
-        found.update(rights * (axiom[0] == RANGE))
-        found.update(f for sup in rights for part in conjuncts(sup) for f in fillers(respelt(part)))
+def _fillers_in(term: Term) -> Iterator[Term]:
+    term = respelt(term)
+    if term[0] in (SOME, MIN, EXACT):
+        yield term[-1]
+    for part in term[1:] if term[0] == AND else term[-1:] if term[0] in (SOME, MIN, EXACT) else ():
+        yield from _fillers_in(part)
+
+
+def _fillers(axioms: Iterable[Compound]) -> list[Term]:
+    found = set[Term]()
+    for axiom in axioms:
+        for sup in [axiom[2]] if axiom[0] == RANGE else [sup for _, sup in inclusions(axiom) or ()]:
+            found.update(_fillers_in(sup))
     return sorted((term for term in found if not isinstance(term, str)), key=repr)

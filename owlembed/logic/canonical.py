@@ -72,16 +72,6 @@ class Canonical(Reasoner):
         """Whether a class's having a member can tell something new about an individual."""
         return bool(self.graph.nominals and self.above and self._near_nominals())
 
-    def reaches_individual(self, node: int) -> bool:
-        queue, seen = [node], {node}
-        for current in queue:
-            if self.graph.above[current] & self.graph.nominals:
-                return True
-            fresh = {filler for _, filler in self.links(current)} - seen
-            seen |= fresh
-            queue += fresh
-        return False
-
     def holds(self, node: int, term: Term) -> bool:
         """Whether the node is under the expression."""
         above = self.graph.above[node]

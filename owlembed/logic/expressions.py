@@ -1,6 +1,6 @@
 """Builds class expressions with ⊓ and ⊔ flattened and ⊤ and ⊥ folded away."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence, Set
+from collections.abc import Callable, Iterable, Sequence, Set
 from typing import Any
 
 from owlembed.logic.terms import AND, NOT, NOTHING, OR, SOME, THING, Term, make, names_in
@@ -40,16 +40,6 @@ def some(roles: Sequence[str], filler: Term) -> Any:
     for role in reversed(roles) if filler != NOTHING else ():
         filler = (SOME, role, filler)
     return filler
-
-
-def fillers(term: Term) -> Iterator[Term]:
-    """The fillers of the existential restrictions in the EL part of an expression, at any depth."""
-    for part in conjuncts(term):
-        if part[0] == SOME:
-            yield part[2]
-            yield from fillers(part[2])
-        elif part[0] == AND:
-            yield from fillers(part)
 
 
 def bound(term: Any, upper: bool, hidden: Set[str], of_class: Callable[[str, bool], Term]) -> Any:

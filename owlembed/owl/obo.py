@@ -139,7 +139,7 @@ class _Reader:
             subject = self.iri(ids[0])
             metadata = stanza.kind == "Typedef" and subject in self.metadata
             document.entities["A" if metadata else _KINDS[stanza.kind]].add(subject)
-            if stanza.kind == "Typedef" and ":" not in ids[0]:
+            if stanza.kind == "Typedef" and ":" not in ids[0] and not subject.endswith("#" + ids[0]):
                 document.add((ASSERTION, OIO + "shorthand", subject, literal(ids[0])))
             if document.whole:
                 self.annotator.add_implied(subject, stanza)

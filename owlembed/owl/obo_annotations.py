@@ -20,6 +20,7 @@ from owlembed.owl.obo_syntax import QUOTED, Stanza, plain, qualifiers_of, unesca
 
 _XREF, _NAMESPACE = OIO + "hasDbXref", OIO + "hasOBONamespace"
 _TEXTS = {"name": LABEL, "comment": COMMENT, "namespace": _NAMESPACE}
+_KEYS = {**_TEXTS, "xref": _XREF}
 _SYNONYMS = {scope.upper(): f"{OIO}has{scope}Synonym" for scope in ("Exact", "Broad", "Narrow", "Related")}
 _REFERENCES = {"replaced_by": REPLACED_BY, "consider": OIO + "consider"}
 _MACROS = {"expand_expression_to": OBO + "IAO_0000424", "expand_assertion_to": OBO + "IAO_0000425"}
@@ -55,7 +56,7 @@ class Annotator:
     def notes(self, value: str) -> list[Compound]:
         """A line's qualifiers, as annotations."""
         return [
-            (ANNOTATION, self._iri(k) if ":" in k else _TEXTS.get(k, OIO + k), literal(unescape(text)))
+            (ANNOTATION, self._iri(k) if ":" in k else _KEYS.get(k, OIO + k), literal(unescape(text)))
             for k, text in qualifiers_of(value)
             if k not in _LOGICAL_QUALIFIERS
         ]
@@ -111,6 +112,7 @@ class Annotator:
                 document.entities["C"].add(merged)
                 document.add((ASSERTION, REPLACED_BY, merged, subject))
                 document.add((ASSERTION, DEPRECATED, merged, _flag("true")))
+                document.add((ASSERTION, OBO + "IAO_0000231", merged, OBO + "IAO_0000227"))  # terms merged
         elif tag in _REFERENCES:
             prop, target = _REFERENCES[tag], self._iri(plain(value))
         elif tag == "property_value":
