@@ -30,10 +30,10 @@ class Box2EL(Boxes):
             "dim": 200,
             "batch": 512,
             "rate": 0.01,
-            "margin": 0.15,
+            "margin": 0.05,
             "distance": 5.5,
             "negatives": 3,
-            "regularizer": 0.4,
+            "regularizer": 0.3,
         }
     )
 
