@@ -1,0 +1,69 @@
+"""A scorer that takes a curator's decisions into account. The model is not changed."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+
+import numpy as np
+
+from owlembed.logic.inclusions import inclusions
+from owlembed.logic.normal import nominal
+from owlembed.logic.terms import Compound, names_in
+from owlembed.model import Model
+from owlembed.ontology import Ontology
+from owlembed.ranking.feedback import Feedback
+from owlembed.ranking.scoring import Scorer, by_subject
+from owlembed.ranking.shortlist import Pairs
+from owlembed.suggestions.candidates import as_pair
+from owlembed.suggestions.request import Request
+from owlembed.suggestions.results import Decided
+
+
+def _triples(ontology: Ontology, axioms: list[Compound]) -> dict[Compound, tuple[int, int, int]]:
+    """(subject, role, target) for the axioms of the shapes that the ranker scores, about live terms."""
+    forms, live, found = ontology.forms, ontology.eligible | ontology.forms.nominal, {}
+    for axiom in axioms:
+        match inclusions(axiom):
+            case [(sub, sup)] if sub in forms.concept_ids and (pair := as_pair(forms, sup)):
+                if live[forms.concept_ids[sub]] and live[pair[1]]:
+                    found[axiom] = (forms.concept_ids[sub], *pair)
+    return found
+
+
+def _grown(ontology: Ontology, axioms: list[Compound]) -> Ontology:
+    """With those of the axioms that are safe. They add no concept, so the embedding still fits."""
+    reasoner = ontology.reasoner
+    with reasoner.what_if(ontology.constraints):
+        safe = {axiom for axiom in axioms if reasoner.judge(axiom, keep=True) == "new"}
+    if not safe:
+        return ontology
+    grown = ontology.with_axioms(ontology.axioms | safe)
+    grown.own_classes = ontology.own_classes
+    return grown
+
+
+def _bears_on(ontology: Ontology, request: Request, triples: Iterable[tuple[int, int, int]]) -> bool:
+    """Whether an axiom is about a superclass of a term of the query, or leads to a subclass of one."""
+    if request.query is None:
+        return request.new_term is None
+    ids, above = ontology.forms.concept_ids, ontology.reasoner.above
+    asked = {ids[term] for iri in names_in(request.query) for term in (iri, nominal(iri)) if term in ids}
+    over = set().union(*(above[concept] for concept in asked))
+    return any(subject in over or asked & above[target] for subject, _, target in triples)
+
+
+def informed_scorer(ontology: Ontology, model: Model, decided: Decided, request: Request) -> Scorer:
+    """A query that no accepted axiom bears on is spared a new classification: vetting alone heeds them."""
+    model.check_fits(ontology)
+    ontology.keep()
+    accepted, rejected = _triples(ontology, decided.accepted), _triples(ontology, decided.rejected)
+    wanted = accepted and _bears_on(ontology, request, accepted.values())
+    grown = _grown(ontology, list(accepted)) if wanted else ontology
+    forms = ontology.forms
+    if grown is ontology or (grown.forms.concepts, grown.forms.roles) != (forms.concepts, forms.roles):
+        scorer = model.scorer(ontology)
+    else:
+        scorer = replace(model, fingerprint=grown.fingerprint, context=None).scorer(grown)
+    if labels := dict.fromkeys(rejected.values(), False) | dict.fromkeys(accepted.values(), True):
+        examples = by_subject(scorer.context, scorer.embedding, Pairs(*np.array(list(labels), np.int64).T))
+        scorer.feedback = Feedback.fit(examples, np.array(list(labels.values())))
+    return scorer
