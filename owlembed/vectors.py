@@ -12,7 +12,7 @@ from owlembed.errors import UsageError
 from owlembed.logic.terms import HELPER
 from owlembed.model import Model
 from owlembed.ontology import Ontology, StrPath
-from owlembed.review.sheet import _as_text
+from owlembed.review.cells import as_text
 from owlembed.runtime import replacing
 
 KINDS = CLASS, INDIVIDUAL, ROLE = "class", "individual", "role"
@@ -60,7 +60,7 @@ def _write_table(found: Vectors, path: Path) -> None:
         for kind, iri, label, centre, offset, _ in zip(*found, strict=True):
             for member, numbers in enumerate(np.atleast_2d(np.concatenate([centre, offset], -1)).tolist(), 1):
                 texts = map("{:.9g}".format, numbers)  # enough digits to read the same float32 back
-                writer.writerow([kind, _as_text(iri), _as_text(label), *[member] * ensemble, *texts])
+                writer.writerow([kind, as_text(iri), as_text(label), *[member] * ensemble, *texts])
 
 
 def export(ontology: Ontology, model: Model, output: StrPath) -> Vectors:
