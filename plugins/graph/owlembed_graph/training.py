@@ -18,7 +18,7 @@ from owlembed_graph.triples import TripleModel
 
 FIRST_ROLE = 2
 """In a trained method's `weights["relations"]`, the roles follow `IS_A` and `TYPE`."""
-_MEMORY, _NETWORK_RATE = 0.999, 0.001
+_MEMORY, _NETWORK_RATE, _RESCALING = 0.999, 0.001, 1000
 
 
 def edge_loss(scores: Tensor, margin: float) -> Tensor:
@@ -77,14 +77,16 @@ class GraphRun:
         # The network takes the table's kind of step, weight by weight.
         for weight, slope, squares in zip(weights, others, self.squares.values(), strict=True):
             squares.mul_(_MEMORY).addcmul_(slope, slope)
-            spread = (squares / self.table.horizon).sqrt_().add_(1e-8)
+            spread = (squares * (self.table.weight / self.table.horizon)).sqrt_().add_(1e-8)
             weight.detach().addcdiv_(slope * left, spread, value=-_NETWORK_RATE)
         self.done += 1
         self._total += loss.detach()
 
     def advance(self, steps: int) -> float:
         self._total.zero_()
-        self._repeated(steps)
+        for done in range(0, steps, _RESCALING):
+            self._repeated(min(_RESCALING, steps - done))
+            self.table.rescale()
         return self._total.item() / steps
 
     def embedding(self) -> Embedding:

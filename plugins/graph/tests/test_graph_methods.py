@@ -142,8 +142,9 @@ def test_a_run_resumes_exactly_and_leaves_the_global_generator_alone(name):
     torch.rand(1)
     resumed, again, other = start(name), start(name), start(name, seed=1)
     resumed.restore(safetensors.torch.load(saved))
-    for run, steps in ((resumed, 10), (again, 20), (other, 20)):
-        run.advance(steps)
+    for run, times in ((resumed, 1), (again, 2), (other, 2)):
+        for _ in range(times):
+            run.advance(10)
         assert all(torch.equal(t, whole.state()[key]) for key, t in run.state().items()) == (run is not other)
 
 
