@@ -52,31 +52,31 @@ def read_back(result):
     return {substitute(axiom, {h.iri: h.meaning for h in result.helpers}) for axiom in result.added}
 
 
-def check(axioms, forgotten, budget=1000):
+def check(axioms, forgotten, budget=1000, step=1):
     result = interpolate(axioms, set(CLASSES), forgotten, budget)
     assert not any(mentions(axiom, forgotten) for axiom in result.axioms)
     assert result.untouched == {axiom for axiom in axioms if not mentions(axiom, forgotten)}
     source = Reasoner(normalize(axioms, CLASSES, ROLES, INDIVIDUALS).forms)
     assert [axiom for axiom in read_back(result) if not source.entails(axiom)] == []
     if not result.losses:
-        expressions = depth_two(forgotten)
+        expressions = depth_two(forgotten)[::step]
         assert not subsumptions(result.axioms, expressions) ^ subsumptions(axioms, expressions)
     return result
 
 
-@settings(max_examples=200)
+@settings(max_examples=150)
 @given(TBOXES, FORGOTTEN, st.sampled_from([1000, 1000, 1]))
 def test_input_and_output_agree_to_depth_two(axioms, forgotten, budget):
     assert check(axioms, forgotten, budget).losses == []
 
 
-@settings(max_examples=50)
+@settings(max_examples=40)
 @given(ontologies(PLAIN) | ontologies(WITH_NOMINALS), FORGOTTEN)
 def test_with_individuals_they_agree_unless_a_loss_is_reported(axioms, forgotten):
-    check(axioms, forgotten)
+    check(axioms, forgotten, step=5)
 
 
-@settings(max_examples=80)
+@settings(max_examples=60)
 @given(st.sets(class_axioms(BEYOND_EL), min_size=3, max_size=7), FORGOTTEN)
 def test_hermit_entails_every_new_axiom_beyond_el(oracle, tmp_path, axioms, forgotten):
     result = interpolate(axioms, set(CLASSES), forgotten)

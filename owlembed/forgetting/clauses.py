@@ -21,7 +21,7 @@ from owlembed.logic.expressions import (
 )
 from owlembed.logic.inclusions import Inclusion, inclusions
 from owlembed.logic.normalize import respelt
-from owlembed.logic.terms import AND, EQUIVALENT, INVERSE, NOT, NOTHING, OR, SOME, Compound, Term, make
+from owlembed.logic.terms import AND, EQUIVALENT, INVERSE, NOT, NOTHING, SOME, Compound, Term, make
 
 DISJOINT, RANGE = "DisjointClasses", "ObjectPropertyRange"
 
@@ -117,9 +117,14 @@ class Clauses:
                 return name
             case "ObjectSomeValuesFrom", str(role), filler:
                 return some([role], self._el(filler, right))
-            case head, *parts if head == AND or (head == OR and not right):
-                return (conjunction if head == AND else union)(self._el(part, right) for part in parts)
+            case "ObjectIntersectionOf", *parts:
+                return conjunction(self._el(part, right) for part in parts)
+            case "ObjectUnionOf", *parts if not right:
+                return union([self._hide(term), *(self._el(part, right) for part in parts)])
             case part:
                 self._parts[part, right] = None
-                self.hidden.add(name := self._ledger.alias(part))
-                return name
+                return self._hide(part)
+
+    def _hide(self, part: Term) -> str:
+        self.hidden.add(name := self._ledger.alias(part))
+        return name

@@ -41,6 +41,7 @@ class Conditions:
         self.definitions: list[Inclusion] = []
         """What is under each helper."""
         self._uses = Counter[int]()
+        self._obstacle: Reason = "cycle"
 
     def variable(self, key: Hashable) -> int:
         if key not in self.variables:
@@ -58,7 +59,7 @@ class Conditions:
         cut: dict[int, str] = {}
 
         def cut_at(variable: int) -> None:
-            cut[variable] = self._helper(variable, "cycle", [])
+            cut[variable] = self._helper(variable, self._obstacle, [])
 
         resolve(graph, self._single, self._cycle, cut_at, lambda v: isinstance(self._keys[v], str))
         for variable, helper in cut.items():
@@ -119,10 +120,12 @@ class Conditions:
     def _cycle(self, group: list[int]) -> bool:
         """Go round until the new expressions are all under old ones, as with a transitive property."""
         self.values.update({variable: [] for variable in group})
-        for _ in range(_ROUNDS if len(group) <= _LONGEST_CYCLE else 0):
+        self._obstacle = "cycle"
+        for turn in range(_ROUNDS if len(group) <= _LONGEST_CYCLE else 0):
             before = [self.values[variable] for variable in group]
             for variable in group:
                 if any(self._too_big(rule) is not None for rule in self.rules[variable]):
+                    self._obstacle = "budget" if turn < 2 else "cycle"
                     return False
                 self.values[variable] = self._expand(self.rules[variable])
             if before == [self.values[variable] for variable in group]:

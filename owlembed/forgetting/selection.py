@@ -39,7 +39,7 @@ def resolve(term: str, ontology: Ontology, kinds: str) -> str:
     if len(found) > 1:
         raise QueryError(f"{term} is ambiguous; use one of {', '.join(f'<{iri}>' for iri in sorted(found))}")
     if not found:
-        raise QueryError(problems[0])
+        raise QueryError(min(problems, key=lambda text: "did you mean" not in text))
     return found.pop()
 
 

@@ -69,8 +69,10 @@ class Canonical(Reasoner):
 
     @cached_property
     def individuals_vary(self) -> bool:
-        """Whether a class's having a member can tell something new about an individual."""
-        return bool(self.graph.nominals and self.above and self._near_nominals())
+        """Whether the members of a class can tell something new about an individual."""
+        self.above  # noqa: B018 - every concept must be saturated
+        nominals = self.graph.nominals
+        return bool(self._near_nominals()) or any(n >= 0 for n in self.graph.descendants(nominals) - nominals)
 
     def holds(self, node: int, term: Term) -> bool:
         """Whether the node is under the expression."""

@@ -108,7 +108,7 @@ def read_contents(
         )
     if unused := sum(len(document.unused) for document in whole):
         progress.note(
-            f"{unused:,} statements give no OWL axiom and are not written; see `owlembed normalize --list`"
+            f"statements that give no OWL axiom are not written ({unused:,}); see `normalize --list`"
         )
     if whole[1:]:
         progress.note(
