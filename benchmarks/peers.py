@@ -24,7 +24,7 @@ from tests.oracle import Oracle
 REPEATS, CPU = 3, torch.device("cpu")
 LOADERS = {
     "owlembed.load": "import owlembed; owlembed.load(sys.argv[1])",
-    "py-horned-owl": "import pyhornedowl; pyhornedowl.open_ontology_from_file(sys.argv[1], 'rdf').get_axioms()",
+    "py-horned-owl": "import pyhornedowl as h; h.open_ontology_from_file(sys.argv[1], 'rdf').get_axioms()",
     "owlready2": "import owlready2; owlready2.get_ontology('file://' + sys.argv[1]).load()",
 }
 

@@ -100,7 +100,8 @@ def after_an_edit(data: Path, folder: Path) -> None:
     path = unpacked(data / "go" / "go-2013-07-13.obo.gz", folder)
     os.environ["OWLEMBED_CACHE"] = str(folder / "cache")
     afresh = [measure([*OWLEMBED, command, path], folder).seconds for command in ("train", "suggest")]
-    stanza = "\n[Term]\nid: GO:900000{0}\nname: spindle pole {0}\nis_a: GO:0000922\nrelationship: part_of GO:0072686\n"
+    stanza = "\n[Term]\nid: GO:900000{0}\nname: spindle pole {0}\nis_a: GO:0000922\n"
+    stanza += "relationship: part_of GO:0072686\n"
     path.write_text(path.read_text() + "".join(map(stanza.format, range(10))))
     row(
         "GO",

@@ -14,8 +14,16 @@ from owlembed.plotting.canvas import canvas
 from owlembed.plotting.scene import scene
 
 family = owlembed.load(Path(__file__).with_name("family.ofn"))
-shared = {"dim": 2, "margin": 0, "negatives": 0, "steps": 5000, "rate": 0.02, "device": "cpu"}
-transbox = owlembed.train(family, recipe="paper", regularizer=0, least_offset=0.2, **shared)
+shared = {
+    "dim": 2,
+    "margin": 0,
+    "negatives": 0,
+    "steps": 5000,
+    "rate": 0.02,
+    "least_offset": 0.2,
+    "device": "cpu",
+}
+transbox = owlembed.train(family, recipe="paper", regularizer=0, **shared)
 elbe = owlembed.train(family, method="elbe", **shared)
 
 output = Path(sys.argv[1] if len(sys.argv) > 1 else "family.png")

@@ -12,23 +12,33 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
+    from owlembed.enhancement import enhance as enhance
     from owlembed.errors import OwlembedError as OwlembedError
+    from owlembed.evaluation.comparison import compare as compare
+    from owlembed.evaluation.complex import evaluate_complex as evaluate_complex
+    from owlembed.evaluation.complex_set import complex_axioms as complex_axioms
     from owlembed.evaluation.heldout import evaluate as evaluate
     from owlembed.evaluation.heldout import holdout as holdout
     from owlembed.evaluation.later import evaluate_later as evaluate_later
+    from owlembed.forgetting.forget import forget as forget
     from owlembed.model import Model as Model
     from owlembed.model import combine as combine
     from owlembed.model import load_model as load_model
     from owlembed.ontology import Ontology as Ontology
     from owlembed.ontology import load as load
+    from owlembed.plotting.boxes import plot_boxes as plot_boxes
+    from owlembed.plotting.curves import plot_curves as plot_curves
     from owlembed.review.folder import write_review as write_review
+    from owlembed.review.session import open_review as open_review
     from owlembed.runtime import Progress as Progress
     from owlembed.settings import Settings as Settings
     from owlembed.suggestions.results import Suggestion as Suggestion
     from owlembed.suggestions.results import Suggestions as Suggestions
     from owlembed.suggestions.suggest import suggest as suggest
     from owlembed.training.train import train as train
+    from owlembed.training.tuning import tune as tune
     from owlembed.training.update import update as update
+    from owlembed.vectors import export as export
 else:
     _MODULES = {
         "OwlembedError": "errors",

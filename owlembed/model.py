@@ -75,8 +75,11 @@ class Model:
     """The share of the normal forms that have changed since it was last trained in full."""
     context: Context | None = None
 
+    def fits(self, ontology: Ontology) -> bool:
+        return self.embedding.method.fingerprint(ontology) == self.fingerprint
+
     def check_fits(self, ontology: Ontology) -> None:
-        if ontology.fingerprint != self.fingerprint:
+        if not self.fits(ontology):
             raise ModelError(f"the model was not trained on {ontology.path} as it is now; train it again")
 
     def scorer(self, ontology: Ontology) -> Scorer:

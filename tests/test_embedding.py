@@ -7,12 +7,14 @@ from scipy import sparse
 
 import owlembed
 from owlembed.embedding.boxes import Box, add, intersect, overlap, penetration, protrusion
-from owlembed.embedding.softmax import Passes
+from owlembed.embedding.softmax import Passes, _softmax
 from owlembed.embedding.table import Table
 from owlembed.embedding.trainer import Trainer
 from owlembed.embedding.transbox import SCALE, RankingTransBox
 from owlembed.embedding.words import split_words, tokens
 from owlembed.owl.query import parse
+from owlembed.ranking import scoring, search
+from owlembed.ranking.context import Context
 from tests.helpers import T, inline
 
 
@@ -131,3 +133,44 @@ def test_every_normal_form_is_trained_and_individuals_are_points():
     assert sum(map(bool, before)) >= 4
     assert losses[-1] < losses[0]
     assert not trainer.embedding().box(("ObjectOneOf", T + "a")).offset.any()
+
+
+def test_the_written_out_softmax_is_cross_entropy():
+    generator = torch.Generator().manual_seed(0)
+    parts = [
+        torch.randn(shape, generator=generator, dtype=torch.float64, requires_grad=True)
+        for shape in ((3, 4), 3, (5, 4))
+    ]
+    places, excluded = torch.tensor([[0], [2], [4]]), torch.tensor([[1.0], [0], [1]], dtype=torch.float64)
+    logits = (parts[0] @ parts[2].T).index_put(
+        (torch.tensor([0, 2]), torch.tensor([0, 4])), torch.tensor(-math.inf).double()
+    )
+    expected = -torch.cat([parts[1][:, None], logits], dim=1).log_softmax(1)[:, 0]
+    assert torch.allclose(_softmax(*parts, places, excluded), expected)
+    assert torch.autograd.gradcheck(lambda *given: _softmax(*given, places, excluded), parts)
+
+
+def test_pooled_search_gives_exact_scores_and_most_of_the_best(orchard, model, monkeypatch):
+    context = Context.of(orchard, words=True)
+    found, ids = context.search(model.embedding), np.flatnonzero(orchard.eligible)
+    known, lefts = context.structure.ancestors, model.embedding.left_sides(ids)
+    exact = found.classes.best(lefts, known[ids], 3)
+    scores = model.embedding.compare(lefts, model.embedding.rights).numpy()
+    allowed = np.where(orchard.eligible & (known[ids].toarray() == 0), scores, -np.inf)
+    assert np.allclose(exact.scores, np.sort(allowed)[:, :-4:-1], atol=1e-2)
+    monkeypatch.setattr(search, "_POOL", 60)
+    monkeypatch.setattr(search, "_GROUP", 8)
+    pooled = found.pooled(found.classes, ids, known, 3)
+    assert np.allclose(pooled.scores, np.take_along_axis(allowed, pooled.columns, 1), atol=1e-2)
+    assert (pooled.columns[:, 0] == exact.columns[:, 0]).mean() > 0.8
+
+
+def test_threads_change_no_result(orchard, model, monkeypatch):
+    alone = owlembed.suggest(orchard, model, top=10)
+    monkeypatch.setattr(scoring, "_BATCH", 40)
+    monkeypatch.setattr(torch, "get_num_threads", lambda: 3)
+    monkeypatch.setattr(torch, "set_num_threads", lambda _: None)
+    shared = owlembed.suggest(orchard, model, top=10)
+    assert [(row.id, row.score) for row in shared] == [
+        (row.id, pytest.approx(row.score, abs=0.01)) for row in alone
+    ]

@@ -5,7 +5,7 @@ from scipy import sparse
 
 import owlembed
 from owlembed.evaluation.ranks import answer_ranks, metrics, ranks_among
-from tests.helpers import ORCHARD, T, save_axioms, write
+from tests.helpers import ORCHARD, T, axioms, inline, ofn, save_axioms, write
 
 MEASURES = {"hits@1", "hits@10", "hits@100", "mrr", "mean_rank", "median_rank", "auc"}
 
@@ -74,3 +74,63 @@ def test_a_later_release_that_fills_the_gaps(cli, orchard, model_folder, tmp_pat
     ]
     assert 0.06 <= found["subclass"]["confirmed@100"] <= 0.08
     assert (found["definition"]["added"], found["definition"]["mrr"]) == (0, None)
+
+
+def test_the_frequency_baseline_and_the_spread_of_a_comparison(cli, tmp_path):
+    facts = " ".join(
+        f"ClassAssertion({cls} :i{i})"
+        for i, cls in enumerate([":A", ":A", ":A", ":B", "owl:Thing", "owl:Thing"])
+    )
+    source = write(tmp_path, "_train_x", ofn("SubClassOf(:A :C) SubClassOf(:B :C)" + facts))
+    test = write(
+        tmp_path, "_test_x", ofn("ClassAssertion(:B :new) ClassAssertion(owl:Thing :i0) SubClassOf(:D :C)")
+    )
+    options = ["compare", source, "--test", test, "--method", "elbe:steps=5,dim=4", "--seeds", 2]
+    rows = cli(*options, "--rank-thing", "--json").json["methods"]
+    # B is behind A and Thing. For i0, A is filtered out, so Thing comes first.
+    tasks = rows["frequency"]["tasks"]
+    assert [tasks[task]["mrr"]["mean"] for task in ("membership", "subsumption")] == [pytest.approx(2 / 3), 1]
+    assert rows["elbe:steps=5,dim=4"]["tasks"]["all"]["mean_rank"]["sd"] > 0
+    plain = cli(*options)
+    assert [line.split()[:3] for line in plain.out.splitlines() if "frequency" in line] == [
+        ["frequency", "1.000", "0.500"]
+    ]
+
+
+def test_complex_tasks_rank_classes_and_the_test_sets_expressions():
+    ontology = inline("SubClassOf(:A ObjectSomeValuesFrom(:r :B)) SubClassOf(:C :D)")
+    model = owlembed.train(ontology, method="elbe", dim=1, steps=1, device="cpu")
+    forms, places = ontology.forms, {"A": 0, "B": 10, "C": 13, "D": 7.5, "r": 2}
+    model.embedding.values[2:, 0] = torch.tensor(
+        [places[name[len(T) :]] for name in (*forms.concepts[2:], *forms.roles)]
+    )
+    # ∃r.B lies at 8, ∃r.C at 11 and ∃r.A at -2.
+    test = axioms("""SubClassOf(ObjectSomeValuesFrom(:r :B) :B) SubClassOf(ObjectSomeValuesFrom(:r :A) :A)
+        SubClassOf(:A ObjectSomeValuesFrom(:r :C))""")
+    tasks = owlembed.evaluate_complex(ontology, model, test)["tasks"]
+    ranks = {
+        task: (found["n"], found["raw"]["mean_rank"], found["filtered"]["mean_rank"])
+        for task, found in tasks.items()
+    }
+    assert ranks.pop("all")[0] == 6
+    assert ranks == {
+        "* ⊑ ?A": (2, 1.5, 1.5),
+        "?A ⊑ *": (1, 4, 4),
+        "* ⊑ ?C": (1, 3, 2),
+        "?C ⊑ *": (2, 1.5, 1.5),
+    }
+
+
+def test_a_complex_test_set_is_saved_and_reused(cli, model_folder):
+    made = cli(
+        "evaluate", ORCHARD, "--complex", "--save-test", "set.txt", "--model", model_folder, "--json"
+    ).json
+    assert (
+        made
+        == cli("evaluate", ORCHARD, "--complex", "--test", "set.txt", "--model", model_folder, "--json").json
+    )
+    assert made["tasks"]["all"]["n"] > 0
+    refused = cli(
+        "evaluate", ORCHARD, "--complex", "--test", "set.txt", "--method", "box2el", "--set", "steps=1"
+    )
+    assert "box2el cannot score a nested expression" in refused.err

@@ -12,7 +12,7 @@ import owlembed
 from owlembed.errors import QueryError
 from owlembed.logic.normal import CLASS_FORMS
 from owlembed.registry import installed_methods, load_method
-from tests.helpers import ORCHARD, ROOT, assert_sound, every_form, ofn, write
+from tests.helpers import ORCHARD, ROOT, assert_sound, every_form, inline, ofn, write
 
 QUICK = {"dim": 16, "steps": 30, "batch": 64, "recipe": "paper", "device": "cpu"}
 QUERIES = {
@@ -133,3 +133,14 @@ def test_the_similarity_loss_ranks_individuals_by_its_logit(name, tmp_path):
     assert torch.allclose(scores, centre[rows[:, 0]] @ centre.T + offset.mean(1), atol=1e-4)
     assert np.array_equal(scores[:, ontology.forms.named].argmax(1) + 2, rows[:, 1])
     assert [row.kind for row in owlembed.suggest(ontology, model, query="cat0 Type ?")] == ["type"]
+
+
+def test_a_graph_model_goes_stale_on_axioms_outside_el():
+    plain, more = (
+        inline("SubClassOf(:A :B) SubClassOf(:B ObjectSomeValuesFrom(:r :C))" + extra)
+        for extra in ("", "SubClassOf(:A ObjectAllValuesFrom(:r :B))")
+    )
+    assert [owlembed.train(plain, method=name, **QUICK).fits(more) for name in ("elbe", "owl2vec")] == [
+        True,
+        False,
+    ]

@@ -10,6 +10,16 @@ import pytest
 
 from tests.helpers import ROOT, ofn, write
 
+OFFLINE = ["--no-deps", "--no-build-isolation", "--no-index"]
+PIP = [sys.executable, "-m", "pip"]
+
+
+def git_url(source):
+    git = ["git", "-C", source, "-c", "user.name=test", "-c", "user.email=test@example.org"]
+    for step in (["init"], ["add", "."], ["commit", "-m", "test"]):
+        run(*git, *step)
+    return f"git+{source.as_uri()}"
+
 
 def run(*command, **options):
     return subprocess.run(
@@ -23,16 +33,12 @@ def test_an_installed_copy_runs_the_main_job(tmp_path, route):
     shutil.copytree(ROOT / "owlembed", source / "owlembed", ignore=shutil.ignore_patterns("__pycache__"))
     for name in ("pyproject.toml", "README.md", ".gitignore"):
         shutil.copy(ROOT / name, source)
-    pip, offline = [sys.executable, "-m", "pip"], ["--no-deps", "--no-build-isolation", "--no-index"]
     if route == "wheel":
-        run(*pip, "wheel", *offline, "--wheel-dir", tmp_path, source)
+        run(*PIP, "wheel", *OFFLINE, "--wheel-dir", tmp_path, source)
         (package,) = tmp_path.glob("*.whl")
     else:
-        git = ["git", "-C", source, "-c", "user.name=test", "-c", "user.email=test@example.org"]
-        for step in (["init"], ["add", "."], ["commit", "-m", "test"]):
-            run(*git, *step)
-        package = f"git+{source.as_uri()}"
-    run(*pip, "install", *offline, "--target", site, package)
+        package = git_url(source)
+    run(*PIP, "install", *OFFLINE, "--target", site, package)
     shutil.rmtree(source)
     environment = os.environ | {"PYTHONPATH": str(site)}
     assert run(sys.executable, "-c", "import owlembed; print(owlembed.__file__)", env=environment).startswith(
@@ -43,3 +49,13 @@ def test_an_installed_copy_runs_the_main_job(tmp_path, route):
         run(site / "bin" / "owlembed", "suggest", ontology, "-o", "review", "--json", env=environment)
     )["suggestions"]
     assert (tmp_path / "review" / "suggestions.owl").exists()
+
+
+@pytest.mark.parametrize(("plugin", "method"), [("regions", "box2el"), ("graph", "cate")])
+def test_a_plugin_installs_by_itself_from_git(tmp_path, plugin, method):
+    source, site = tmp_path / "source", tmp_path / "site"
+    shutil.copytree(ROOT / "plugins", source / "plugins")
+    shutil.copy(ROOT / ".gitignore", source)
+    run(*PIP, "install", *OFFLINE, "--target", site, f"{git_url(source)}#subdirectory=plugins/{plugin}")
+    code = f"import inspect, owlembed.registry as r; print(inspect.getfile(r.load_method({method!r})))"
+    assert run(sys.executable, "-c", code, env=os.environ | {"PYTHONPATH": str(site)}).startswith(str(site))

@@ -47,7 +47,7 @@ def _model(
     if holds_model(saved := default_folder(ontology)):
         model = load_model(saved, device)
         own = vars(model.settings)
-        if model.fingerprint == ontology.fingerprint and all(
+        if model.fits(ontology) and all(
             own[name] == value for name, value in given.items() if (name, value) != ("ranker", False)
         ):
             changes = ", ".join(

@@ -36,6 +36,11 @@ class Method(ABC):
     def of(cls, settings: Settings) -> "Method":
         return cls(settings)
 
+    @classmethod
+    def fingerprint(cls, ontology: "Ontology") -> str:
+        """A hash of all that it learns from. When that changes, its model is stale."""
+        return ontology.fingerprint
+
     @abstractmethod
     def run(self, ontology: "Ontology", device: torch.device) -> "Run":
         """Start training."""

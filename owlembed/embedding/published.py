@@ -70,7 +70,9 @@ class PublishedRun(Trainer):
         boxes = iter(self.boxes([*columns, *members, *self.more_columns()]))
         sample = next(boxes)
         parts = {form: [next(boxes) for _ in rows.T] for form, rows in batch.items()}
-        total = sample.centre[:1].sum() * 0 + method.decay(sample) if not batch else method.decay(sample)
+        total = method.decay(sample)
+        if settings.least_offset or not batch:
+            total = total + (settings.least_offset - method.region(sample).offset).relu().mean()
         for form, found in parts.items():
             kinds = [[box for box, kind in zip(found, COLUMNS[form], strict=True) if kind == k] for k in "cr"]
             total = total + method.cost(getattr(method, form)(*found), *kinds).mean()

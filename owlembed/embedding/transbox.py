@@ -113,10 +113,6 @@ class TransBox(Geometric):
     def negative(self, sub: Box, role: Box, filler: Box) -> Tensor:
         return (self.settings.distance - distance(sub, add(role, filler), self.settings.margin)).square()
 
-    def decay(self, sample: Box) -> Tensor | float:
-        least = self.settings.least_offset
-        return (least - sample.offset).relu().mean() if least else 0.0
-
 
 class RankingTransBox(TransBox):
     """The default recipe, with a score that knows size and direction:

@@ -28,7 +28,8 @@ def train_in_steps(
     progress: Progress,
 ) -> Model:
     """With no `valid` axioms the last parameters are kept."""
-    run = load_method(settings.method).of(settings).run(ontology, device)
+    method = load_method(settings.method).of(settings)
+    run = method.run(ontology, device)
     saved, notes = checkpoint.load() or ({}, {"history": []})
     history: list[dict[str, float]] = notes["history"]
     best = unprefixed("best.", saved)
@@ -52,4 +53,4 @@ def train_in_steps(
         checkpoint.offer(lambda best=best: (prefixed("run.", run.state()) | prefixed("best.", best), notes))  # type: ignore[misc]
     if best:
         run.restore(best)
-    return Model(settings, ontology.fingerprint, run.embedding(), None, history, ontology.forms)
+    return Model(settings, method.fingerprint(ontology), run.embedding(), None, history, ontology.forms)

@@ -39,7 +39,8 @@ def train(
     """
     settings = Settings(**(asdict(settings) if settings else {}) | changes)
     place, forms, path = choose_device(device), ontology.forms, Path(folder) if folder else None
-    if settings.models > 1 and not issubclass(load_method(settings.method), Geometric):
+    method = load_method(settings.method)
+    if settings.models > 1 and not issubclass(method, Geometric):
         raise UsageError(f"ensembles are for geometric methods, which {settings.method} is not")
     if not any(len(forms.rows[form]) for form in CLASS_FORMS) or forms.named.sum() < 2:
         raise _nothing_to_learn(ontology)
@@ -58,7 +59,7 @@ def train(
                 settings, seed=settings.seed + number, models=1, ranker=settings.ranker and not number
             )
             checkpoint = Checkpoint(
-                path, (ontology.fingerprint, own, held_out.fingerprint(), place.type), progress
+                path, (method.fingerprint(ontology), own, held_out.fingerprint(), place.type), progress
             )
             shown = Prefixed(progress, f"Model {number + 1} of {settings.models}: " * (settings.models > 1))
             if settings.recipe == Recipe.RANKING:

@@ -72,7 +72,7 @@ def update(model: Model, ontology: Ontology, progress: Progress = SILENT) -> Mod
 def _warm_start(model: Model, ontology: Ontology, progress: Progress) -> Model | None:
     """None if the edits since the last full training are too many, or the recipe is a published one."""
     forms, settings = ontology.forms, model.settings
-    if model.fingerprint == ontology.fingerprint:
+    if model.fits(ontology):
         return model
     if (
         model.forms is None
@@ -107,7 +107,7 @@ def current_model(
         progress.note(f"there is no model yet; training one into {path}")
         return train(ontology, folder=path, device=device, progress=progress)
     model = load_model(path, device)
-    if model.fingerprint == ontology.fingerprint:
+    if model.fits(ontology):
         return model
     known, now = set(model.embedding.concepts[2:]), set(ontology.forms.concepts[2:])
     if 2 * len(known & now) < min(len(known), len(now)):

@@ -12,7 +12,7 @@ from owlembed.embedding.boxes import Box
 from owlembed.embedding.method import Method
 from owlembed.embedding.trainer import Run
 from owlembed.errors import ModelError, QueryError, UsageError
-from owlembed.logic.terms import Compound, functional
+from owlembed.logic.terms import Compound, digest, functional
 from owlembed.model import unprefixed
 from owlembed.ontology import Ontology
 from owlembed.settings import Membership
@@ -34,6 +34,12 @@ class GraphMethod(Method):
 
     project: ClassVar[Callable[[Sequence[Compound]], Iterable[Edge]]]
     triples: ClassVar[type[TripleModel]]
+
+    @classmethod
+    def fingerprint(cls, ontology: Ontology) -> str:
+        """A projection also reads axioms that the normal forms weaken or drop."""
+        lost = sorted(functional(loss.axiom) for loss in ontology.normalization.losses)
+        return digest(" ".join([ontology.fingerprint, *lost]))
 
     def run(self, ontology: Ontology, device: torch.device) -> Run:
         settings = self.settings
