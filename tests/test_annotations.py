@@ -101,7 +101,7 @@ property_value: http://purl.org/dc/terms/license http://example.org/licence
 id: X:1
 name: keel
 alt_id: X:9
-def: "The \"spine\" of a boat." [ISBN:1 "a, book", http://example.org/a\,b] {source="me"}
+def: "The \"spine\" of a boat." [ISBN:1, http://example.org/a\,b] {source="me"}
 comment: Below. {xref="PMID:1"}
 subset: slim
 synonym: "K" EXACT ABBR [X:me]
