@@ -6,10 +6,12 @@ import re
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
+from typing import Any, cast
 
 import numpy as np
 from numpy.typing import NDArray
 
+from owlembed.cache import Entry, Packed
 from owlembed.errors import QueryError, UsageError
 from owlembed.logic.explain import INCONSISTENCY, Explainer
 from owlembed.logic.inclusions import inclusions
@@ -23,10 +25,12 @@ from owlembed.logic.terms import (
     SUBCLASS,
     Compound,
     Term,
+    functional,
     literal,
     make,
     names_in,
 )
+from owlembed.logic.vocabulary import RELATED_TO_ALL
 from owlembed.owl.catalog import CATALOG, read_catalog
 from owlembed.owl.document import DEPRECATED, LABEL, OBO, Document, Entities, no_entities
 from owlembed.owl.files import read_document
@@ -38,6 +42,16 @@ from owlembed.owl.writer import label_axioms, ontology_text
 from owlembed.runtime import paused_gc, write_text
 
 StrPath = str | os.PathLike[str]
+_KEPT = (
+    "axioms",
+    "entities",
+    "normalization",
+    "reasoner",
+    "eligible",
+    "fingerprint",
+    "own_classes",
+    "constraints",
+)
 NEVER_IN_TAXON, IN_TAXON = OBO + "RO_0002161", OBO + "RO_0002162"
 
 
@@ -47,6 +61,7 @@ class Ontology:
     """The file that was opened, then its imports."""
     catalog: dict[str, Path] = field(default_factory=dict)
     """The catalog's entries, and where each import was found."""
+    cache: Entry | None = None
 
     def __repr__(self) -> str:
         return f"<Ontology {self.path}: {len(self.axioms):,} logical axioms>"
@@ -93,7 +108,36 @@ class Ontology:
             (iri, names.labels.get(iri), names.synonyms.get(iri), iri in names.obsolete) for iri in terms
         ]
         content = self.forms.fingerprint(), [text for text in texts if any(text[1:])]
-        return hashlib.sha256(repr(content).encode()).hexdigest()
+        marks = sorted((functional(axiom), sorted(roles)) for axiom, roles in self.strengthened.items())
+        return hashlib.sha256(repr((*content, *marks)).encode()).hexdigest()
+
+    @cached_property
+    def strengthened(self) -> dict[Compound, frozenset[str]]:
+        """The axioms that `enhance` marked, each with the roles whose ∃ is to be read as ∃all."""
+        marked = (item for document in self.documents for item in document.axiom_annotations.items())
+        return {
+            axiom: roles
+            for axiom, pairs in marked
+            if (roles := frozenset(str(role) for key, role in pairs if key == RELATED_TO_ALL))
+            and axiom in self.axioms
+        }
+
+    def keep(self) -> Entry | None:
+        """Classify, and store the results so that the next `load` of the same content is quick."""
+
+        def worked_out() -> Ontology:
+            documents = [replace(d, annotations=cast(Any, Packed(d.annotations))) for d in self.documents]
+            copy = Ontology(documents, self.catalog)
+            vars(copy).update(
+                {name: getattr(self, name) for name in _KEPT}, names=self.names.over(copy.documents)
+            )
+            return copy
+
+        if self.cache and not self.cache.started:
+            folders = {d.path.parent for d in self.documents if d.imports and len(self.documents) > 1}
+            with paused_gc():
+                self.cache.start([d.path for d in self.documents], sorted(folders), worked_out)
+        return self.cache if self.cache and self.cache.started else None
 
     def with_axioms(self, axioms: set[Compound], entities: Entities | None = None) -> "Ontology":
         """A copy with other logical axioms over the same names."""
@@ -203,11 +247,22 @@ class Ontology:
 def load(path: StrPath, *, catalog: StrPath | None = None, ignore_imports: bool = False) -> Ontology:
     """Read an ontology in any syntax, gzipped or not, with its imports. Never uses the network."""
     path = Path(path)
-    with paused_gc():
-        root = read_document(path)
+
+    def mapped(root: Document) -> dict[str, tuple[Path, bool]]:
         beside = path.parent / CATALOG
         wanted = catalog or (root.imports and not ignore_imports and beside.is_file())
-        importer = Importer(root, read_catalog(Path(catalog or beside)) if wanted else {})
+        entries = read_catalog(Path(catalog or beside)) if wanted else {}
+        return {iri: (file, file.is_file()) for iri, file in entries.items()}
+
+    entry = Entry(path, ignore_imports)
+    if (ontology := entry.open()) and entry.settings == mapped(ontology.documents[0]):
+        ontology.cache = entry
+        return ontology
+    entry = Entry(path, ignore_imports)
+    with paused_gc():
+        root = read_document(path)
+        entry.settings = entries = mapped(root)
+        importer = Importer(root, {iri: file for iri, (file, _) in entries.items()})
         documents = [root] if ignore_imports else importer.follow()
         finish(documents)
-    return Ontology(documents, importer.catalog | importer.resolved)
+    return Ontology(documents, importer.catalog | importer.resolved, entry)

@@ -2,21 +2,18 @@
 
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import NamedTuple
 
 import numpy as np
-import torch
 from torch import Tensor
 
 from owlembed.embedding.boxes import Box
 from owlembed.embedding.embedding import Embedding
 from owlembed.embedding.words import Words
-from owlembed.evaluation.ranks import chunks
 from owlembed.logic.normal import Ints
 from owlembed.ranking.context import Context
 from owlembed.ranking.patterns import Matches
+from owlembed.ranking.search import Answers, Best, Search
 from owlembed.ranking.sparse import (
-    Floats,
     Mask,
     Matrix,
     binary,
@@ -30,38 +27,8 @@ from owlembed.ranking.sparse import (
 )
 
 FORMS = ("class", "nf2", "nf4", "new")
-BEST_CLASSES, BEST_RESTRICTIONS, _BLOCK = 24, 10, 16
+BEST_CLASSES, BEST_RESTRICTIONS = 24, 10
 _SIMILAR, _RAREST_WORDS = 10, 4
-
-
-class Best(NamedTuple):
-    """(subjects, k): the embedding's best answers that are not yet entailed. Padding is -inf."""
-
-    scores: Floats
-    columns: Ints
-
-
-def best(queries: Tensor, answers: Tensor, allowed: np.ndarray, known: Matrix, count: int) -> Best:
-    """Exact top-k. It looks only into the blocks with the highest maxima, which is much faster."""
-    pool = np.flatnonzero(allowed)
-    width = max(count, -(-len(pool) // _BLOCK))
-    padding = width * _BLOCK - len(pool)
-    answers = torch.nn.functional.pad(
-        answers[torch.as_tensor(pool, device=answers.device)], (0, 0, 0, padding)
-    )
-    known = known[:, pool]
-    offsets = torch.arange(_BLOCK, device=answers.device)[:, None] * width
-    found = []
-    for part in chunks(len(queries), len(answers)) or [slice(0)]:
-        scores = queries[part] @ answers.T
-        scores[:, len(pool) :] = -torch.inf
-        scores[cells(known[part])] = -torch.inf
-        blocks = scores.view(-1, _BLOCK, width).amax(1).topk(count, sorted=False).indices
-        columns = (blocks[:, None, :] + offsets).flatten(1)
-        top = scores.gather(1, columns).topk(count)
-        found.append((top.values, columns.gather(1, top.indices)))
-    values, places = (torch.cat(parts).cpu().numpy() for parts in zip(*found, strict=True))
-    return Best(values, np.pad(pool, (0, padding))[places])
 
 
 @dataclass
@@ -117,16 +84,23 @@ class Subjects:
         return shares(self.similar.power(4))
 
     @cached_property
+    def search(self) -> Search:
+        return self.context.search(self.embedding)
+
+    def _in_pools(self, answers: Answers) -> bool:
+        return self.form == "class" and bool(self.ids.any()) and self.search.pools(answers, len(self))
+
+    @cached_property
     def best_classes(self) -> Best:
-        known = self.ancestors + matrix(np.arange(len(self)), self.ids, self.ancestors.shape)
-        return best(self.left, self.embedding.rights, self.context.eligible, known, BEST_CLASSES)
+        if self._in_pools(answers := self.search.classes):
+            return self.search.pooled(answers, self.ids, self.context.structure.ancestors, BEST_CLASSES)
+        return answers.best(self.left, self.ancestors, BEST_CLASSES)
 
     @cached_property
     def best_restrictions(self) -> Best:
-        s, embedding = self.context.structure, self.embedding
-        rights = embedding.right_sides(s.stated_roles, s.stated_fillers)
-        allowed = (self.context.eligible | s.forms.nominal)[s.stated_fillers]
-        return best(self.left, rights, allowed, self.satisfied, BEST_RESTRICTIONS)
+        if self._in_pools(answers := self.search.restrictions):
+            return self.search.pooled(answers, self.ids, self.context.structure.satisfied, BEST_RESTRICTIONS)
+        return answers.best(self.left, self.satisfied, BEST_RESTRICTIONS)
 
 
 def concepts(context: Context, embedding: Embedding, ids: Ints) -> Subjects:
@@ -136,7 +110,7 @@ def concepts(context: Context, embedding: Embedding, ids: Ints) -> Subjects:
         embedding,
         "class",
         ids,
-        embedding.lefts[embedding.ids(ids)],
+        embedding.left_sides(ids),
         s.parents[ids],
         s.ancestors[ids],
         s.children[ids],
@@ -193,10 +167,7 @@ def described(
     told = binary(told + parents @ s.sufficient)
     words = binary((parents + fillers) @ context.words)
     # Its children are the concepts that state every part.
-    members = (
-        parents @ binary(s.children + s.sufficient @ s.users)
-        + tidy(told - parents @ s.sufficient).maximum(0) @ s.users
-    )
+    members = parents @ s.members + tidy(told - parents @ s.sufficient).maximum(0) @ s.users
     members, parts = tidy(members), sizes(parents) + sizes(fillers)
     rows, columns = cells(members)
     whole = members.data >= parts[rows]
@@ -205,9 +176,9 @@ def described(
         embedding,
         form,
         np.zeros(count, np.int64),
-        embedding.method.left(box),
+        embedding.left(box),
         parents,
-        binary((parents + told @ s.implied @ s.sufficient.T) @ s.ancestors),
+        binary((parents + told @ s.implied @ s.defined_by) @ s.ancestors),
         matrix(rows[whole], columns[whole], parents.shape),
         told,
         binary(parents @ s.links + told),
@@ -228,10 +199,9 @@ def left_sides(context: Context, embedding: Embedding, form: str, rows: Ints) ->
     s, index = context.structure, np.arange(len(rows))
     parents, told, fillers = _nothing(context, len(rows))
     if form == "nf2":
-        box = embedding.method.both(embedding.concept(rows[:, 0]), embedding.concept(rows[:, 1]))
         parents = matrix(index.repeat(2), rows[:, :2].ravel(), parents.shape)
     else:
-        box, stated = embedding.some(rows[:, 0], rows[:, 1]), s.restriction(rows[:, 0], rows[:, 1])
+        stated = s.restriction(rows[:, 0], rows[:, 1])
         told = matrix(index[stated >= 0], stated[stated >= 0], told.shape)
         fillers = matrix(index, rows[:, 1], fillers.shape)
-    return described(context, embedding, form, box, parents, told, fillers)
+    return described(context, embedding, form, embedding.left_box(form, rows), parents, told, fillers)
