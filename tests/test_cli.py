@@ -1,3 +1,4 @@
+import io
 import re
 import shlex
 import shutil
@@ -53,6 +54,19 @@ def test_an_unknown_name_is_refused_before_any_training(cli, tmp_path):
 def test_wrong_usage_exits_with_2(cli, arguments):
     command, *options = arguments.split()
     assert cli(command, ORCHARD, *options).code == 2
+
+
+def test_the_prompt_answers_each_line_and_outlives_a_typing_error(cli, model_folder, monkeypatch, tmp_path):
+    monkeypatch.setattr(
+        sys, "stdin", io.StringIO("'plum jamm'\n\n'plum jam' SubClassOf ?\n'pear tart' SubClassOf ?\n")
+    )
+    result = cli("suggest", ORCHARD, "--model", model_folder, "-i", "--top", 1)
+    assert (result.code, result.err) == (0, "error: unknown class 'plum jamm'; did you mean 'plum jam'?\n")
+    assert re.findall(r"^ +1 .*SubClassOf (.*)", result.out, re.MULTILINE) == [
+        "'stone fruit jam'",
+        "'pome tart'",
+    ]
+    assert not list(tmp_path.iterdir())
 
 
 def test_debug_shows_the_traceback(cli):

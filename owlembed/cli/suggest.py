@@ -1,3 +1,7 @@
+import gc
+import sys
+from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 from typing import Annotated
 
@@ -14,7 +18,8 @@ from owlembed.cli.options import (
     open_ontology,
     report_faults,
 )
-from owlembed.cli.output import print_json, print_table, say, terminal_progress
+from owlembed.cli.output import print_json, print_table, printable, say, terminal_progress
+from owlembed.errors import QueryError, UsageError
 from owlembed.suggestions.results import WEAK_ANSWER, WEAK_IN_LIST, Kind, Suggestions
 
 _TOP = 20
@@ -34,6 +39,9 @@ def suggest(
     new_term: Annotated[
         str | None, Option(metavar="LABEL", help="Place a term that does not exist yet.")
     ] = None,
+    interactive: Annotated[
+        bool, Option("--interactive", "-i", help="Load once, then answer a query on each line that is typed.")
+    ] = False,
     kind: Annotated[
         list[Kind] | None,
         Option(help="The kinds of axiom to rank; repeat it for several.", show_default="subclass, relation"),
@@ -66,6 +74,10 @@ def suggest(
     debug: Debug = False,
 ) -> None:
     """Rank the axioms that may be missing, and write a review folder for Protégé."""
+    if interactive and (query is not None or new_term is not None or output or as_json):
+        raise UsageError(
+            "--interactive reads its queries and prints tables; leave out --query, --new-term, -o and --json"
+        )
     with terminal_progress() as progress:
         ontology = open_ontology(source, catalog, ignore_imports, progress)
         from owlembed.review.folder import prepare_folder, write_review
@@ -74,7 +86,7 @@ def suggest(
         from owlembed.suggestions.request import Request
 
         request = Request.of(ontology, query, new_term, kind or (), top or _TOP)
-        if whole := query is None and new_term is None:
+        if whole := query is None and new_term is None and not interactive:
             output = output or Path(f"{ontology.stem}.review")
         if output:
             prepare_folder(output, ontology, progress)
@@ -86,8 +98,17 @@ def suggest(
         from owlembed.training.update import current_model
 
         trained = current_model(ontology, model, device=device, progress=progress)
-        found = answer(ontology, trained, request, decided, progress)
-        written = write_review(found, ontology, output) if output else None
+        if interactive:
+            trained.scorer(ontology)
+        else:
+            found = answer(ontology, trained, request, decided, progress)
+            written = write_review(found, ontology, output) if output else None
+    if interactive:
+        return _prompt(
+            lambda text: answer(
+                ontology, trained, Request.of(ontology, text, None, kind or (), request.top), decided
+            )
+        )
     if as_json:
         return print_json(found.as_json() | {"review": str(output) if output else None})
     _print(found, WEAK_IN_LIST if whole else WEAK_ANSWER, hide_weak=whole and top is None)
@@ -95,6 +116,20 @@ def suggest(
         say(f"Open {written} in Protégé, or suggestions.tsv beside it in a spreadsheet.")
         say(f"`owlembed review {output}` records your decisions, or asks for them one at a time.")
     return None
+
+
+def _prompt(ask: Callable[[str], Suggestions]) -> None:
+    with suppress(ImportError):
+        import readline  # noqa: F401 - gives `input` a history and line editing
+    gc.freeze()
+    gc.enable()  # this may run for hours
+    with suppress(EOFError):
+        while True:
+            try:
+                if text := input("query> " if sys.stdin.isatty() else "").strip():
+                    _print(ask(text), WEAK_ANSWER, hide_weak=False)
+            except QueryError as problem:
+                print("error:", printable(str(problem)), file=sys.stderr)
 
 
 def _print(found: Suggestions, strong: float, hide_weak: bool) -> None:

@@ -95,7 +95,8 @@ class Embedding:
     def rights(self) -> Tensor:
         return self.right_sides(np.full(len(self.concepts), -1), np.arange(len(self.concepts)))
 
-    def _scores(self, lefts: Tensor, rights: Tensor, paired: bool) -> Tensor:
+    def by_member(self, lefts: Tensor, rights: Tensor, paired: bool = False) -> Tensor:
+        """`compare` or `paired`, with an ensemble's members apart on the first axis."""
         if self.values.dim() == 3:
             lefts, rights = lefts.transpose(0, 1), rights.transpose(0, 1)
         score = self.method.paired if paired else self.method.compare
@@ -103,18 +104,19 @@ class Embedding:
             end = -self.method.settings.dim - 1
             x, c = lefts[..., end:], rights[..., end:]
             logits, point = (torch.linalg.vecdot(x, c), x[..., -1]) if paired else (x @ c.mT, x[..., -1:])
-            scores = logits.where(point > 0, score(lefts[..., :end], rights[..., :end]))
-        else:
-            scores = score(lefts, rights)
+            return logits.where(point > 0, score(lefts[..., :end], rights[..., :end]))
+        return score(lefts, rights)
+
+    def _combined(self, scores: Tensor) -> Tensor:
         return _AGGREGATORS[self.method.settings.aggregate](scores) if self.values.dim() == 3 else scores
 
     def compare(self, lefts: Tensor, rights: Tensor) -> Tensor:
         """(n, m) scores of each left side under each right side. Higher is likelier."""
-        return self._scores(lefts, rights, paired=False)
+        return self._combined(self.by_member(lefts, rights))
 
     def paired(self, lefts: Tensor, rights: Tensor) -> Tensor:
         """(n,) scores, row by row; a single row broadcasts."""
-        return self._scores(lefts, rights, paired=True)
+        return self._combined(self.by_member(lefts, rights, paired=True))
 
     def ids(self, array: np.ndarray) -> Tensor:
         return torch.as_tensor(array, device=self.device)

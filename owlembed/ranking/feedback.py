@@ -9,13 +9,12 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 import numpy as np
-from scipy import optimize, sparse
-from scipy.special import expit
+from scipy import sparse
 
 from owlembed.logic.normal import Ints
 from owlembed.ranking.patterns import SALT
 from owlembed.ranking.shortlist import Pairs
-from owlembed.ranking.sparse import Floats, Mask, expand, find, total
+from owlembed.ranking.sparse import Floats, Mask, expand, find, logistic, total
 from owlembed.ranking.subjects import Subjects
 
 # How far one trait of each group is expected to move the log-odds, before any decision.
@@ -65,6 +64,8 @@ class Feedback(NamedTuple):
     @classmethod
     def fit(cls, examples: Iterable[tuple[Subjects, Pairs, Ints]], accepted: Mask) -> "Feedback":
         """`examples` are batches of decided pairs, with their places in `accepted`."""
+        from scipy import optimize  # slow to import, and most lists have no feedback
+
         found = []
         for batch, pairs, places in examples:
             owners, traits, strengths = _traits(batch, pairs)
@@ -76,7 +77,7 @@ class Feedback(NamedTuple):
         def cost(weights: Floats) -> tuple[float, Floats]:
             odds = inputs @ weights
             loss = (np.logaddexp(0, odds) - odds * accepted).sum() + weights @ weights / 2
-            return loss, inputs.T @ (expit(odds) - accepted) + weights
+            return loss, inputs.T @ (logistic(odds) - accepted) + weights
 
         return cls(traits, optimize.minimize(cost, np.zeros(len(traits)), jac=True, method="L-BFGS-B").x)
 

@@ -1,11 +1,11 @@
 """Scores candidates with both stages, or with the embedding alone where there is no ranker."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.special import expit, logit
 
+from owlembed.embedding.devices import in_parallel
 from owlembed.embedding.embedding import Embedding
 from owlembed.evaluation.ranks import known_answers
 from owlembed.logic.normal import Ints
@@ -16,7 +16,7 @@ from owlembed.ranking.feedback import Feedback
 from owlembed.ranking.patterns import RELATED_SUBSTITUTION, SUBSTITUTION
 from owlembed.ranking.ranker import Ranker
 from owlembed.ranking.shortlist import Pairs
-from owlembed.ranking.sparse import Floats, at, join
+from owlembed.ranking.sparse import Floats, at, join, logistic
 from owlembed.ranking.subjects import Subjects
 
 _BATCH = 2048
@@ -32,10 +32,7 @@ def by_subject(
     context: Context, embedding: Embedding, pairs: Pairs
 ) -> Iterator[tuple[Subjects, Pairs, Ints]]:
     """Batches of pairs whose subjects are concepts: the subjects, the pairs, and their places."""
-    for ids in batches(np.unique(pairs.subjects)):
-        places = np.flatnonzero((pairs.subjects >= ids[0]) & (pairs.subjects <= ids[-1]))
-        local = pairs.take(places)._replace(subjects=np.searchsorted(ids, pairs.subjects[places]))
-        yield subjects.concepts(context, embedding, ids), local, places
+    return (shortlist.about(context, embedding, pairs, ids) for ids in batches(np.unique(pairs.subjects)))
 
 
 def normal_form_candidates(
@@ -99,7 +96,7 @@ class Scorer:
         odds = self._logits(found).mean(axis=1) - _PENALTY * _implausible(found)
         if self.feedback:
             odds += self.feedback.shifts(batch, pairs)
-        return expit(odds + _ANALOGY_WEIGHT * _analogy(found))
+        return logistic(odds + _ANALOGY_WEIGHT * _analogy(found))
 
     def specific_first(self, pairs: Pairs, scores: Floats) -> Floats:
         """Scores for one list: a superclass goes behind a narrower one that is nearly as likely.
@@ -108,7 +105,7 @@ class Scorer:
         """
         likely = np.flatnonzero(scores > _WORTH_COMPARING)
         broad, narrow = (likely[side] for side in join(pairs.subjects[likely], pairs.subjects[likely]))
-        odds = logit(scores.clip(1e-6, 1 - 1e-6))
+        odds = -np.log(1 / scores.clip(1e-6, 1 - 1e-6) - 1)
         close = (odds[narrow] > odds[broad] - _SPECIFICITY) & (odds[narrow] < odds[broad])
         close &= pairs.roles[broad] == pairs.roles[narrow]
         close &= at(self.context.structure.ancestors, pairs.targets[narrow], pairs.targets[broad]) > 0
@@ -116,12 +113,19 @@ class Scorer:
         np.minimum.at(ordered, broad[close], np.nextafter(scores[narrow[close]], 0))
         return ordered
 
+    def _by_subject(self, score: Callable[[Subjects, Pairs], Floats], pairs: Pairs) -> Floats:
+        found = np.zeros(len(pairs.roles), np.float32)
+
+        def fill(ids: Ints) -> None:
+            batch, local, places = shortlist.about(self.context, self.embedding, pairs, ids)
+            found[places] = score(batch, local)
+
+        list(in_parallel(fill, batches(np.unique(pairs.subjects))))
+        return found
+
     def concept_scores(self, pairs: Pairs) -> Floats:
         """`scores`, for distinct pairs whose subjects are concepts."""
-        found = np.zeros(len(pairs.roles), np.float32)
-        for batch, local, places in by_subject(self.context, self.embedding, pairs):
-            found[places] = self.scores(batch, local)
-        return found
+        return self._by_subject(self.scores, pairs)
 
     def shortlisted_answers(self, form: str, rows: Ints) -> tuple[Ints, Ints, Floats]:
         """(row, answer, logit) for the shortlist of each normal form's query, ordered by row."""
@@ -129,14 +133,14 @@ class Scorer:
         if form == "nf3":
             queries, which = np.unique(rows[:, 1:], axis=0, return_inverse=True)
             owners, answers = shortlist.subjects_for(context, embedding, queries[:, 0], queries[:, 1])
-            logits = np.zeros(len(owners), np.float32)
-            for batch, local, places in by_subject(context, embedding, Pairs(answers, *queries[owners].T)):
-                logits[places] = self.missing_logits(batch, local)
+            logits = self._by_subject(self.missing_logits, Pairs(answers, *queries[owners].T))
             index, places = join(owners, which.ravel())
             return index, answers[places], logits[places]
-        parts = []
-        for index in batches(np.arange(len(rows))):
+
+        def shortlisted(index: Ints) -> tuple[Ints, Ints, Floats]:
             batch, pairs = normal_form_candidates(context, embedding, form, rows[index])
-            parts.append((index[pairs.subjects], pairs.targets, self.missing_logits(batch, pairs)))
+            return index[pairs.subjects], pairs.targets, self.missing_logits(batch, pairs)
+
+        parts = in_parallel(shortlisted, batches(np.arange(len(rows))))
         index, answers, logits = map(np.concatenate, zip(*parts, strict=True))
         return index, answers, logits

@@ -160,3 +160,8 @@ def strongest(m: Matrix, count: int, known: Matrix | None = None) -> Matrix:
     keep = np.sort(order[np.arange(m.nnz) - m.indptr[rows] < count])
     starts = np.concatenate([[0], np.minimum(sizes(m), count).cumsum()]).astype(m.indptr.dtype)
     return sparse.csr_array((m.data[keep], m.indices[keep], starts), shape=m.shape)
+
+
+def logistic(odds: NDArray[Any]) -> NDArray[Any]:
+    """SciPy has it too, in a module that takes a sixth of a second to import."""
+    return np.exp(-np.logaddexp(0, -odds))

@@ -47,10 +47,6 @@ def right_side(forms: NormalForms, role: int, target: int) -> Term:
     )
 
 
-def conjuncts(term: Term) -> list[Term]:
-    return [part for inner in term[1:] for part in conjuncts(inner)] if term[0] == AND else [term]
-
-
 def as_pair(forms: NormalForms, term: Term) -> tuple[int, int] | None:
     """The (role, target) of a class or of a restriction to a name; None for anything else."""
     match term:

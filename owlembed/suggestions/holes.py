@@ -8,8 +8,9 @@ import numpy as np
 import torch
 
 from owlembed.errors import QueryError
-from owlembed.logic.normal import Ints, nominal
-from owlembed.logic.terms import SOME, SUBCLASS, VALUE, Compound, Term, names_in, substitute
+from owlembed.logic.inclusions import inclusions
+from owlembed.logic.normal import Ints, conjuncts, nominal
+from owlembed.logic.terms import EQUIVALENT, SOME, SUBCLASS, VALUE, Compound, Term, names_in, substitute
 from owlembed.owl.render import HOLE
 from owlembed.ranking import shortlist, subjects
 from owlembed.ranking.scoring import Scorer
@@ -17,10 +18,10 @@ from owlembed.ranking.shortlist import Pairs
 from owlembed.ranking.sparse import Floats, Mask, cells, matrix
 from owlembed.ranking.structure import IS_A
 from owlembed.ranking.subjects import Subjects
-from owlembed.suggestions.candidates import Candidate, as_pair, best_first, conjuncts, inclusion, right_side
+from owlembed.suggestions.candidates import Candidate, as_pair, best_first, inclusion, right_side
 from owlembed.suggestions.evidence import NONE_DIRECT, Evidence, concept_evidence
 
-_EXAMPLES = 5
+_EXAMPLES, AGREEING_RANK = 5, 10
 
 
 @dataclass
@@ -45,9 +46,12 @@ class Holes:
         self.forms, self.structure = self.context.forms, self.context.structure
         self.reasoner = self.context.ontology.reasoner
         self.depth = 4 * top + 30  # vetting discards many
+        self.new_terms: dict[Term, Subjects] = {}
 
     def subject(self, term: Term) -> Subjects:
         forms, s = self.forms, self.structure
+        if term in self.new_terms:
+            return self.new_terms[term]
         if term in forms.concept_ids:
             return subjects.concepts(self.context, self.embedding, _ids([forms.concept_ids[term]]))
         box = self.embedding.box(term)
@@ -235,3 +239,22 @@ class Holes:
             else:
                 total *= float(torch.cat([self._under(part, batch.left), self._under(part)]).softmax(0)[0])
         return total, reasons
+
+    def agreeing(self, axiom: Compound) -> int | None:
+        """How many of an ensemble's members have the right side among their best new ones for the left."""
+        embedding, (sub, sup) = self.embedding, (inclusions(axiom) or [])[-1]
+        if embedding.size == 1 or (axiom[0] == EQUIVALENT and not embedding.method.composes):
+            return None
+        batch, named = self.subject(sub), sup in self.forms.concept_ids
+        rivals, known = (
+            (batch.search.classes, batch.ancestors) if named else (batch.search.restrictions, batch.satisfied)
+        )
+        own, others = (
+            embedding.by_member(batch.left, side)[:, 0]
+            for side in (embedding.right(embedding.box(sup)), rivals.sides)
+        )
+        new = embedding.ids(~np.isin(rivals.columns, known.indices))
+        better = (
+            others > own + 1e-4 * own.abs()
+        ) & new  # its own score, worked out twice, may differ in rounding
+        return int((better.sum(1) < AGREEING_RANK).sum())

@@ -59,6 +59,8 @@ class Suggestion:
     """Manchester syntax with labels."""
     evidence: str
     weak: bool = False
+    agreement: float | None = None
+    """The share of an ensemble's members that have it among their ten best for its subject."""
 
     @property
     def id(self) -> str:
@@ -71,7 +73,7 @@ class Suggestion:
     def as_json(self) -> dict[str, Any]:
         fields = {"id": self.id, "rank": self.rank, "score": self.score, "kind": self.kind.value}
         texts = {"axiom": functional(self.axiom), "text": self.text, "evidence": self.evidence}
-        return fields | texts | {"weak": self.weak}
+        return fields | texts | {"weak": self.weak, "agreement": self.agreement}
 
 
 @dataclass

@@ -31,7 +31,7 @@ from owlembed.review.history import gather, nearby_folders
 from owlembed.runtime import SILENT, Progress, paused_gc
 from owlembed.suggestions.candidates import Candidate, merge, vet
 from owlembed.suggestions.definitions import Definitions
-from owlembed.suggestions.holes import Answers, Holes
+from owlembed.suggestions.holes import AGREEING_RANK, Answers, Holes
 from owlembed.suggestions.learning import informed_scorer
 from owlembed.suggestions.request import Request
 from owlembed.suggestions.results import (
@@ -81,29 +81,38 @@ def answer(
     query, new_term, kinds, top = request
     with paused_gc():
         scorer = informed_scorer(ontology, model, decided, request)
+        default = _DEFAULT_KINDS if "nf3" in model.embedding.method.forms else {Kind.SUBCLASS}
+        if kinds & {Kind.RELATION, Kind.LINK}:
+            model.embedding.require("nf3")
         if new_term is not None:
-            return _place(scorer, new_term, kinds or _DEFAULT_KINDS, top, decided, progress)
+            return _place(scorer, new_term, kinds or default, top, decided, progress)
         if query is not None:
             return _query(scorer, query, kinds, top, decided)
-        candidates = whole_ontology(scorer, kinds or _DEFAULT_KINDS, progress)
+        candidates = whole_ontology(scorer, kinds or default, progress)
         progress.step("Vetting")
         chosen = vet(scorer.context.ontology, candidates, top, varied=True, decided=decided)
-        return Suggestions(_rows(ontology, chosen, WEAK_IN_LIST))
+        return Suggestions(_rows(Holes(scorer, top), chosen, WEAK_IN_LIST))
 
 
-def _rows(ontology: Ontology, chosen: list[Candidate], strong: float) -> list[Suggestion]:
-    rows = []
+def _rows(holes: Holes, chosen: list[Candidate], strong: float) -> list[Suggestion]:
+    rows, size = [], holes.embedding.size
     for rank, (exact, axiom, evidence) in enumerate(chosen, 1):
         score = float(f"{exact:.4g}")
-        reasons = "; ".join([*[_WEAK_GUESS] * (score < strong), *evidence()])
-        rows.append(Suggestion(rank, score, axiom, ontology.render(axiom), reasons, score < strong))
+        reasons, agreeing = [*[_WEAK_GUESS] * (score < strong), *evidence()], holes.agreeing(axiom)
+        if agreeing is not None:
+            reasons.append(
+                f"{agreeing} of {size} models have it among their {AGREEING_RANK} best for this subject"
+            )
+        share, text = None if agreeing is None else agreeing / size, holes.context.ontology.render(axiom)
+        rows.append(Suggestion(rank, score, axiom, text, "; ".join(reasons), score < strong, share))
     return rows
 
 
 def _combined(
-    ontology: Ontology, answers: list[Answers], kinds: set[Kind], top: int, decided: Decided
+    holes: Holes, answers: list[Answers], kinds: set[Kind], top: int, decided: Decided
 ) -> Suggestions:
     """Each question is sure of its share of the rows, if it has that many answers."""
+    ontology = holes.context.ontology
     vetted = partial(vet, ontology, top=top, decided=decided)
     lists = [vetted(c for c in a.candidates if not kinds or kind_of(c.axiom) in kinds) for a in answers]
     chosen = lists[0] if len(lists) == 1 else []
@@ -115,7 +124,7 @@ def _combined(
         compatible = vetted(chain(reserved, rest))
         chosen = vetted(sorted(compatible, key=lambda candidate: -candidate.score))
     examples = [ontology.render(axiom) for a in answers for axiom in a.examples]
-    return Suggestions(_rows(ontology, chosen, WEAK_ANSWER), sum(a.entailed for a in answers), examples)
+    return Suggestions(_rows(holes, chosen, WEAK_ANSWER), sum(a.entailed for a in answers), examples)
 
 
 def _query(scorer: Scorer, term: Term, kinds: set[Kind], top: int, decided: Decided) -> Suggestions:
@@ -131,7 +140,7 @@ def _query(scorer: Scorer, term: Term, kinds: set[Kind], top: int, decided: Deci
     if Kind.DEFINITION in kinds and isinstance(term, str):
         subject = np.arange(len(ontology.eligible)) == ontology.forms.concept_ids[term]
         answers.append(Answers(islice(Definitions(scorer.context).candidates(subject), 1), 0, []))
-    return _combined(ontology, answers, kinds, top, decided)
+    return _combined(holes, answers, kinds, top, decided)
 
 
 def _judge(holes: Holes, axiom: Compound, decided: Decided) -> Suggestions:
@@ -159,7 +168,7 @@ def _judge(holes: Holes, axiom: Compound, decided: Decided) -> Suggestions:
             else "decided"
         )
         reasons.insert(0, f"it was {words} in a review")
-    row = _rows(ontology, [Candidate(score, axiom, lambda: reasons)], 0)[0]
+    row = _rows(holes, [Candidate(score, axiom, lambda: reasons)], 0)[0]
     checked = {
         "axiom": functional(axiom),
         "text": text,
@@ -192,8 +201,9 @@ def _place(
     if not batch.words.nnz:
         raise QueryError(f"no word of {quoted(label)} occurs in the ontology's names, so it cannot be placed")
     iri = NEW_TERM + digest(label)
+    holes.new_terms[iri] = batch
     shapes = {Kind.SUBCLASS: None, Kind.RELATION: _ANY_RESTRICTION}
     answers = [holes.right_sides(iri, batch, shape) for kind, shape in shapes.items() if kind in kinds]
-    found = _combined(ontology, answers, kinds, top, decided)
+    found = _combined(holes, answers, kinds, top, decided)
     rows = [replace(row, text=row.text.replace(f"<{iri}>", quoted(label), 1)) for row in found]
     return Suggestions(rows, new_terms={iri: label})

@@ -5,6 +5,8 @@ from functools import partial
 
 import numpy as np
 
+from owlembed.embedding.devices import in_parallel
+from owlembed.logic.normal import Ints
 from owlembed.ontology import Ontology
 from owlembed.ranking import shortlist, subjects
 from owlembed.ranking.scoring import Scorer, batches
@@ -30,28 +32,34 @@ def scored_pairs(
     individuals = np.array(
         [c[0] == "ObjectOneOf" and not c[1].startswith("_:") for c in context.forms.concepts]
     )
+
+    def score(job: tuple[Ints, Kind, Kind]) -> tuple[Pairs, Floats]:
+        ids, plain, related = job
+        batch = subjects.concepts(context, scorer.embedding, ids)
+        lists = [shortlist.superclasses(batch)] if plain in kinds else []
+        if related in kinds:
+            pairs, fillers = (
+                shortlist.relations(batch),
+                individuals | (context.eligible & (related != Kind.LINK)),
+            )
+            lists.append(pairs.take(fillers[pairs.targets]))
+        pairs = shortlist.merged(context, lists)
+        return pairs._replace(subjects=ids[pairs.subjects]), scorer.specific_first(
+            pairs, scorer.scores(batch, pairs)
+        )
+
+    groups = (classes, Kind.SUBCLASS, Kind.RELATION), (individuals, Kind.TYPE, Kind.LINK)
+    jobs = [
+        (ids, plain, related)
+        for mask, plain, related in groups
+        if kinds & {plain, related}
+        for ids in batches(np.flatnonzero(mask))
+    ]
     found, scores = [Pairs(*np.zeros((3, 0), np.int64))], [np.zeros(0, np.float32)]
-    for mask, plain, related in (
-        (classes, Kind.SUBCLASS, Kind.RELATION),
-        (individuals, Kind.TYPE, Kind.LINK),
-    ):
-        ids = np.flatnonzero(mask)
-        for number, part in enumerate(batches(ids) if kinds & {plain, related} else ()):
-            progress.step("Ranking candidates", number * len(part), len(ids))
-            batch = subjects.concepts(context, scorer.embedding, part)
-            lists = [shortlist.superclasses(batch)] if plain in kinds else []
-            if related in kinds:
-                pairs = shortlist.relations(batch)
-                lists.append(
-                    pairs.take(
-                        (individuals if related == Kind.LINK else individuals | context.eligible)[
-                            pairs.targets
-                        ]
-                    )
-                )
-            pairs = shortlist.merged(context, lists)
-            found.append(pairs._replace(subjects=part[pairs.subjects]))
-            scores.append(scorer.specific_first(pairs, scorer.scores(batch, pairs)))
+    for pairs, part in in_parallel(score, jobs):
+        progress.step("Ranking candidates", len(found), len(jobs))
+        found.append(pairs)
+        scores.append(part)
     return Pairs(*map(np.concatenate, zip(*found, strict=True))), np.concatenate(scores)
 
 
