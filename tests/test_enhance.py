@@ -59,7 +59,7 @@ def test_entailed_axioms_are_new_bounded_annotated_and_confirmed_by_hermit(cli, 
     assert (len(added), set(marked(more, ENTAILED))) == (40, added)
     assert {type(sup) for _, _, sup in added} == {str, tuple}
     cli("enhance", "more.ofn", "--entailed", 0, "-o", "plain.ofn")
-    assert owlembed.load("plain.ofn").fingerprint == orchard.fingerprint
+    assert owlembed.load("plain.ofn").axioms == orchard.axioms
     assert hermit(oracle, tmp_path / "plain.ofn", added, tmp_path) == added
 
 

@@ -101,7 +101,6 @@ _CONSTRUCTORS = {
 _BAGS = {"DisjointClasses", "DifferentIndividuals", "InverseObjectProperties"}
 _SETS = {head for head, shape in SHAPES.items() if shape[1:] == "+"} - _BAGS - {CHAIN, "DLSafeRule"}
 _SETS.add("")  # the lists of HasKey
-_ESCAPES = str.maketrans({"\\": "\\\\", '"': '\\"'})
 
 
 def _order(term: Term) -> tuple[bool, str]:
@@ -142,11 +141,12 @@ def collect_names(term: Compound, names: dict[str, set[str]], depth: int = 0) ->
         shape = shape[:-1].ljust(count, shape[-2])
     if len(shape) != count:
         raise ValueError(f"{head} takes {len(shape)} arguments, not {count}")
-    for kind, argument in zip(shape, term[1:], strict=True):
-        if kind == "_" or (kind == "N" and type(argument) is int):
-            continue
-        if type(argument) is str and kind not in "NL":
+    for place, kind in enumerate(shape, 1):
+        argument = term[place]
+        if type(argument) is str and kind not in "_NL":
             names["P" if kind == "Q" else kind].add(argument)
+        elif kind == "_" or (kind == "N" and type(argument) is int):
+            continue
         elif type(argument) is not tuple or argument[0] not in _CONSTRUCTORS.get(kind, ()):
             raise ValueError(f"{head} cannot take {functional(argument)[:80]}")
         elif kind != "L":
@@ -174,13 +174,14 @@ def substitute(term: Any, replacements: Mapping[str, Term]) -> Any:
 def functional(term: Any) -> str:
     """Functional syntax with full IRIs."""
     if isinstance(term, str):
-        return term if term.startswith("_:") else f"<{term}>"
+        return term if term[:2] == "_:" else f"<{term}>"
     if isinstance(term, int):
         return str(term)
     if term[0] == LITERAL:
         tag = term[2] if term[2][:1] in ("", "@") else f"^^<{term[2]}>"
-        return f'"{term[1].translate(_ESCAPES)}"{tag}'
-    return f"{term[0]}({' '.join(map(functional, term[1:]))})"
+        return '"' + term[1].replace("\\", "\\\\").replace('"', '\\"') + '"' + tag
+    parts = [f"<{part}>" if type(part) is str and part[:2] != "_:" else functional(part) for part in term[1:]]
+    return f"{term[0]}({' '.join(parts)})"
 
 
 def digest(term: Term) -> str:

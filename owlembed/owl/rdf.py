@@ -33,7 +33,7 @@ def _parse(data: bytes, document: Document) -> Graph:
     repeated = []
     base = document.path.resolve().as_uri()
     parser = pyoxigraph.parse(data, _FORMATS[document.syntax], base_iri=base, lenient=True)
-    iri_type, literal_type = pyoxigraph.NamedNode, pyoxigraph.Literal
+    iri_type, blank_type, literal_type = pyoxigraph.NamedNode, pyoxigraph.BlankNode, pyoxigraph.Literal
     string = iri_type(XSD + "string")
     value: Term
     try:
@@ -42,14 +42,14 @@ def _parse(data: bytes, document: Document) -> Graph:
             if type(target) is iri_type:
                 value = target.value
             elif type(target) is not literal_type:
-                value = str(target)
+                value = "_:" + target.value if type(target) is blank_type else str(target)
             elif target.datatype == string:
                 value = ("Literal", target.value, "")
             else:
                 value = literal(target.value, target.language, target.datatype.value)
             if type(subject) is iri_type:
                 named[predicate].append((subject.value, value))
-            elif blank[node := str(subject)].setdefault(predicate, value) != value:
+            elif blank[node := "_:" + subject.value].setdefault(predicate, value) != value:
                 repeated.append((node, predicate, value))
     except SyntaxError as problem:
         raise document.error(f"not valid {document.syntax}: {problem.msg}") from None
