@@ -151,6 +151,7 @@ def test_terms_are_labels_curies_or_iris_in_a_file_as_people_save_it(cli, orchar
         (["--term", "plum jamm"], 1, "did you mean 'plum jam'"),
         (["--term", "made fromm"], 1, "did you mean 'made from'"),
         (["--term-file", "absent.txt"], 1, "No such file"),
+        (["--keep-file", os.devnull], 1, "names no terms"),
         (["--term", "jam", "-o", ORCHARD], 2, "choose another output"),
     ],
 )

@@ -4,7 +4,7 @@ import random
 from collections.abc import Iterable
 from pathlib import Path
 
-from owlembed.errors import QueryError, UsageError
+from owlembed.errors import QueryError, ReadError, UsageError
 from owlembed.logic.terms import BOTTOM_ROLE, HELPER, NOTHING, OWL, THING, TOP_ROLE
 from owlembed.ontology import Ontology
 from owlembed.owl.files import decode, read_bytes
@@ -20,11 +20,10 @@ def forgettable(ontology: Ontology) -> set[str]:
 def read_terms(path: Path) -> list[str]:
     """One term a line. A comment starts with # at the start of a line or after a space, as for ROBOT."""
     lines = (line.strip() for line in decode(read_bytes(path)[0], path).split("\n"))
-    return [
-        line if line[0] == line[-1] == "'" else line.partition(" #")[0]
-        for line in lines
-        if line[:1] not in ("", "#")
-    ]
+    terms = [line for line in lines if line[:1] not in ("", "#")]
+    if not terms:
+        raise ReadError(f"{path}: the file names no terms; put one on each line")
+    return [term if term[0] == term[-1] == "'" else term.partition(" #")[0] for term in terms]
 
 
 def resolve(term: str, ontology: Ontology, kinds: str) -> str:
