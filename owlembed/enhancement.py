@@ -14,13 +14,12 @@ from owlembed.errors import OwlembedError, QueryError, UsageError
 from owlembed.logic.inclusions import inclusions
 from owlembed.logic.normalize import respelt
 from owlembed.logic.terms import AND, HELPER, ONE_OF, SOME, THING, TOP_ROLE, XSD, Compound, literal
-from owlembed.logic.vocabulary import RELATED_TO_ALL, VOCABULARY
+from owlembed.logic.vocabulary import ENTAILED, EXEMPT, RELATED_TO_ALL
 from owlembed.ontology import Ontology, StrPath
 from owlembed.owl.document import ANNOTATION, ASSERTION, LABEL
 from owlembed.owl.rewrite import read_contents
 from owlembed.runtime import SILENT, Progress, paused_gc, write_text
 
-EXEMPT, ENTAILED = VOCABULARY + "exemptFromEnhancement", VOCABULARY + "entailed"
 _LABELS = {RELATED_TO_ALL: "related to all", EXEMPT: "exempt from enhancement", ENTAILED: "entailed"}
 _TRUE = literal("true", datatype=XSD + "boolean")
 

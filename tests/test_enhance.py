@@ -1,8 +1,7 @@
 import pytest
 
 import owlembed
-from owlembed.enhancement import ENTAILED
-from owlembed.logic.vocabulary import RELATED_TO_ALL
+from owlembed.logic.vocabulary import ENTAILED, RELATED_TO_ALL
 from tests.helpers import ORCHARD, T, axiom, axioms, hermit, ofn, write
 
 BODY = """

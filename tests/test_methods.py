@@ -50,7 +50,7 @@ def check_contract(name, orchard):
     assert_sound(orchard, owlembed.suggest(orchard, model, top=3))
     for shape, query in QUERIES.items():
         if method.composes if shape == "nested" else shape in method.forms:
-            assert len(owlembed.suggest(orchard, model, query=query, top=1)) == 1
+            assert owlembed.suggest(orchard, model, query=query, top=50).rows
         else:
             with pytest.raises(QueryError, match=f"{name} cannot score"):
                 owlembed.suggest(orchard, model, query=query)

@@ -231,3 +231,11 @@ def test_the_table_ends_where_the_weak_guesses_begin(cli, model_folder):
         assert (f"   {row['text']}\n" in short.out, row["text"] in long.out) == (not row["weak"], True)
     assert "No more strong suggestions were found" in short.out
     assert len(owlembed.open_review("orchard.review").pending) == len(rows) == 20
+
+
+def test_earlier_questions_do_not_change_a_list(model_folder):
+    fresh, used = owlembed.load(ORCHARD), owlembed.load(ORCHARD)
+    for restriction in ("made_from some pome", "made_from some plum", "part_of some tree"):
+        assert not used.entails(f"{restriction} EquivalentTo jam and {restriction}")
+    first, second = (owlembed.suggest(o, owlembed.load_model(model_folder), top=60) for o in (fresh, used))
+    assert first == second

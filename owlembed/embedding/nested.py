@@ -15,8 +15,9 @@ from owlembed.embedding.expressions import Expression, evaluate, is_el, plan
 from owlembed.embedding.published import PublishedRun
 from owlembed.embedding.trainer import entity_rows
 from owlembed.embedding.transbox import TransBox
+from owlembed.logic.expressions import conjuncts
 from owlembed.logic.inclusions import inclusions
-from owlembed.logic.normal import Ints, NormalForms, conjuncts
+from owlembed.logic.normal import Ints, NormalForms
 from owlembed.logic.normalize import normalize
 from owlembed.logic.terms import AND, SOME, SUBCLASS, VALUE, Compound, Term
 from owlembed.ontology import Ontology

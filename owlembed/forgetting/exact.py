@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Set
 from typing import Any
 
 from owlembed.forgetting.ledger import MAX_SIZE
-from owlembed.logic.expressions import mentions, size
+from owlembed.logic.expressions import in_el, mentions, size
 from owlembed.logic.inclusions import inclusions
 from owlembed.logic.terms import (
     AND,
@@ -13,7 +13,6 @@ from owlembed.logic.terms import (
     NOTHING,
     OR,
     SOME,
-    VALUE,
     Compound,
     Term,
     names_in,
@@ -75,12 +74,6 @@ def split_unused(axioms: Iterable[Compound], hidden: Set[str]) -> tuple[set[str]
     return unused, active
 
 
-def _in_el(term: Term) -> bool:
-    return (
-        isinstance(term, str) or term[0] == VALUE or (term[0] in (AND, SOME) and all(map(_in_el, term[1:])))
-    )
-
-
 def unfold(sources: Sources, hidden: Set[str]) -> Sources:
     """Replace each hidden class that has an EL++ definition by it, unless an axiom would grow too long."""
     sources, users = dict(sources), defaultdict[str, set[Compound]](set)
@@ -94,7 +87,7 @@ def unfold(sources: Sources, hidden: Set[str]) -> Sources:
     for name in sorted(users):
         axioms = sorted(users[name] & sources.keys(), key=repr)
         equals = [part for a in axioms if a[0] == EQUIVALENT and name in a for part in a[1:]]
-        equals = [part for part in equals if _in_el(part) and not mentions(part, {name})]
+        equals = [part for part in equals if in_el(part) and not mentions(part, {name})]
         if not equals or any(axiom[0] == "DLSafeRule" for axiom in axioms):
             continue
         definition = min(equals, key=lambda part: (size(part), mentions(part, hidden)))

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Sequence, Set
 from typing import Any
 
-from owlembed.logic.terms import AND, NOT, NOTHING, OR, SOME, THING, Term, make, names_in
+from owlembed.logic.terms import AND, NOT, NOTHING, OR, SOME, THING, VALUE, Term, make, names_in
 
 ONLY = "ObjectAllValuesFrom"
 MIN, MAX, EXACT = (f"Object{bound}Cardinality" for bound in ("Min", "Max", "Exact"))
@@ -19,7 +19,14 @@ def mentions(term: Term, names: Set[str]) -> bool:
 
 
 def conjuncts(term: Term) -> Sequence[Term]:
-    return term[1:] if term[0] == AND else () if term == THING else (term,)
+    if term[0] == AND:
+        return [part for inner in term[1:] for part in conjuncts(inner)]
+    return () if term == THING else (term,)
+
+
+def in_el(term: Term) -> bool:
+    """Whether it is built from names with ⊓, ∃ and `value` alone."""
+    return isinstance(term, str) or (term[0] in (AND, SOME, VALUE) and all(map(in_el, term[1:])))
 
 
 def _join(head: str, parts: Iterable[Term], neutral: str, absorbing: str) -> Any:

@@ -128,7 +128,3 @@ class NormalForms:
 
 def nominal(individual: str) -> Compound:
     return (ONE_OF, individual)
-
-
-def conjuncts(term: Term) -> list[Term]:
-    return [part for inner in term[1:] for part in conjuncts(inner)] if term[0] == AND else [term]

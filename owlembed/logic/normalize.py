@@ -128,13 +128,16 @@ class Normalizer:
         """A concept H with term ⊑ H, to stand for `term` on the left of an inclusion."""
         return self._name(term, right=False)
 
+    def helper_name(self, term: Term) -> str:
+        return HELPER + digest(term)
+
     def _name(self, term: Term, right: bool) -> int:
         term = term if isinstance(term, str) else respelt(term)
         if _atomic(term):
             return self.concept(term)
         if (term, right) not in self.defined:
             outer, said, self._lost = self._lost, self._said, set()
-            helper = self.concept(HELPER + digest(term))
+            helper = self.concept(self.helper_name(term))
             self._right(helper, term) if right else self._left(term, helper)
             self.defined[term, right] = helper, frozenset(self._lost)
             self._lost, self._said = outer, said

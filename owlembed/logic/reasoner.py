@@ -8,6 +8,7 @@ from typing import Literal
 
 import numpy as np
 
+from owlembed.logic.expressions import in_el
 from owlembed.logic.inclusions import inclusions
 from owlembed.logic.normal import BOTTOM, FORMS, TOP, NormalForms
 from owlembed.logic.normalize import Normalizer
@@ -20,6 +21,15 @@ Verdict = Literal["entailed", "new", "incoherent", "equivalence"]
 _ANY = HELPER + "any"
 
 
+class _QuestionNames(Normalizer):
+    def helper_name(self, term: Term) -> str:
+        """Apart from the ontology's own helpers, or asking would add to what is known of those.
+
+        An expression outside EL++ keeps the common name, since it can be recognised by nothing else.
+        """
+        return super().helper_name(term) + "-asked" * in_el(term)
+
+
 class Reasoner:
     """Answers questions about one set of normal forms. Concept ids are those of `forms`.
 
@@ -30,7 +40,7 @@ class Reasoner:
     def __init__(self, forms: NormalForms) -> None:
         self.forms = forms
         self.roles = RoleBox(forms)
-        self._names = Normalizer(forms.concepts, forms.roles)
+        self._names = _QuestionNames(forms.concepts, forms.roles)
         self._classes = set(np.flatnonzero(forms.named).tolist())
         self.graph = Saturation(self.roles, np.flatnonzero(forms.nominal).tolist())
         with paused_gc():

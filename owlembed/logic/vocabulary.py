@@ -3,3 +3,7 @@
 VOCABULARY = "urn:owlembed:vocabulary#"
 RELATED_TO_ALL = VOCABULARY + "relatedToAll"
 """On an axiom, with a property as its value: on the right side, read that property's ∃ as ∃all."""
+EXEMPT = VOCABULARY + "exemptFromEnhancement"
+"""On a property that `enhance` leaves alone."""
+ENTAILED = VOCABULARY + "entailed"
+"""On an axiom that `enhance` added."""

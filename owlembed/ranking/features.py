@@ -65,8 +65,10 @@ def _embedding(subjects: Subjects, pairs: Pairs) -> Features:
     for chosen in (plain, ~plain):
         if chosen.any():
             top = (subjects.best_classes if chosen is plain else subjects.best_restrictions).scores.clip(-1e4)
-            gap[chosen] = score[chosen] - top[x[chosen], 0]
-            share[chosen] = score[chosen] - np.logaddexp.reduce(top, axis=1)[x[chosen]]
+            # The best answer's two scores differ in rounding, by an amount that depends on the batch.
+            behind = score[chosen] - top[x[chosen], 0]
+            gap[chosen] = behind * (np.abs(behind) > 1e-2)
+            share[chosen] = gap[chosen] - np.logaddexp.reduce(top - top[:, :1], axis=1)[x[chosen]]
             rank[chosen] = (top[x[chosen]] > score[chosen, None] + 1e-2).sum(axis=1)
     yield "gap to best", _squash(gap)
     yield "log share", _squash(share)

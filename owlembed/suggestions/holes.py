@@ -8,8 +8,9 @@ import numpy as np
 import torch
 
 from owlembed.errors import QueryError
+from owlembed.logic.expressions import conjuncts
 from owlembed.logic.inclusions import inclusions
-from owlembed.logic.normal import Ints, conjuncts, nominal
+from owlembed.logic.normal import Ints, nominal
 from owlembed.logic.terms import EQUIVALENT, SOME, SUBCLASS, VALUE, Compound, Term, names_in, substitute
 from owlembed.owl.render import HOLE
 from owlembed.ranking import shortlist, subjects
