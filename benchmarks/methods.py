@@ -7,8 +7,10 @@ import torch
 
 import owlembed
 from benchmarks.common import arguments, row
+from owlembed.evaluation.comparison import Frequency, summary
 from owlembed.evaluation.heldout import Questions
 from owlembed.evaluation.split import read_split
+from owlembed.logic.normal import CLASS_FORMS
 from owlembed.registry import installed_methods
 from owlembed.settings import Aggregate, Settings
 
@@ -79,6 +81,25 @@ def ensembles(data: Path, name: str) -> None:
             )
 
 
+def published_filter(data: Path, name: str) -> None:
+    """SemREC's ranks leave out only the answers in the training file."""
+    ontology, test, valid = _split(data, name)
+    questions = Questions(ontology.forms, test, valid)
+    questions.known = ontology.forms.rows
+    runs = {
+        "frequency": [questions.report(Frequency(ontology.forms), CLASS_FORMS)],
+        "default": [questions.measure(ontology, owlembed.train(ontology, seed=seed)) for seed in range(3)],
+    }
+    for label, reports in runs.items():
+        found = summary(reports)
+        row(
+            name,
+            label,
+            "published filter",
+            *(found[t]["mrr"][key] for t in ("subsumption", "membership") for key in ("mean", "sd")),
+        )
+
+
 def complex_axioms(data: Path, name: str) -> None:
     ontology = owlembed.load(data / SOURCES[name])
     test = owlembed.complex_axioms(ontology)
@@ -125,6 +146,7 @@ PARTS = {
         for group in ("transbox", "owl2vec", "cate")
     },
     **{f"semrec{n}-ensembles": (ensembles, f"OWL2Bench{n}") for n in (1, 2)},
+    **{f"semrec{n}-filter": (published_filter, f"OWL2Bench{n}") for n in (1, 2)},
     **({"go-times": (times, "go")} if torch.cuda.is_available() else {}),
 }
 

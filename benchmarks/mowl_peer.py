@@ -18,6 +18,12 @@ MODELS = {"elem": ELEmbeddings, "elbe": ELBE, "box2el": BoxSquaredEL}
 DIM, BATCH = 200, 512
 
 
+class AllClasses(PathDataset):
+    @property
+    def evaluation_classes(self):
+        return self.classes, self.classes
+
+
 def normalize(path):
     return len(ELNormalizer().normalize(PathDataset(path).ontology)["gci0"])
 
@@ -62,7 +68,7 @@ def passes(path):
 
 
 def evaluate(train, test):
-    dataset = PathDataset(train, testing_path=test)
+    dataset = AllClasses(train, testing_path=test)
     model, _ = build("box2el", dataset)
     start = time.perf_counter()
     with torch.no_grad():

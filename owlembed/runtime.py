@@ -1,11 +1,15 @@
 """Process-level plumbing: progress reports, whole-or-nothing writes, and garbage collection."""
 
+import ctypes
 import gc
 import os
+import platform
 import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+
+_M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD = -1, -3
 
 
 class Progress:
@@ -53,6 +57,14 @@ def replacing(path: Path) -> Iterator[Path]:
 def write_text(path: Path, text: str) -> None:
     with replacing(path) as draft:
         draft.write_bytes(text.encode())
+
+
+def keep_freed_memory() -> None:
+    """glibc would give a step's tensors back to the kernel, and faulting them in again doubles the step."""
+    if platform.libc_ver()[0] == "glibc":
+        mallopt = ctypes.CDLL(None).mallopt
+        mallopt(_M_MMAP_THRESHOLD, 32 << 20)
+        mallopt(_M_TRIM_THRESHOLD, 512 << 20)
 
 
 @contextmanager

@@ -132,6 +132,10 @@ def test_the_similarity_loss_ranks_individuals_by_its_logit(name, tmp_path):
     scores = embedding.answer_scores("nf1", rows)
     assert torch.allclose(scores, centre[rows[:, 0]] @ centre.T + offset.mean(1), atol=1e-4)
     assert np.array_equal(scores[:, ontology.forms.named].argmax(1) + 2, rows[:, 1])
+    sub, sup = (embedding.concept(column) for column in ontology.forms.rows["nf1"][:2, ::-1].T.copy())
+    assert torch.allclose(
+        embedding.paired(embedding.left(sub), embedding.right(sup)), -embedding.method.nf1(sub, sup)
+    )
     assert [row.kind for row in owlembed.suggest(ontology, model, query="cat0 Type ?")] == ["type"]
 
 

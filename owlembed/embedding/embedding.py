@@ -9,7 +9,8 @@ from torch import Tensor
 
 from owlembed.embedding.boxes import Box
 from owlembed.embedding.devices import chunks
-from owlembed.embedding.method import Method
+from owlembed.embedding.method import Geometric, Method
+from owlembed.embedding.similarity import Similarity
 from owlembed.embedding.table import Table
 from owlembed.embedding.words import Words, incidence, tokens
 from owlembed.errors import QueryError
@@ -37,7 +38,9 @@ class Embedding:
         self.concepts, self.roles, self.vocabulary = concepts, roles, vocabulary
         self.size = values.shape[1] if values.dim() == 3 else 1
         """The number of members."""
-        self._similarity = method.settings.membership == Membership.SIMILARITY
+        self._similarity = None
+        if isinstance(method, Geometric) and method.settings.membership == Membership.SIMILARITY:
+            self._similarity = Similarity(method, self._boxes(values[:1]).centre.shape[-1])
 
     def members(self) -> list["Embedding"]:
         if self.values.dim() == 2:
@@ -68,23 +71,17 @@ class Embedding:
         return {concept: i for i, concept in enumerate(self.concepts)}
 
     def left(self, box: Box, points: Tensor | None = None) -> Tensor:
-        """What `compare` takes of a left side. The similarity loss adds [x, 1] for an individual."""
-        return self._with_similarity(
-            self.method.left(box), box, box.centre.new_zeros(1) if points is None else points
-        )
+        """What `compare` takes of a left side. `points` marks the individuals."""
+        return self._whole(box, points) if self._similarity else self.method.left(box)
 
     def right(self, box: Box) -> Tensor:
-        """The similarity loss adds [c, mean(o)]."""
-        return self._with_similarity(self.method.right(box), box, None)
+        return self._whole(box, None) if self._similarity else self.method.right(box)
 
-    def _with_similarity(self, side: Tensor, box: Box, points: Tensor | None) -> Tensor:
-        if not self._similarity:
-            return side
-        centre, offset, _ = self.method.region(box)
-        last = offset.mean(-1, keepdim=True)
+    def _whole(self, box: Box, points: Tensor | None) -> Tensor:
+        marks = torch.zeros_like(box.centre[..., :1])
         if points is not None:
-            last = points.float().view(-1, *[1] * (side.dim() - 1)).expand_as(last)
-        return torch.cat([side, centre, last], dim=-1)
+            marks += points.view(-1, *[1] * (marks.dim() - 1))
+        return torch.cat([box.centre, box.offset, marks], dim=-1)
 
     @cached_property
     def lefts(self) -> Tensor:
@@ -99,13 +96,8 @@ class Embedding:
         """`compare` or `paired`, with an ensemble's members apart on the first axis."""
         if self.values.dim() == 3:
             lefts, rights = lefts.transpose(0, 1), rights.transpose(0, 1)
-        score = self.method.paired if paired else self.method.compare
-        if self._similarity:
-            end = -self.method.settings.dim - 1
-            x, c = lefts[..., end:], rights[..., end:]
-            logits, point = (torch.linalg.vecdot(x, c), x[..., -1]) if paired else (x @ c.mT, x[..., -1:])
-            return logits.where(point > 0, score(lefts[..., :end], rights[..., :end]))
-        return score(lefts, rights)
+        scorer = self._similarity or self.method
+        return scorer.paired(lefts, rights) if paired else scorer.compare(lefts, rights)
 
     def _combined(self, scores: Tensor) -> Tensor:
         return _AGGREGATORS[self.method.settings.aggregate](scores) if self.values.dim() == 3 else scores

@@ -10,7 +10,7 @@ from torch.nn.functional import normalize
 
 from owlembed.embedding.boxes import Box, as_points
 from owlembed.logic.normal import CLASS_FORMS
-from owlembed.settings import Settings
+from owlembed.settings import Membership, Settings
 
 if TYPE_CHECKING:
     from owlembed.embedding.trainer import Run
@@ -22,15 +22,17 @@ class Method(ABC):
 
     defaults: ClassVar[Mapping[str, Any]] = {}
     """Its published settings, where they differ from those of `Settings`."""
-    forms: ClassVar[tuple[str, ...]] = CLASS_FORMS
+    forms: tuple[str, ...] = CLASS_FORMS
     """The normal forms that it can score."""
-    composes: ClassVar[bool] = False
+    composes: bool = False
     """Whether `both` and `some` nest, so that it can score any EL++ expression."""
 
     def __init__(self, settings: Settings) -> None:
         self.settings = settings
         self.weights: dict[str, Tensor] = {}
         """Parameters that belong to no concept or role. They are saved with the model."""
+        if settings.membership == Membership.SIMILARITY:
+            self.forms, self.composes = ("nf1",), False
 
     @classmethod
     def of(cls, settings: Settings) -> "Method":

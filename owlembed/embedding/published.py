@@ -9,6 +9,7 @@ from torch import Tensor
 
 from owlembed.embedding.boxes import Box
 from owlembed.embedding.method import Geometric
+from owlembed.embedding.similarity import logits
 from owlembed.embedding.trainer import COLUMNS, Trainer, entity_rows
 from owlembed.logic.normal import Ints
 from owlembed.ontology import Ontology
@@ -101,8 +102,8 @@ class PublishedRun(Trainer):
 
     def _similarity(self, individuals: Tensor, classes: Tensor, points: Box, regions: Box) -> Tensor:
         """Cross-entropy of x · c + mean(o), against whether the individual is asserted to be in the class."""
-        points, regions = self.method.region(points), self.method.region(regions)
         keys = individuals[:, None] * len(self.forms.concepts) + classes
         asserted = self.keys[torch.searchsorted(self.keys, keys).clamp(max=len(self.keys) - 1)] == keys
-        logits = points.centre @ regions.centre.T + regions.offset.mean(-1)
-        return torch.nn.functional.binary_cross_entropy_with_logits(logits, asserted.float())
+        return torch.nn.functional.binary_cross_entropy_with_logits(
+            logits(self.method, points, regions), asserted.float()
+        )

@@ -14,6 +14,7 @@ from owlembed.embedding.method import Geometric
 from owlembed.embedding.table import Table
 from owlembed.embedding.words import Words, incidence, tokens, vocabulary
 from owlembed.logic.normal import BOTTOM, CLASS_FORMS, FORMS, TOP, Ints, NormalForms
+from owlembed.runtime import keep_freed_memory
 from owlembed.settings import Recipe
 
 COLUMNS = FORMS | {"nf3_all": "crc", "range": "rcc", "empty": "c", "empty_some": "rc"}
@@ -94,6 +95,7 @@ class Trainer:
             self.table.update(self._lookup, gradient, self.rate)
             self._total += value.detach()
 
+        keep_freed_memory()
         repeated = Repeated(step, self.generator)
 
         def advance(steps: int) -> float:
