@@ -1,6 +1,7 @@
 """What each released format version wrote. These files are never regenerated."""
 
 import csv
+import json
 import shutil
 from pathlib import Path
 
@@ -21,6 +22,16 @@ def test_a_stored_model_and_review_folder_still_work(stored, tmp_path):
         assert {row["id"] for row in csv.DictReader(sheet, dialect="excel-tab")} <= {row.id for row in found}
     folder = shutil.copytree(stored / "review", tmp_path / "review")
     assert owlembed.write_review(found, ontology, folder).read_text().count('"pending"') == 12
+
+
+@pytest.mark.parametrize("name", ["default", "ensemble", "graph"])
+def test_a_model_of_version_2_gives_the_list_that_it_gave(name):
+    ontology, folder = owlembed.load(STORED / "v1" / "orchard.obo.gz"), STORED / "model-v2"
+    model = owlembed.load_model(folder / name, "cpu")
+    found = {row.id: row.score for row in owlembed.suggest(ontology, model, top=30)}
+    listed = json.loads((folder / "lists.json").read_text())[name]
+    assert {key: found[key] for key in listed} == pytest.approx(listed, rel=0.1)
+    assert model.forms.fingerprint() == ontology.forms.fingerprint()
 
 
 def test_decisions_are_read_from_a_folder_of_version_1(cli, tmp_path):

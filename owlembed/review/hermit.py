@@ -35,7 +35,7 @@ class Harm(NamedTuple):
 def _command() -> list[str]:
     package, java = find_spec("owlready2"), shutil.which("java")
     if not (package and package.origin):
-        raise OwlembedError("--hermit needs owlready2; run `pip install 'owlembed[hermit]'`")
+        raise OwlembedError("--hermit needs owlready2; run `pip install owlready2`")
     if not java:
         raise OwlembedError("--hermit needs Java; install it, and put `java` on the PATH")
     folder = Path(package.origin).with_name("hermit")

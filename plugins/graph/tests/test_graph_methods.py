@@ -175,4 +175,4 @@ def test_importing_leaves_nothing_in_the_home_folder(tmp_path):
     code = "import os, owlembed_graph.methods; assert 'PYSTOW_HOME' not in os.environ"
     environment = {key: value for key, value in os.environ.items() if key != "PYSTOW_HOME"}
     subprocess.run([sys.executable, "-c", code], env=environment | {"HOME": str(tmp_path)}, check=True)
-    assert not list(tmp_path.iterdir())
+    assert {path.name for path in tmp_path.iterdir()} <= {".nv"}  # that one is the CUDA driver's
