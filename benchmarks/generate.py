@@ -51,7 +51,7 @@ class Maker:
 
     def things(self, count: int) -> range:
         """Each hangs under a random earlier one, which gives a depth of about ten."""
-        chance = self.random.random
+        chance, taken = self.random.random, set()
         for number in range(count):
             parents = [self.random.randrange(number)] if number else []
             if parents and chance() < 0.2:
@@ -66,7 +66,10 @@ class Maker:
                 if number and chance() < 0.1
                 else []
             )
-            self.add(" ".join([self.word(), *base]), parents, whole)
+            while (name := " ".join([self.word(), *base])) in taken:
+                base = [self.word(), *base]
+            taken.add(name)
+            self.add(name, parents, whole)
         return range(count)
 
     def compose(self, fillers: list[int], pattern: str, role: str, share: float) -> list[int]:

@@ -17,6 +17,7 @@ from owlembed.embedding.trainer import Trainer
 from owlembed.embedding.words import concept_words
 from owlembed.logic.normalize import normalize
 from owlembed.logic.reasoner import Reasoner
+from owlembed.ranking import search
 from owlembed.registry import load_method
 from owlembed.runtime import paused_gc
 from tests.oracle import Oracle
@@ -134,6 +135,18 @@ def time_to_quality(data: Path, folder: Path, python: str) -> None:
             f"{spent:.0f} s",
             owlembed.evaluate(ontology, model, *held_out)["tasks"]["all"]["filtered"]["mrr"],
         )
+
+
+def pooling(data: Path) -> None:
+    """What the bounded search of large ontologies would cost on GO, where the exact one is at hand."""
+    ontology = owlembed.load(data / "go" / "go-2013-07-13.obo.gz")
+    model, lists = owlembed.train(ontology), []
+    for search.MOST_EXACT in (search.MOST_EXACT, 0):
+        lists.append([found.id for found in owlembed.suggest(ontology, model, top=1000, decisions=[])])
+    row(
+        "pooled search",
+        *(f"{len(set(lists[0][:k]) & set(lists[1][:k]))} of the top {k}" for k in (100, 1000)),
+    )
 
 
 def dense(data: Path, folder: Path) -> None:

@@ -31,7 +31,7 @@ class Membership(StrEnum):
 
 _PAPER = {"words": False, "ranker": False, "dropout": 0.0}
 _PAPER_STEPS, _PAPER_REACH = 1000, 2.5  # the paper takes 5,000 steps at a rate of 0.0005
-_RANKING_ONLY = {"passes", "dropout"}
+_RANKING_ONLY = {"passes", "dropout", "narrowest"}
 _PUBLISHED_ONLY = {"steps", "margin", "regularizer", "negatives", "distance", "least_offset", "extended"}
 _RANGES = {
     "dim": (1, MAX_DIM),
@@ -42,6 +42,7 @@ _RANGES = {
     "passes": (1, 10_000),
     "rivals": (1, 1 << 16),
     "dropout": (0, 0.99),
+    "narrowest": (0, 1),
     "steps": (1, 10_000_000),
     "margin": (-1000, 1000),
     "regularizer": (0, 1000),
@@ -73,6 +74,8 @@ class Settings:
     """Whether the second stage is trained."""
     rivals: int = 1024
     dropout: float = 0.2
+    narrowest: float = 0.7
+    """An intersection keeps at least this share of the narrower box's width, on each axis."""
 
     # The published recipes
     steps: int = 5000

@@ -46,6 +46,12 @@ def test_the_matrix_product_is_the_formula():
     assert torch.allclose(method.left(sub) @ method.right(sup).T, -SCALE * terms.sum(-1), atol=1e-4)
 
 
+def test_an_intersection_for_ranking_keeps_some_width():
+    method = RankingTransBox(owlembed.Settings(narrowest=0.5))
+    found = method.both(intervals((0, 4), (0, 4), (0, 2)), intervals((1, 9), (3, 9), (4, 9)))
+    assert same(found, intervals((1, 4), (2.5, 4.5), (2.5, 3.5)))
+
+
 def test_the_score_knows_direction():
     method, small, large = RankingTransBox(owlembed.Settings()), intervals((-1, 1)), intervals((-2, 2))
     assert (method.left(small) @ method.right(large).T).item() == pytest.approx(
@@ -65,10 +71,11 @@ def test_a_nested_expression_gets_its_box_by_composition(orchard, model):
             torch.tensor([orchard.forms.role_ids[orchard.names.resolve(text, "P")]])
         )
 
-    inner = intersect(box("fruit"), add(role("part_of"), box("tree")))
+    both = model.embedding.method.both
+    inner = both(box("fruit"), add(role("part_of"), box("tree")))
     assert same(
         box("jam and made_from some (fruit and part_of some tree)"),
-        intersect(box("jam"), add(role("made_from"), inner)),
+        both(box("jam"), add(role("made_from"), inner)),
     )
 
 
@@ -160,6 +167,7 @@ def test_pooled_search_gives_exact_scores_and_most_of_the_best(orchard, model, m
     assert np.allclose(exact.scores, np.sort(allowed)[:, :-4:-1], atol=1e-2)
     monkeypatch.setattr(search, "_POOL", 60)
     monkeypatch.setattr(search, "_GROUP", 8)
+    monkeypatch.setattr(search, "_SAMPLING", 2)
     pooled = found.pooled(found.classes, ids, known, 3)
     assert np.allclose(pooled.scores, np.take_along_axis(allowed, pooled.columns, 1), atol=1e-2)
     assert (pooled.columns[:, 0] == exact.columns[:, 0]).mean() > 0.8

@@ -6,6 +6,7 @@ import pytest
 import owlembed
 from owlembed.axiom_list import read_axioms
 from owlembed.errors import QueryError
+from owlembed.ranking.context import Context
 from owlembed.ranking.shortlist import Pairs
 from owlembed.ranking.structure import IS_A
 from owlembed.suggestions.candidates import Candidate, vet
@@ -239,3 +240,11 @@ def test_earlier_questions_do_not_change_a_list(model_folder):
         assert not used.entails(f"{restriction} EquivalentTo jam and {restriction}")
     first, second = (owlembed.suggest(o, owlembed.load_model(model_folder), top=60) for o in (fresh, used))
     assert first == second
+
+
+def test_a_name_that_hundreds_of_terms_share_pairs_none_of_them():
+    body = " ".join(
+        f'SubClassOf(:C{i} :Top) AnnotationAssertion(rdfs:label :C{i} "{"other" if i else "other oak"}")'
+        for i in range(300)
+    )
+    assert Context.of(inline(body), words=True).contained.nnz < 10

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
 from typing import TypeVar
 
 import torch
@@ -45,6 +46,17 @@ def in_parallel(work: Callable[[Item], Result], items: Iterable[Item]) -> Iterat
     finally:
         pool.shutdown(cancel_futures=True)
         torch.set_num_threads(threads)
+
+
+@contextmanager
+def quick_products() -> Iterator[None]:
+    """A CPU that has bfloat16 multiplies matrices in it. That is exact enough to train, but not to rank."""
+    products = torch.backends.mkldnn.matmul  # type: ignore[attr-defined]
+    before, products.fp32_precision = products.fp32_precision, "bf16"
+    try:
+        yield
+    finally:
+        products.fp32_precision = before
 
 
 def chunks(rows: int, columns: int, device: torch.device) -> list[slice]:

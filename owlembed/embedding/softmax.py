@@ -8,6 +8,7 @@ import torch
 from torch import Tensor
 
 from owlembed.embedding.boxes import Box, concatenate
+from owlembed.embedding.devices import quick_products
 from owlembed.embedding.trainer import Trainer, entity_rows
 from owlembed.logic.normal import CLASS_FORMS, Ints
 
@@ -80,7 +81,8 @@ class Passes:
             shuffled = torch.randperm(order.numel(), generator=self.trainer.generator, device=order.device)
             order.copy_(shuffled.view_as(order))
         self.step.zero_()
-        return self.advance(self.steps) / self.total
+        with quick_products():
+            return self.advance(self.steps) / self.total
 
     def _loss(self) -> Tensor:
         trainer, batch, weights = self.trainer, {}, {}

@@ -134,7 +134,12 @@ class RankingTransBox(TransBox):
         return Box(centre, as_points(offset, points))
 
     def both(self, first: Box, second: Box) -> Box:
-        return intersect(first, second)
+        """Boxes trained to rank seldom meet on all axes, and an axis cut to a point would rule the score."""
+        centre, offset, _ = intersect(first, second)
+        return Box(
+            centre,
+            torch.maximum(offset, self.settings.narrowest * torch.minimum(first.offset, second.offset)),
+        )
 
     def disjoint(self, first: Box, second: Box) -> Tensor:
         return penetration(first, second)

@@ -19,7 +19,7 @@ from owlembed.logic.normal import Ints, NormalForms
 from owlembed.owl.names import Names
 from owlembed.ranking.sparse import Mask, Matrix, binary, by_column, join, matrix, ranges, shares
 
-_LONGEST_SPAN, _MOST_SYNONYMS, _SIEVE = 10, 6, (1 << 24) - 1
+_LONGEST_SPAN, _MOST_SYNONYMS, _MOST_HOMONYMS, _SIEVE = 10, 6, 20, (1 << 24) - 1
 
 _BEFORE, _AFTER = {"non", "not", "no", "without", "anti", "lacking"}, {"free", "independent", "deficient"}
 _PREFIX = re.compile(r"(?:non|un|anti)(\w{4,})")
@@ -90,7 +90,10 @@ class Lexicon:
         self._word_ids = {stem: i for i, stem in enumerate(stems)}
         self.numbered = np.array([any(map(str.isdigit, stem)) for stem in stems], dtype=np.float32)
         self.names = self.phrases(all_names)
+        # A name that very many terms share points at none of them, and would pair each with each.
+        _, homonyms, counts = np.unique(self.names.hashes, return_inverse=True, return_counts=True)
         self._order = np.argsort(self.names.hashes, kind="stable")
+        self._order = self._order[counts[homonyms[self._order]] <= _MOST_HOMONYMS]
         self._keys = self.names.hashes[self._order]
         self._sieve = np.zeros(_SIEVE + 1, bool)
         self._sieve[self._keys & _SIEVE] = True

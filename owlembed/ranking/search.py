@@ -8,7 +8,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from owlembed.embedding.devices import chunks
+from owlembed.embedding.devices import chunks, in_parallel
 from owlembed.embedding.embedding import Embedding
 from owlembed.logic.normal import Ints
 from owlembed.ranking.sparse import Floats, Mask, Matrix, cells, find
@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 _BLOCK, _REFERENCE_SUBJECTS = 16, 1024
 # Past this many answers, a CPU scores each group of like subjects against a pool of its own.
 MOST_EXACT, _FEWEST_POOLED = 60_000, 256
-_GROUP, _POOL = 32, 2048
+_GROUP, _POOL, _SAMPLING = 32, 2048, 16
 
 
 class Best(NamedTuple):
@@ -41,7 +41,7 @@ class Answers:
     def best(self, questions: Tensor, known: Matrix, count: int) -> Best:
         """Exact top-k. It looks only into the blocks with the highest maxima, which is much faster."""
         embedding, size = self.embedding, len(self.columns)
-        width = size // _BLOCK if size > 4 * _BLOCK * count else 0
+        width = size // _BLOCK if size > 2 * _BLOCK * count else 0
         rest = torch.arange(width * _BLOCK, size, device=embedding.device)
         offsets = torch.arange(_BLOCK, device=embedding.device)[:, None] * width
         found = Best(
@@ -69,12 +69,19 @@ class Answers:
         """For every concept. A group's pool is what scores best for its mean."""
         embedding, lefts = self.embedding, self.embedding.lefts
         found = Best(np.zeros((len(lefts), count), np.float32), np.zeros((len(lefts), count), np.int64))
-        means = torch.stack([lefts[group].mean(0) for group in groups])
-        for part in chunks(len(groups), len(self.columns) * embedding.size, embedding.device):
-            pools = self.scores(means[part]).topk(_POOL, sorted=False).indices.sort().values
-            for group, pool in zip(groups[part], pools, strict=True):
-                own = Answers(embedding, self.sides[pool], self.columns[pool.numpy()])
+
+        def fill(part: slice) -> None:
+            scores = self.scores(torch.stack([lefts[group].mean(0) for group in groups[part]]))
+            # A sample tells the score that about a pool's worth of answers reach.
+            limits = scores[:, ::_SAMPLING].topk(_POOL // _SAMPLING).values[:, -1:]
+            for group, chosen in zip(groups[part], (scores >= limits).numpy(), strict=True):
+                pool = np.flatnonzero(chosen)
+                own = Answers(embedding, self.sides.index_select(0, embedding.ids(pool)), self.columns[pool])
                 found.scores[group], found.columns[group] = own.best(lefts[group], known[group], count)
+
+        list(
+            in_parallel(fill, chunks(len(groups), len(self.columns) * embedding.size // 2, embedding.device))
+        )
         return found
 
 
@@ -124,9 +131,8 @@ class Search:
         for _ in range(2):
             lengths = means.square().sum(1) / 2
             parts = chunks(len(centres), len(means), centres.device)
-            nearest = torch.cat(
-                [torch.addmm(lengths, centres[part], means.T, alpha=-1).argmin(1) for part in parts]
-            )
+            costs = (torch.addmm(lengths, centres[part], means.T, alpha=-1) for part in parts)
+            nearest = torch.from_numpy(np.concatenate([cost.numpy().argmin(1) for cost in costs]))
             sizes = nearest.bincount(minlength=len(means))
             means = torch.zeros_like(means).index_add_(0, nearest, centres) / sizes.clamp(min=1)[:, None]
         return [group.numpy() for group in nearest.argsort(stable=True).split(sizes.tolist()) if len(group)]
