@@ -141,7 +141,8 @@ def pooling(data: Path) -> None:
     """What the bounded search of large ontologies would cost on GO, where the exact one is at hand."""
     ontology = owlembed.load(data / "go" / "go-2013-07-13.obo.gz")
     model, lists = owlembed.train(ontology), []
-    for search.MOST_EXACT in (search.MOST_EXACT, 0):
+    for most in (search.MOST_EXACT, 0):
+        search.MOST_EXACT = most
         lists.append([found.id for found in owlembed.suggest(ontology, model, top=1000, decisions=[])])
     row(
         "pooled search",
