@@ -134,7 +134,7 @@ def enhance(
         }
     except ValueError as problem:
         raise QueryError(str(problem)) from None
-    spared |= {role for role, value in ontology.names.annotations(EXEMPT) if value[1] == "true"}
+    spared |= ontology.exempt
     extra = {a for a, pairs in _axiom_annotations(ontology).items() if (ENTAILED, _TRUE) in pairs}
     stated = ontology.axioms - extra
     with paused_gc():

@@ -30,7 +30,7 @@ from owlembed.logic.terms import (
     make,
     names_in,
 )
-from owlembed.logic.vocabulary import RELATED_TO_ALL
+from owlembed.logic.vocabulary import EXEMPT, RELATED_TO_ALL
 from owlembed.owl.catalog import CATALOG, read_catalog
 from owlembed.owl.document import DEPRECATED, LABEL, OBO, Document, Entities, no_entities
 from owlembed.owl.files import read_document
@@ -109,7 +109,7 @@ class Ontology:
         ]
         content = self.forms.fingerprint(), [text for text in texts if any(text[1:])]
         marks = sorted((functional(axiom), sorted(roles)) for axiom, roles in self.strengthened.items())
-        return hashlib.sha256(repr((*content, *marks)).encode()).hexdigest()
+        return hashlib.sha256(repr((*content, *marks, *sorted(self.exempt))).encode()).hexdigest()
 
     @cached_property
     def strengthened(self) -> dict[Compound, frozenset[str]]:
@@ -121,6 +121,11 @@ class Ontology:
             if (roles := frozenset(str(role) for key, role in pairs if key == RELATED_TO_ALL))
             and axiom in self.axioms
         }
+
+    @cached_property
+    def exempt(self) -> set[str]:
+        """The roles that `enhance` was told to leave alone."""
+        return {role for role, value in self.names.annotations(EXEMPT) if value[1] == "true"}
 
     def keep(self) -> Entry | None:
         """Classify, and store the results so that the next `load` of the same content is quick."""

@@ -67,6 +67,11 @@ def keep_freed_memory() -> None:
         mallopt(_M_TRIM_THRESHOLD, 512 << 20)
 
 
+def free_last_run() -> None:
+    """A trainer and its step refer to each other, so its tensors go only when the collector looks."""
+    gc.collect(0)
+
+
 @contextmanager
 def paused_gc() -> Iterator[None]:
     """Millions of new tuples and sets, none in a cycle, make the collector double the run time."""

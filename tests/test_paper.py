@@ -160,7 +160,11 @@ def test_nested_axioms_are_trained_without_helpers_and_marks_are_honoured():
     assert counts(plain, True) == ([2, 0, 0, 0], 1)
     assert counts(marked, True) == ([1, 1, 0, 0], 1)
     assert counts(marked, False) == counts(plain, False) == ([0, 2, 0, 0], 1)
-    assert plain.fingerprint != marked.fingerprint
+    spared = inline(
+        body.format("") + 'AnnotationAssertion(<urn:owlembed:vocabulary#exemptFromEnhancement> :s "true")'
+    )
+    assert counts(spared, True) == ([1, 1, 0, 0], 1)
+    assert spared.fingerprint != plain.fingerprint != marked.fingerprint
     first, second = (
         owlembed.train(o, dim=4, ranker=False, device="cpu").embedding.values for o in (plain, marked)
     )

@@ -49,7 +49,7 @@ def stated(ontology: Ontology, enhance: bool) -> Stated:
     """With `enhance`, ∃ on a right side is ∃all: where the ontology marks it, or else everywhere."""
     forms, nested = ontology.forms, set[tuple[Expression, Expression]]()
     marks = ontology.strengthened if enhance else {}
-    unmarked = frozenset(forms.roles if enhance and not marks else ())
+    unmarked = frozenset(forms.roles if enhance and not marks else ()) - ontology.exempt
     groups: dict[frozenset[str], list[Compound]] = defaultdict(list)
     for axiom in ontology.axioms:
         every, pairs = marks.get(axiom, unmarked), inclusions(axiom)

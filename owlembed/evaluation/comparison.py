@@ -16,7 +16,7 @@ from owlembed.evaluation.ranks import ANSWER
 from owlembed.logic.normal import CLASS_FORMS, Ints, NormalForms
 from owlembed.logic.terms import Compound
 from owlembed.ontology import Ontology
-from owlembed.runtime import SILENT, Prefixed, Progress
+from owlembed.runtime import SILENT, Prefixed, Progress, free_last_run
 from owlembed.settings import Settings
 from owlembed.training.train import train
 
@@ -82,5 +82,6 @@ def compare(
             model = train(ontology, own, valid=held_out, device=device, progress=shown)
             seconds.append(time.perf_counter() - start)
             runs.append(questions.measure(ontology, model, progress=SILENT if number else shown))
+            free_last_run()
         rows[name] = {"tasks": summary(runs), "seconds": _spread(seconds)}
     return {"methods": rows, "seeds": seeds, "left_out": questions.left_out}

@@ -15,7 +15,7 @@ from owlembed.model import Model, check_destination, combine
 from owlembed.ontology import Ontology, StrPath
 from owlembed.ranking.context import Context
 from owlembed.registry import load_method
-from owlembed.runtime import SILENT, Prefixed, Progress, paused_gc
+from owlembed.runtime import SILENT, Prefixed, Progress, free_last_run, paused_gc
 from owlembed.settings import Recipe, Settings
 from owlembed.training.checkpoint import PATTERN, Checkpoint
 from owlembed.training.steps import train_in_steps
@@ -55,6 +55,8 @@ def train(
                 raise _nothing_to_learn(ontology)
             context = Context.of(ontology, settings.words)
         for number in range(settings.models):
+            if number:
+                free_last_run()
             own = replace(
                 settings, seed=settings.seed + number, models=1, ranker=settings.ranker and not number
             )

@@ -16,7 +16,7 @@ from owlembed.evaluation import heldout
 from owlembed.logic.terms import Compound, functional
 from owlembed.ontology import Ontology, StrPath
 from owlembed.registry import DEFAULT_METHOD, load_method
-from owlembed.runtime import SILENT, Prefixed, Progress, write_text
+from owlembed.runtime import SILENT, Prefixed, Progress, free_last_run, write_text
 from owlembed.settings import Recipe, Settings
 from owlembed.training.train import train
 
@@ -236,6 +236,7 @@ def tune(
             # Trained without the validation axioms, just as `train --settings` will be.
             report = questions.measure(known, train(known, settings, device=device, progress=steps))
             study.tell(trial, report["tasks"]["all"]["filtered"]["mrr"])
+            free_last_run()
         except ModelError as problem:
             progress.note(f"trial {trial.number} failed: {problem}")
             study.tell(trial, state=TrialState.PRUNED)
