@@ -18,7 +18,8 @@ if TYPE_CHECKING:
 
 _BLOCK, _REFERENCE_SUBJECTS = 16, 1024
 # Past this many answers, a CPU scores each group of like subjects against a pool of its own.
-MOST_EXACT, _FEWEST_POOLED = 60_000, 256
+# Pools are made for all concepts at once, which pays only for whole batches of subjects.
+MOST_EXACT, _FEWEST_POOLED = 60_000, 2000
 _GROUP, _POOL, _SAMPLING = 32, 2048, 16
 
 
