@@ -134,7 +134,7 @@ class RankingTransBox(TransBox):
         return Box(centre, as_points(offset, points))
 
     def both(self, first: Box, second: Box) -> Box:
-        """Boxes trained to rank seldom meet on all axes, and an axis cut to a point would rule the score."""
+        """Boxes trained to rank seldom meet on all axes, and an axis cut to a point weighs on the score."""
         centre, offset, _ = intersect(first, second)
         return Box(
             centre,

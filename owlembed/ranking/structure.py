@@ -180,8 +180,6 @@ class Structure:
         plain = (roles == IS_A) | np.isin(roles, self._reflexive)
         found = plain & (at(ancestors, subjects, targets) > 0)
         relations = np.flatnonzero(roles != IS_A)
-        if links.shape[0] == 1:  # a query tries every filler, of which its subject reaches few
-            relations = relations[at(tidy(links @ self.reach), subjects[relations], targets[relations]) > 0]
         for start in range(0, len(relations), 100_000):
             part = relations[start : start + 100_000]
             owners, restrictions = expand(links, subjects[part])
