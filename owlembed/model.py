@@ -171,11 +171,9 @@ def combine(models: Sequence[Model], aggregate: str = Settings.aggregate) -> Mod
                 raise ModelError(
                     f"the models differ in {name}; the members of an ensemble differ only in their seeds"
                 )
-    members = [member.values for model in models for member in model.embedding.members()]
+    members = [member for model in models for member in model.embedding.members()]
     ranker = next((model.ranker for model in models if model.ranker), None)
     wanted = any(model.settings.ranker for model in models)
     settings = replace(first.settings, models=len(members), aggregate=aggregate, ranker=wanted)  # type: ignore[arg-type]
-    method, old = load_method(settings.method).of(settings), first.embedding
-    values = torch.stack(members, dim=1) if len(members) > 1 else members[0]
-    embedding = Embedding(method, old.concepts, old.roles, old.vocabulary, values)
+    embedding = Embedding.of_members(load_method(settings.method).of(settings), members)
     return replace(first, settings=settings, embedding=embedding, ranker=ranker)

@@ -1,6 +1,6 @@
 """A trained embedding: a box for every concept and role, and by composition for any expression."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from functools import cached_property, reduce
 
 import numpy as np
@@ -41,6 +41,13 @@ class Embedding:
         self._similarity = None
         if isinstance(method, Geometric) and method.settings.membership == Membership.SIMILARITY:
             self._similarity = Similarity(method, self._boxes(values[:1]).centre.shape[-1])
+
+    @classmethod
+    def of_members(cls, method: Method, members: Sequence["Embedding"]) -> "Embedding":
+        """The reverse of `members`."""
+        first = members[0]
+        values = torch.stack([m.values for m in members], dim=1) if len(members) > 1 else first.values
+        return cls(method, first.concepts, first.roles, first.vocabulary, values)
 
     def members(self) -> list["Embedding"]:
         if self.values.dim() == 2:

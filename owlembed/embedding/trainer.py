@@ -36,13 +36,18 @@ class Run(Protocol):
     def restore(self, state: Mapping[str, Tensor]) -> None: ...
 
 
+def numbered(form_columns: str, rows: Ints, concepts: int) -> Ints:
+    """The rows with roles numbered after the concepts, as they are in the table."""
+    return rows + np.array([concepts * (kind == "r") for kind in form_columns])
+
+
 def entity_rows(rows: Mapping[str, Ints], concepts: int) -> dict[str, Ints]:
-    """Normal forms with roles numbered after the concepts. ⊥ has no box: its axioms get their own forms."""
+    """Normal forms as rows of the table. ⊥ has no box: its axioms get their own forms."""
     found = {}
     for form, array in rows.items():
         if form == "range":
             array = np.column_stack([array, np.full(len(array), TOP)])
-        found[form] = array + np.array([concepts * (kind == "r") for kind in COLUMNS[form]])
+        found[form] = numbered(COLUMNS[form], array, concepts)
     nf1, nf4 = found["nf1"], found["nf4"]
     relations = [form for form in found if form.startswith("nf3")]
     nf3 = np.concatenate([found[form] for form in relations])

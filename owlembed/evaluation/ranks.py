@@ -1,6 +1,6 @@
 """Ranks of held-out answers among all concepts, and the metrics made from them."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any, Protocol
 
 import numpy as np
@@ -66,7 +66,7 @@ def answer_ranks(
     return joined(found)
 
 
-def joined(parts: list[dict[str, Floats]]) -> dict[str, Floats]:
+def joined(parts: Sequence[Mapping[str, Floats]]) -> dict[str, Floats]:
     return {key: np.concatenate([part[key] for part in parts]) for key in parts[0]}
 
 
@@ -139,13 +139,10 @@ def metrics(ranks: Floats, pools: Floats) -> dict[str, float]:
 
 def task_metrics(ranks: Mapping[str, Mapping[str, Floats]]) -> dict[str, Any]:
     """The raw and filtered metrics of each task, and of `all` together."""
-    together = {
-        key: np.concatenate([part[key] for part in ranks.values()]) for key in next(iter(ranks.values()))
-    }
     return {
         task: {
             "n": len(found["raw"]),
             **{key: metrics(found[key], found[key + "_pool"]) for key in ("raw", "filtered")},
         }
-        for task, found in {**ranks, "all": together}.items()
+        for task, found in {**ranks, "all": joined(list(ranks.values()))}.items()
     }

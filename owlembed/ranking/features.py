@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from owlembed.embedding.devices import chunks
 from owlembed.ranking.patterns import KINDS
-from owlembed.ranking.shortlist import Pairs, is_entailed
+from owlembed.ranking.shortlist import Pairs, is_entailed, matched_places
 from owlembed.ranking.sparse import (
     Floats,
     at,
@@ -21,7 +21,6 @@ from owlembed.ranking.sparse import (
     cells,
     dot,
     expand,
-    find,
     mean_dot,
     sizes,
     through,
@@ -134,9 +133,7 @@ def _words(subjects: Subjects, pairs: Pairs) -> Features:
 
 def _patterns(subjects: Subjects, pairs: Pairs) -> Features:
     context, matches = subjects.context, subjects.matches
-    keys = pairs.keys(context)
-    order = np.argsort(keys, kind="stable")
-    places = find(keys[order], Pairs(*matches[:3]).keys(context))
+    places = matched_places(subjects, pairs)
     fits, true, direct = context.patterns.records(matches.patterns).T
     fits = fits + (subjects.form == "new")  # a class's own match is already counted
     measures = {
@@ -151,8 +148,8 @@ def _patterns(subjects: Subjects, pairs: Pairs) -> Features:
         # Where several patterns fit, the last one written stays: the most reliable.
         chosen = chosen[np.argsort(measures["confidence"][chosen] + matches.by_label[chosen], kind="stable")]
         for name, values in measures.items():
-            column = np.zeros(len(keys), np.float32)
-            column[order[places[chosen]]] = values[chosen]
+            column = np.zeros(len(pairs.roles), np.float32)
+            column[places[chosen]] = values[chosen]
             yield f"pattern {kind} {name}", column
 
 

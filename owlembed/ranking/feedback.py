@@ -13,7 +13,7 @@ from scipy import sparse
 
 from owlembed.logic.normal import Ints
 from owlembed.ranking.patterns import SALT
-from owlembed.ranking.shortlist import Pairs
+from owlembed.ranking.shortlist import Pairs, matched_places
 from owlembed.ranking.sparse import Floats, Mask, expand, find, logistic, total
 from owlembed.ranking.subjects import Subjects
 
@@ -33,10 +33,8 @@ _SPREADS = {
 def _traits(batch: Subjects, pairs: Pairs) -> tuple[Ints, Ints, Floats]:
     """(pair, trait, strength). A trait is a hash, and holds for one role or for plain subsumption."""
     context, matches, (x, roles, y) = batch.context, batch.matches, pairs
-    every, keys, hashes = np.arange(len(x)), pairs.keys(context), context.lexicon.hashes
-    order = np.argsort(keys, kind="stable")
-    places = find(keys[order], Pairs(*matches[:3]).keys(context))
-    matches, matched = matches.take(np.flatnonzero(places >= 0)), order[places[places >= 0]]
+    every, hashes, places = np.arange(len(x)), context.lexicon.hashes, matched_places(batch, pairs)
+    matches, matched = matches.take(np.flatnonzero(places >= 0)), places[places >= 0]
     known = np.flatnonzero(batch.ids[x])
     groups = {
         "role": (every, roles),

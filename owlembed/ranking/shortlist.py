@@ -14,6 +14,7 @@ from owlembed.ranking.sparse import (
     averaging,
     binary,
     cells,
+    find,
     into,
     join,
     matrix,
@@ -38,6 +39,14 @@ class Pairs(NamedTuple):
         """One number for each pair, in the order of subject, role and target."""
         size, roles = context.structure.size, len(context.forms.roles) + 1
         return (self.subjects * roles + self.roles + 1) * size + self.targets
+
+
+def matched_places(subjects: Subjects, pairs: Pairs) -> Ints:
+    """For each of the subjects' pattern matches, its place among `pairs`, or -1."""
+    keys = pairs.keys(subjects.context)
+    order = np.argsort(keys, kind="stable")
+    places = find(keys[order], Pairs(*subjects.matches[:3]).keys(subjects.context))
+    return np.append(order, -1)[places]
 
 
 def merged(context: Context, parts: Iterable[Pairs]) -> Pairs:

@@ -8,7 +8,7 @@ import torch
 
 from owlembed.embedding.embedding import Embedding
 from owlembed.embedding.softmax import Passes
-from owlembed.embedding.trainer import Trainer
+from owlembed.embedding.trainer import Trainer, numbered
 from owlembed.embedding.transbox import RankingTransBox
 from owlembed.embedding.words import Words, concept_words
 from owlembed.errors import ModelError
@@ -53,7 +53,7 @@ def _refit(old: Embedding, forms: NormalForms, words: list[Words], subjects: Int
     table.squares.fill_(torch.inf)[old.ids(moving)] = 0
     rows = {}
     for form, array in forms.rows.items():
-        entities = array + np.array([len(forms.concepts) * (kind == "r") for kind in FORMS[form]])
+        entities = numbered(FORMS[form], array, len(forms.concepts))
         rows[form] = array[np.isin(entities, moving).any(axis=1)]
     if any(len(rows[form]) for form in CLASS_FORMS):
         one_pass = Passes(trainer, rows)
@@ -89,10 +89,7 @@ def _warm_start(model: Model, ontology: Ontology, progress: Progress) -> Model |
         subjects = np.concatenate([rows[:, _SUBJECT[form]] for form, rows in changed.items()])
         words = concept_words(forms, ontology.names) if settings.words else []
         members = [_refit(member, forms, words, subjects) for member in model.embedding.members()]
-    values = (
-        torch.stack([member.values for member in members], dim=1) if len(members) > 1 else members[0].values
-    )
-    embedding = Embedding(model.embedding.method, forms.concepts, forms.roles, members[0].vocabulary, values)
+    embedding = Embedding.of_members(model.embedding.method, members)
     return replace(
         model, fingerprint=ontology.fingerprint, embedding=embedding, forms=forms, drift=drift, context=None
     )
