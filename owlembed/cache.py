@@ -1,7 +1,6 @@
 """Keeps what was read and worked out of a large ontology, for as long as its files' content is the same.
 
-Entries are pickles, in uncompressed zip files for their checksums, so they live only in the user's own
-cache folder. Nothing is lost with one.
+Entries are pickles, so they live only in the user's own cache folder. Nothing is lost with one.
 """
 
 import hashlib
@@ -10,19 +9,22 @@ import pickle
 import shutil
 import sys
 import time
+import zlib
 from collections.abc import Callable, Iterator, Mapping
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
-from zipfile import BadZipFile, ZipFile
 
+import numpy as np
 from platformdirs import user_cache_path
 
 from owlembed.runtime import paused_gc, replacing
 
 VARIABLE = "OWLEMBED_CACHE"
 SMALLEST, _MOST_ENTRIES = 200_000, 8
+_ALIGNMENT = 64
 
 
 def _hash(content: object) -> str:
@@ -47,16 +49,40 @@ def _content(path: Path) -> str:
         return hashlib.file_digest(file, "sha256").hexdigest()
 
 
+def _dump(value: object, path: Path) -> None:
+    """The pickle, then the arrays that it refers to, each aligned; then their sizes, number and checksum."""
+    arrays: list[pickle.PickleBuffer] = []
+    blocks = [memoryview(pickle.dumps(value, 5, buffer_callback=arrays.append)), *(a.raw() for a in arrays)]
+    padded = [piece for block in blocks for piece in (block, bytes(-len(block) % _ALIGNMENT))]
+    checksum = 0
+    with path.open("wb") as file:
+        for piece in (*padded, np.array([*map(len, blocks), len(blocks)], np.int64).tobytes()):
+            checksum = zlib.crc32(piece, checksum)
+            file.write(piece)
+        file.write(np.int64(checksum).tobytes())
+
+
+def _load(path: Path) -> Any:
+    """The arrays stay in the file's own pages, uncopied. Raises ValueError if it is damaged."""
+    words = np.memmap(path, np.int64, "c")
+    if zlib.crc32(words[:-1].data) != words[-1]:
+        raise ValueError(path)
+    data, sizes = words.data.cast("B"), words[-2 - words[-2] : -2]
+    starts = np.cumsum([0, *(sizes + -sizes % _ALIGNMENT)])
+    first, *arrays = (data[start : start + size] for start, size in zip(starts, sizes, strict=False))
+    return pickle.loads(first, buffers=arrays)
+
+
 class Packed(Mapping[str, Any]):
     """A mapping whose values are unpickled when they are first asked for."""
 
     def __init__(self, values: Mapping[str, Any]) -> None:
-        self._packed = {key: pickle.dumps(value) for key, value in values.items()}
+        self._packed = {key: np.frombuffer(pickle.dumps(value), np.uint8) for key, value in values.items()}
         self._open: dict[str, Any] = {}
 
     def __getitem__(self, key: str) -> Any:
         if key not in self._open:
-            self._open[key] = pickle.loads(self._packed[key])
+            self._open[key] = pickle.loads(self._packed[key].data)
         return self._open[key]
 
     def __iter__(self) -> Iterator[str]:
@@ -72,14 +98,14 @@ class Entry:
     def __init__(self, path: Path, ignore_imports: bool) -> None:
         chosen = os.environ.get(VARIABLE)
         self.root = None if chosen == "off" else Path(chosen or user_cache_path("owlembed"))
-        self.name = _hash((str(path), str(path.resolve()), ignore_imports))
+        self.name = _hash((path.parent.resolve() / path.name, path.resolve(), ignore_imports))
         self._opened, self._key = time.time_ns(), ""
         self.settings: object = None
         """Anything else that the reading depended on."""
 
     def _path(self, part: str) -> Path:
         assert self.root
-        return self.root / f"entry-{self.name}" / f"{self._key}{part}.zip"
+        return self.root / f"entry-{self.name}" / f"{self._key}{part}.pickle"
 
     def _state(self, files: list[Path], folders: list[Path]) -> str:
         """An import may be found beside its importer, so the other files there count too."""
@@ -93,12 +119,17 @@ class Entry:
 
     def open(self) -> Any:
         """The ontology that `start` stored, if its files are as they were."""
-        with suppress(OSError):
-            if sources := self.get("sources"):
-                self._key, self.settings = self._state(*sources[:2]), sources[2]
-        found = self.get("ontology") if self._key else None
-        self._key = self._key if found else ""
-        return found
+        if not (sources := self.get("sources")):
+            return None
+        code, files, folders, key, self.settings = sources
+        # The files are hashed meanwhile, on another core.
+        with suppress(OSError), ThreadPoolExecutor(1) as pool:
+            state = pool.submit(self._state, files, folders)
+            found = self.get(key + "ontology") if code == _hash(_code()) else None
+            if found and state.result() == key:
+                self._key = key
+                return found
+        return None
 
     @property
     def started(self) -> bool:
@@ -120,17 +151,17 @@ class Entry:
             ]:
                 shutil.rmtree(old, ignore_errors=True)
             folder.mkdir(mode=0o700)
-            self.put("sources", (files, folders, self.settings))
+            self.put("sources", (_hash(_code()), files, folders, key, self.settings))
             self._key = key
             self.put("ontology", ontology())
 
     def get(self, part: str) -> Any:
         if not self.root:
             return None
-        with suppress(OSError, BadZipFile, EOFError), paused_gc(), ZipFile(self._path(part)) as archive:
-            return pickle.loads(archive.read(part))
+        with suppress(OSError, ValueError), paused_gc():
+            return _load(self._path(part))
         return None
 
     def put(self, part: str, value: object) -> None:
-        with suppress(OSError), replacing(self._path(part)) as draft, ZipFile(draft, "w") as archive:
-            archive.writestr(part, pickle.dumps(value, pickle.HIGHEST_PROTOCOL))
+        with suppress(OSError), replacing(self._path(part)) as draft:
+            _dump(value, draft)

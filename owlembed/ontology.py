@@ -3,6 +3,7 @@
 import hashlib
 import os
 import re
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
@@ -21,6 +22,7 @@ from owlembed.logic.reasoner import Reasoner, Verdict
 from owlembed.logic.terms import (
     AXIOM_SHAPES,
     NOTHING,
+    OR,
     SOME,
     SUBCLASS,
     Compound,
@@ -51,6 +53,7 @@ _KEPT = (
     "fingerprint",
     "own_classes",
     "constraints",
+    "_violation",
 )
 NEVER_IN_TAXON, IN_TAXON = OBO + "RO_0002161", OBO + "RO_0002162"
 
@@ -131,6 +134,8 @@ class Ontology:
         """Classify, and store the results so that the next `load` of the same content is quick."""
 
         def worked_out() -> Ontology:
+            with self.constrained():
+                pass  # their expressions stay named
             documents = [replace(d, annotations=cast(Any, Packed(d.annotations))) for d in self.documents]
             copy = Ontology(documents, self.catalog)
             vars(copy).update(
@@ -139,9 +144,10 @@ class Ontology:
             return copy
 
         if self.cache and not self.cache.started:
-            folders = {d.path.parent for d in self.documents if d.imports and len(self.documents) > 1}
+            files = {d.path.absolute(): d for d in self.documents}
+            folders = {path.parent for path, d in files.items() if d.imports and len(files) > 1}
             with paused_gc():
-                self.cache.start([d.path for d in self.documents], sorted(folders), worked_out)
+                self.cache.start(list(files), sorted(folders), worked_out)
         return self.cache if self.cache and self.cache.started else None
 
     def with_axioms(self, axioms: set[Compound], entities: Entities | None = None) -> "Ontology":
@@ -189,6 +195,16 @@ class Ontology:
         pairs = {(c, taxon) for c, taxon in self.names.annotations(NEVER_IN_TAXON) if isinstance(taxon, str)}
         return [make("DisjointClasses", [c, (SOME, IN_TAXON, taxon)]) for c, taxon in sorted(pairs)]
 
+    @cached_property
+    def _violation(self) -> list[Compound]:
+        """The constraints as one axiom, which takes one link to assume however many they are."""
+        cases = [sub for axiom in self.constraints for sub, _ in inclusions(axiom) or ()]
+        return [(SUBCLASS, (OR, *cases), NOTHING)] if cases else []
+
+    def constrained(self) -> AbstractContextManager[None]:
+        """The reasoner's `what_if`, with the constraints assumed."""
+        return self.reasoner.what_if(self._violation)
+
     def parse_axiom(self, axiom: str | Compound) -> Compound:
         """An axiom from Manchester or functional syntax."""
         term = parse(axiom, self.names) if isinstance(axiom, str) else axiom
@@ -209,7 +225,7 @@ class Ontology:
         axiom = self.parse_axiom(axiom)
         if self.entails(axiom):
             return "entailed"
-        with self.reasoner.what_if(self.constraints if inclusions(axiom) else ()):
+        with self.constrained() if inclusions(axiom) else nullcontext():
             verdict = self.reasoner.judge(axiom)
         return "new" if verdict == "entailed" else verdict
 
@@ -249,8 +265,13 @@ class Ontology:
         write_text(self.output_path(path), ontology_text(iri, entities, axioms))
 
 
-def load(path: StrPath, *, catalog: StrPath | None = None, ignore_imports: bool = False) -> Ontology:
-    """Read an ontology in any syntax, gzipped or not, with its imports. Never uses the network."""
+def load(
+    path: StrPath, *, catalog: StrPath | None = None, ignore_imports: bool = False, whole: bool = False
+) -> Ontology:
+    """Read an ontology in any syntax, gzipped or not, with its imports. Never uses the network.
+
+    `whole` also keeps every annotation, which spares `enhance` and `forget` a second reading when they write.
+    """
     path = Path(path)
 
     def mapped(root: Document) -> dict[str, tuple[Path, bool]]:
@@ -260,14 +281,14 @@ def load(path: StrPath, *, catalog: StrPath | None = None, ignore_imports: bool 
         return {iri: (file, file.is_file()) for iri, file in entries.items()}
 
     entry = Entry(path, ignore_imports)
-    if (ontology := entry.open()) and entry.settings == mapped(ontology.documents[0]):
-        ontology.cache = entry
+    if not whole and (ontology := entry.open()) and entry.settings == mapped(ontology.documents[0]):
+        ontology.cache, ontology.documents[0].path = entry, path
         return ontology
     entry = Entry(path, ignore_imports)
     with paused_gc():
-        root = read_document(path)
+        root = read_document(path, whole=whole)
         entry.settings = entries = mapped(root)
         importer = Importer(root, {iri: file for iri, (file, _) in entries.items()})
         documents = [root] if ignore_imports else importer.follow()
         finish(documents)
-    return Ontology(documents, importer.catalog | importer.resolved, entry)
+    return Ontology(documents, importer.catalog | importer.resolved, None if whole else entry)

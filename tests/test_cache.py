@@ -86,7 +86,7 @@ def test_a_file_that_changes_while_it_is_open_is_not_kept(tmp_path):
 )
 def test_a_damaged_entry_is_made_again(folder, harm):
     opened(ORCHARD)
-    (part,) = folder.glob("*/*ontology.zip")
+    (part,) = folder.glob("*/*ontology.pickle")
     part.write_bytes(harm(part.read_bytes()))
     assert [opened(ORCHARD)[1] for _ in range(2)] == [False, True]
 

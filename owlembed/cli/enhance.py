@@ -37,7 +37,7 @@ def enhance(
 
     with terminal_progress() as progress:
         progress.step(f"Reading {source.name}")
-        ontology = load(source, catalog=catalog, ignore_imports=ignore_imports)
+        ontology = load(source, catalog=catalog, ignore_imports=ignore_imports, whole=True)
         output = ontology.output_path(output or f"{ontology.stem}.enhanced.ofn")
         progress.step("Enhancing")
         result = owlembed.enhancement.enhance(ontology, exempt=exempt or (), entailed=entailed, seed=seed)

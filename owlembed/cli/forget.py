@@ -68,7 +68,7 @@ def forget(
     keep = read_terms(keep_file) if keep_file else None
     with terminal_progress() as progress:
         progress.step(f"Reading {source.name}")
-        ontology = load(source, catalog=catalog, ignore_imports=ignore_imports)
+        ontology = load(source, catalog=catalog, ignore_imports=ignore_imports, whole=True)
         output = ontology.output_path(output or f"{ontology.stem}.forgotten.ofn")
         if output.exists() and any(path and output.samefile(path) for path in (term_file, keep_file)):
             raise UsageError(f"{output} is the list of terms; choose another output")

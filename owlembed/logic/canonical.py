@@ -70,7 +70,7 @@ class Canonical(Reasoner):
     @cached_property
     def individuals_vary(self) -> bool:
         """Whether the members of a class can tell something new about an individual."""
-        self.above  # noqa: B018 - every concept must be saturated
+        self.classify()
         nominals = self.graph.nominals
         return bool(self._near_nominals()) or any(n >= 0 for n in self.graph.descendants(nominals) - nominals)
 

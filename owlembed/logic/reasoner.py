@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from functools import cached_property
 from itertools import islice
 from typing import Literal
 
@@ -38,7 +37,7 @@ class Reasoner:
     """
 
     def __init__(self, forms: NormalForms) -> None:
-        self.forms = forms
+        self.forms, self._classified = forms, False
         self.roles = RoleBox(forms)
         self._names = _QuestionNames(forms.concepts, forms.roles)
         self._classes = set(np.flatnonzero(forms.named).tolist())
@@ -52,9 +51,15 @@ class Reasoner:
             self.graph.inhabit(node)
         self.graph.require([TOP, BOTTOM])
 
-    @cached_property
+    @property
     def above(self) -> dict[int, set[int]]:
-        """Classify: each concept's subsumers. Those below zero are the graph's own nodes."""
+        """Each concept's subsumers. Those below zero are the graph's own nodes."""
+        self.classify()
+        return self.graph.above
+
+    def classify(self) -> None:
+        if self._classified:
+            return
         graph = self.graph
         with paused_gc():
             graph.require(range(len(self.forms.concepts)))
@@ -62,7 +67,7 @@ class Reasoner:
                 for subsumer in self._subsumers(cls) - graph.above[cls]:
                     graph.link(cls, subsumer)
                 graph.run()
-        return graph.above
+        self._classified = True
 
     def _near_nominals(self) -> set[int]:
         """The nodes that, if they had a member, would tell something new about an individual."""
@@ -113,7 +118,8 @@ class Reasoner:
 
     def unsatisfiable(self) -> list[str]:
         """The classes that are empty for a reason of their own, even if the whole is inconsistent."""
-        return [str(self.forms.concepts[c]) for c in sorted(self._classes) if BOTTOM in self.above[c]]
+        above = self.above
+        return [str(self.forms.concepts[c]) for c in sorted(c for c in self._classes if BOTTOM in above[c])]
 
     def pairs(self) -> Iterator[tuple[str, str]]:
         """Every entailed subsumption between two different named classes, sorted."""
@@ -132,7 +138,7 @@ class Reasoner:
     def subclasses(self, expression: Term) -> set[int]:
         """The concepts under an expression, leaving out those that are so only by being empty."""
         size = len(self.forms.concepts)
-        self.above  # noqa: B018 - every concept must be saturated
+        self.classify()
         return {node for node in self.graph.descendants(self._define(right=[expression])) if 0 <= node < size}
 
     def follows(self, axiom: Compound) -> bool:
@@ -148,9 +154,23 @@ class Reasoner:
     def _subsumed(self, sub: Term, sup: Term) -> bool:
         if sub[0] == OR:
             return all(self._subsumed(part, sup) for part in sub[1:])
-        left, right = self._define([sub], [sup])
+        (left,), roles, concepts = self._define([sub]), self.forms.role_ids, self.forms.concept_ids
+        if sup[0] == SOME and sup[1] in roles and sup[2] in concepts and not self.graph.nominals:
+            return self._related(left, roles[sup[1]], concepts[sup[2]])
+        (right,) = self._define(right=[sup])
         subsumers = self._subsumers(left)
         return right in subsumers or BOTTOM in subsumers
+
+    def _related(self, node: int, role: int, filler: int) -> bool:
+        """Whether node ⊑ ∃role.filler, read off the graph: naming it would visit all that is under it."""
+        graph, subroles = self.graph, self.roles.below(role)
+        subsumers = graph.above[node]
+        links = map(graph.restrictions.__getitem__, graph.restrictions.keys() & subsumers)
+        return (
+            BOTTOM in subsumers
+            or (role in self.roles.reflexive and filler in subsumers)
+            or any(own in subroles and filler in graph.above[other] for own, other in links)
+        )
 
     def _role_axiom_follows(self, axiom: Compound) -> bool:
         """A fresh class stands for any class, which turns a role axiom into an inclusion."""
@@ -173,25 +193,30 @@ class Reasoner:
 
     @contextmanager
     def what_if(self, assumed: Iterable[Compound] = ()) -> Iterator[None]:
-        """Treat these class axioms, and those that `judge` keeps, as true until the block ends."""
-        self.above  # noqa: B018 - every concept must be saturated
+        """Treat these class axioms, and those that `judge` keeps, as true until the block ends.
+
+        Their expressions are named before the block, so assuming the same axioms again is quick.
+        """
+        self.classify()
+        with paused_gc():
+            edges = self._edges([pair for axiom in assumed for pair in inclusions(axiom) or ()])
         defined = self._names.defined
         size = len(defined)
         try:
             with paused_gc(), self.graph.trial():
-                for axiom in assumed:
-                    for edge in self._edges(inclusions(axiom) or ()):
-                        self.graph.link(*edge)
-                    self.graph.run()
+                for edge in edges:
+                    self.graph.link(*edge)
+                self.graph.run()
                 yield
         finally:
             while len(defined) > size:
                 defined.popitem()
             self._settle([TOP, *self.graph.nominals])
 
-    def _edges(self, pairs: Iterable[tuple[Term, Term]]) -> list[list[int]]:
+    def _edges(self, pairs: Sequence[tuple[Term, Term]]) -> list[tuple[int, int]]:
         # The sides swap: an axiom must apply to all that is under its left side.
-        return [self._define([sup], [sub])[::-1] for sub, sup in pairs]
+        nodes = self._define([sup for _, sup in pairs], [sub for sub, _ in pairs])
+        return list(zip(nodes[len(pairs) :], nodes, strict=False))
 
     def judge(self, axiom: Compound, keep: bool = False, watch: Sequence[Term] = ()) -> Verdict:
         """What adding the axiom would do. With `keep`, a `new` class axiom stays added.
@@ -200,7 +225,7 @@ class Reasoner:
         """
         if self.follows(axiom):
             return "entailed"
-        self.above  # noqa: B018 - every concept must be saturated
+        self.classify()
         pairs = inclusions(axiom)
         if pairs is None:
             return self._judge_afresh(axiom)

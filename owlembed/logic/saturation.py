@@ -12,6 +12,10 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import partial
 from heapq import heappop, heappush
+from itertools import chain, pairwise
+from typing import Any
+
+import numpy as np
 
 from owlembed.logic.normal import BOTTOM, TOP
 from owlembed.logic.roles import RoleBox
@@ -62,6 +66,19 @@ class Saturation:
         self._trial: Trial | None = None
         for role in roles.reflexive:
             self._told[TOP] += roles.ranges.get(role, ())
+
+    def __getstate__(self) -> dict[str, Any]:
+        """`above` as arrays. Unpickling sets would make a new int for each member."""
+        sets = self.above.values()
+        members = np.fromiter(chain.from_iterable(sets), np.int32)
+        return vars(self) | {"above": (list(self.above), np.cumsum([0, *map(len, sets)]), members)}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        nodes, starts, members = state["above"]
+        least = members.min()
+        shared = np.arange(least, members.max() + 1).astype(object)[members - least].tolist()
+        sets = (set(shared[start:end]) for start, end in pairwise(starts.tolist()))
+        vars(self).update(state, above=dict(zip(nodes, sets, strict=True)))
 
     def restriction(self, role: int, filler: int) -> int:
         """The node of ∃role.filler."""

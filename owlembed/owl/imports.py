@@ -42,15 +42,15 @@ def _siblings(folder: Path, iri: str) -> Iterator[Path]:
 class Importer:
     def __init__(self, root: Document, catalog: dict[str, Path]) -> None:
         self.documents = {root.path.resolve(): root}
-        self.catalog = catalog
+        self.catalog, self._whole = catalog, root.whole
         self.resolved: dict[str, Path] = {}
         """The file of each import."""
 
     def _open(self, path: Path) -> Document:
-        return self.documents.get(path.resolve()) or read_document(path)
+        return self.documents.get(path.resolve()) or read_document(path, whole=self._whole)
 
     def _find(self, iri: str, importer: Document) -> Document:
-        folder = importer.path.parent
+        folder = importer.path.parent.resolve()
         path = self.catalog.get(iri) or (local_path(iri) if ":" in iri else folder / iri)
         if path and path.is_file():
             return self._open(path)
@@ -82,7 +82,7 @@ class Importer:
         for document in queue:
             for iri in sorted(set(document.imports) - self.resolved.keys()):
                 found = self._find(iri, document)
-                self.resolved[iri] = found.path
+                self.resolved[iri] = found.path.absolute()
                 if found.path.resolve() not in self.documents:
                     self.documents[found.path.resolve()] = found
                     queue.append(found)

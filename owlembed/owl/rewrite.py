@@ -87,11 +87,13 @@ def _place(noted: tuple[Compound, ...]) -> tuple[bool, str, str]:
 def read_contents(
     documents: Sequence[Document], axioms: Iterable[Compound], progress: Progress = SILENT
 ) -> Contents:
-    """Read the files again in full, and put these logical axioms in place of theirs."""
-    progress.step("Reading the annotations")
+    """All that the files hold, with these logical axioms in place of theirs."""
     with paused_gc():
-        whole = [read_document(document.path, whole=True) for document in documents]
-        finish(whole)
+        whole = list(documents)
+        if not whole[0].whole:
+            progress.step("Reading the annotations")
+            whole = [read_document(document.path, whole=True) for document in documents]
+            finish(whole)
         root, statements, copies = whole[0], [], defaultdict(list)
         for document in whole:
             for statement, notes in document.statements:

@@ -125,7 +125,7 @@ def relations(subjects: Subjects) -> Pairs:
 
 
 def is_entailed(subjects: Subjects, pairs: Pairs) -> Mask:
-    return subjects.context.structure.entailed(subjects.ancestors, subjects.links, *pairs)
+    return subjects.context.structure.entailed(subjects, *pairs)
 
 
 def subjects_for(

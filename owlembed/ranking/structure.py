@@ -1,6 +1,7 @@
 """A classified ontology as sparse matrices over concepts (N) and restrictions ∃r.B (K)."""
 
 from functools import cached_property
+from typing import Protocol
 
 import numpy as np
 
@@ -22,6 +23,16 @@ from owlembed.ranking.sparse import (
 
 IS_A = -1
 """Stands in the place of a role for plain subsumption."""
+
+
+class Known(Protocol):
+    """What follows about some subjects, a row for each."""
+
+    ancestors: Matrix
+    links: Matrix
+
+    @property
+    def satisfied(self) -> Matrix: ...
 
 
 class Structure:
@@ -175,14 +186,18 @@ class Structure:
     def users_told(self) -> Matrix:
         return tidy(self.users_shares @ self.told)
 
-    def entailed(self, ancestors: Matrix, links: Matrix, subjects: Ints, roles: Ints, targets: Ints) -> Mask:
-        """Whether each X ⊑ Y or X ⊑ ∃r.Y follows. `subjects` are rows of `ancestors` and `links`."""
-        plain = (roles == IS_A) | np.isin(roles, self._reflexive)
-        found = plain & (at(ancestors, subjects, targets) > 0)
-        relations = np.flatnonzero(roles != IS_A)
+    def entailed(self, known: Known, subjects: Ints, roles: Ints, targets: Ints) -> Mask:
+        """Whether each X ⊑ Y or X ⊑ ∃r.Y follows. `subjects` are rows of the matrices of `known`."""
+        plain = np.flatnonzero((roles == IS_A) | np.isin(roles, self._reflexive))
+        found, relations = np.zeros(len(roles), bool), np.flatnonzero(roles != IS_A)
+        found[plain] = at(known.ancestors, subjects[plain], targets[plain]) > 0
+        if len(relations):
+            columns = self.restriction(roles[relations], targets[relations])
+            stated, relations = relations[columns >= 0], relations[columns < 0]
+            found[stated] |= at(known.satisfied, subjects[stated], columns[columns >= 0]) > 0
         for start in range(0, len(relations), 100_000):
             part = relations[start : start + 100_000]
-            owners, restrictions = expand(links, subjects[part])
+            owners, restrictions = expand(known.links, subjects[part])
             pairs = part[owners]
             keep = at(self.superroles, self.roles[restrictions], roles[pairs]) > 0
             pairs, restrictions = pairs[keep], restrictions[keep]
@@ -191,4 +206,4 @@ class Structure:
 
     def holds(self, subjects: Ints, roles: Ints, targets: Ints) -> Mask:
         """`entailed`, for subjects that are concepts."""
-        return self.entailed(self.ancestors, self.links, subjects, roles, targets)
+        return self.entailed(self, subjects, roles, targets)

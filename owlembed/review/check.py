@@ -45,7 +45,7 @@ def check_jointly(
     reasoner, known = ontology.reasoner, set().union(*ontology.entities.values())
     checked, kept, builtin = list[Checked](), list[Compound](), tuple(STANDARD_PREFIXES.values())
     with ExitStack() as assumed:
-        assumed.enter_context(reasoner.what_if(ontology.constraints))
+        assumed.enter_context(ontology.constrained())
         for entry in accepted:
             axiom, because = entry.axiom, []
             names = {iri for iri in names_in(axiom) if not iri.startswith(builtin)}

@@ -80,7 +80,7 @@ def _assuming(ontology: Ontology, decided: Decided) -> Iterator[list[Term]]:
     The witness against C ⊑ D is a class under C and disjoint with D. It is empty once C ⊑ D follows.
     """
     reasoner, witnesses, denials = ontology.reasoner, list[Term](), list[Compound]()
-    with reasoner.what_if(ontology.constraints):
+    with ontology.constrained():
         for axiom in decided.accepted:
             for sub, _ in (inclusions(axiom) or [])[:1]:
                 reasoner.judge(axiom, keep=True, watch=[sub])

@@ -1,29 +1,54 @@
 """Reasons for a candidate in plain words. Every one is a fact about the ontology as it stands."""
 
 from collections.abc import Iterator
+from typing import NamedTuple
 
 import numpy as np
 
 from owlembed.logic.normal import Ints
 from owlembed.logic.terms import SUBCLASS
-from owlembed.ranking import subjects
-from owlembed.ranking.patterns import DIFFERENCE
-from owlembed.ranking.scoring import Scorer
+from owlembed.ranking.context import Context
+from owlembed.ranking.patterns import DIFFERENCE, Matches
 from owlembed.ranking.sparse import at, row
 from owlembed.ranking.structure import IS_A
+from owlembed.ranking.subjects import Subjects
 from owlembed.suggestions.candidates import inclusion, right_side
 
 NONE_DIRECT = "the embedding ranks it here; the ontology gives no more direct evidence"
 _MOST_REASONS = 3
 
 
-class Evidence:
-    """For the first subject of a batch being under `target`, or under ∃role.target."""
+class About(NamedTuple):
+    """What evidence needs to know of one subject."""
 
-    def __init__(self, batch: subjects.Subjects, role: int, target: int) -> None:
-        self.batch, self.role, self.target = batch, role, target
-        self.context, self.structure = batch.context, batch.context.structure
-        self.subject = int(batch.ids[0])
+    context: Context
+    subject: int
+    matches: Matches
+    parents: Ints
+    children: Ints
+    satisfied: Ints
+    contained: Ints
+
+    @classmethod
+    def first(cls, batch: Subjects) -> "About":
+        rows = [row(m, 0) for m in (batch.parents, batch.children, batch.satisfied, batch.contained)]
+        about = cls(batch.context, int(batch.ids[0]), batch.matches, *rows)
+        named = batch.form == "new" or about.subject
+        return about if named else about._replace(contained=about.contained[:0])
+
+    @classmethod
+    def concept(cls, context: Context, subject: int) -> "About":
+        s = context.structure
+        rows = [row(m, subject) for m in (s.parents, s.children, s.satisfied, context.contained)]
+        return cls(context, subject, context.patterns.of(np.array([subject])), *rows)
+
+
+class Evidence:
+    """For a subject being under `target`, or under ∃role.target."""
+
+    def __init__(self, about: About, role: int, target: int) -> None:
+        self.about, self.subject, self.role, self.target = about, about.subject, role, target
+        self.context, self.structure = about.context, about.context.structure
         self.have = "under this class" if role == IS_A else "so related"
 
     def _name(self, concept: int) -> str:
@@ -37,11 +62,13 @@ class Evidence:
 
     def _count(self, others: Ints) -> tuple[int, int]:
         others = others[self.context.eligible[others] & (others != self.subject) & (others != self.target)]
+        if not len(others):
+            return 0, 0
         roles, targets = np.full(len(others), self.role), np.full(len(others), self.target)
         return int(self.structure.holds(others, roles, targets).sum()), len(others)
 
     def _pattern(self) -> Iterator[str]:
-        patterns, found = self.context.patterns, self.batch.matches
+        patterns, found = self.context.patterns, self.about.matches
         found = found.take(np.flatnonzero((found.roles == self.role) & (found.targets == self.target)))
         fits, true, _ = patterns.records(found.patterns).T
         for i in np.argsort(-true / (fits + 1), kind="stable")[:1]:
@@ -61,7 +88,7 @@ class Evidence:
                 yield f"follows the same {pattern} as {text}, which holds for {record}"
 
     def _neighbours(self) -> Iterator[str]:
-        groups = [(*self._count(row(self.structure.children, p)), p) for p in row(self.batch.parents, 0)]
+        groups = [(*self._count(row(self.structure.children, p)), p) for p in self.about.parents]
         count, size, parent = max(groups, key=lambda g: g[0] / (g[1] + 1), default=(0, 0, 0))
         if count >= max(1, size / 4):
             siblings = (
@@ -70,21 +97,21 @@ class Evidence:
                 else f"{count} of its {size} siblings under {self._name(parent)}"
             )
             yield f"{siblings} {'is' if count == 1 else 'are'} {self.have}"
-        count, size = self._count(row(self.batch.children, 0))
+        count, size = self._count(self.about.children)
         if count >= max(1, size / 2):
             children = "its only direct subclass" if size == 1 else f"{count} of its {size} direct subclasses"
             yield f"{children} {'is' if count == 1 else 'are'} {self.have}"
 
     def _words(self) -> Iterator[str]:
-        if self.subject and self.context.lexicon.mentions[self.subject, self.target]:
+        if self.subject and self.target in row(self.context.lexicon.mentions, self.subject):
             yield f"its text definition mentions {self._name(self.target)}"
-        if (self.batch.form == "new" or self.subject) and self.batch.contained[0, self.target]:
+        if self.target in self.about.contained:
             yield f"its name or a synonym contains the words of a name of {self._name(self.target)}"
 
     def _logic(self) -> Iterator[str]:
         s = self.structure
         wanted = row(s.told, self.target).tolist() if self.role == IS_A else []
-        met = [k for k in wanted if self.batch.satisfied[0, k] and self.context.eligible[s.stated_fillers[k]]]
+        met = [k for k in wanted if k in self.about.satisfied and self.context.eligible[s.stated_fillers[k]]]
         if met:
             restriction = right_side(s.forms, s.stated_roles[met[0]], s.stated_fillers[met[0]])
             yield f"like {self._name(self.target)}, it is under {self.context.ontology.render(restriction)}"
@@ -109,5 +136,5 @@ class Evidence:
         return [*(reasons[:_MOST_REASONS] or [NONE_DIRECT]), *self._redundant()]
 
 
-def concept_evidence(scorer: Scorer, subject: int, role: int, target: int) -> list[str]:
-    return Evidence(subjects.concepts(scorer.context, scorer.embedding, np.array([subject])), role, target)()
+def concept_evidence(context: Context, subject: int, role: int, target: int) -> list[str]:
+    return Evidence(About.concept(context, subject), role, target)()

@@ -20,7 +20,7 @@ from owlembed.ranking.sparse import Floats, Mask, cells, matrix
 from owlembed.ranking.structure import IS_A
 from owlembed.ranking.subjects import Subjects
 from owlembed.suggestions.candidates import Candidate, as_pair, best_first, inclusion, right_side
-from owlembed.suggestions.evidence import NONE_DIRECT, Evidence, concept_evidence
+from owlembed.suggestions.evidence import NONE_DIRECT, About, Evidence, concept_evidence
 
 _EXAMPLES, AGREEING_RANK = 5, 10
 
@@ -99,42 +99,42 @@ class Holes:
         pool = np.flatnonzero(allowed)
         return pool[scores[self.embedding.ids(pool)].topk(min(self.depth, len(pool))).indices.cpu().numpy()]
 
-    def _fillings(self, batch: Subjects, shape: Compound | None) -> tuple[Pairs, torch.Tensor, Pairs]:
-        """All right sides of a shape, their embeddings, and those of them that are on the shortlist."""
+    def _fillings(self, batch: Subjects, shape: Compound | None) -> tuple[Pairs, torch.Tensor, Pairs, Mask]:
+        """Right sides of a shape, their embeddings, the shortlist, and the targets that may be used."""
         forms, s = self.forms, self.structure
         if shape is None:
             classes = batch.search.classes
-            return _about_one(IS_A, classes.columns), classes.sides, shortlist.superclasses(batch)
+            pool = _about_one(IS_A, classes.columns)
+            return pool, classes.sides, shortlist.superclasses(batch), self.context.eligible
         self.embedding.require("nf3")
         head, role, filler = shape
-        fillers = np.flatnonzero(forms.nominal if head == VALUE else self.context.eligible)
+        usable = forms.nominal if head == VALUE else self.context.eligible
         more, sides = shortlist.relations(batch), None
         if filler != HOLE:
-            fillers = _ids([forms.concept_ids[filler if head == SOME else nominal(filler)]])
-            pool = _about_one(np.flatnonzero(self.context.role_counts), fillers)
+            usable = np.arange(s.size) == forms.concept_ids[filler if head == SOME else nominal(filler)]
+            pool = _about_one(np.flatnonzero(self.context.role_counts), np.flatnonzero(usable))
         elif role == HOLE:
             stated = batch.search.restrictions
             pool, sides = (
                 _about_one(s.stated_roles[stated.columns], s.stated_fillers[stated.columns]),
                 stated.sides,
             )
-            if not (wanted := np.isin(pool.targets, fillers)).all():
-                pool, sides = pool.take(wanted), None
         elif role in forms.role_ids:
             pool, more = (
-                _about_one(forms.role_ids[role], fillers),
+                _about_one(forms.role_ids[role], np.flatnonzero(usable)),
                 more.take(more.roles == forms.role_ids[role]),
             )
         else:
             raise QueryError("the hole must follow an object property")
         sides = self.embedding.right_sides(pool.roles, pool.targets) if sides is None else sides
-        return pool, sides, more.take(np.isin(more.targets, fillers))
+        return pool, sides, more.take(usable[more.targets]), usable
 
     def right_sides(self, sub: Term, batch: Subjects, shape: Compound | None) -> Answers:
         """`sub ⊑ ?` or, with a `shape` such as ∃r.? or ∃?.?, the restrictions of that shape."""
         forms, s = self.forms, self.structure
-        pool, sides, more = self._fillings(batch, shape)
-        other, entailed = pool.targets != batch.ids[0], shortlist.is_entailed(batch, pool)
+        pool, sides, more, usable = self._fillings(batch, shape)
+        other = usable[pool.targets] & (pool.targets != batch.ids[0])
+        entailed = shortlist.is_entailed(batch, pool)
         best, known = (
             self._top(self.embedding.compare(batch.left, sides)[0], other & ~entailed),
             other & entailed,
@@ -145,8 +145,9 @@ class Holes:
             return inclusion(sub, right_side(forms, role, target))
 
         scores = self.scorer.specific_first(pairs, self.scorer.scores(batch, pairs))
+        about = About.first(batch)
         candidates = (
-            Candidate(score, axiom(role, target), Evidence(batch, role, target))
+            Candidate(score, axiom(role, target), Evidence(about, role, target))
             for score, _, role, target in best_first(pairs, scores)
         )
         pool = pool.take(known)
@@ -173,7 +174,7 @@ class Holes:
     def subclasses(self, sup: Term) -> Answers:
         """`? ⊑ sup`. A class is scored on each conjunct that it is not yet under."""
         parts, members = conjuncts(sup), self._members(sup)
-        held = np.array([self._members(part) for part in parts])
+        held = np.array([members if part == sup else self._members(part) for part in parts])
         allowed = self.context.eligible & ~members
         scores = self._under(sup)
         found = [
@@ -195,7 +196,7 @@ class Holes:
             reasons = []
             for part, under in zip(parts, held[:, concept], strict=True):
                 text, pair = self.context.ontology.render(part), as_pair(self.forms, part)
-                own = concept_evidence(self.scorer, concept, *pair) if pair and not under else [NONE_DIRECT]
+                own = concept_evidence(self.context, concept, *pair) if pair and not under else [NONE_DIRECT]
                 own[0] = f"as to {text}, {own[0]}" if len(parts) > 1 else own[0]
                 reasons += [f"it is already under {text}"] if under else own
             return reasons
@@ -236,7 +237,7 @@ class Holes:
                 continue
             if pair := as_pair(self.forms, part):
                 total *= float(self.scorer.scores(batch, Pairs(*_ids([[0, *pair]]).T))[0])
-                reasons += Evidence(batch, *pair)()
+                reasons += Evidence(About.first(batch), *pair)()
             else:
                 total *= float(torch.cat([self._under(part, batch.left), self._under(part)]).softmax(0)[0])
         return total, reasons

@@ -32,7 +32,7 @@ def _triples(ontology: Ontology, axioms: list[Compound]) -> dict[Compound, tuple
 def _grown(ontology: Ontology, axioms: list[Compound]) -> Ontology:
     """With those of the axioms that are safe. They add no concept, so the embedding still fits."""
     reasoner = ontology.reasoner
-    with reasoner.what_if(ontology.constraints):
+    with ontology.constrained():
         safe = {axiom for axiom in axioms if reasoner.judge(axiom, keep=True) == "new"}
     if not safe:
         return ontology

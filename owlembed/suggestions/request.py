@@ -67,14 +67,13 @@ def _require_el(term: Term, ontology: Ontology) -> None:
 
 def _checked(ontology: Ontology, query: str) -> Term:
     term, names = parse(query, ontology.names), ontology.names
-    known = set().union(*ontology.entities.values(), [HOLE])
     for iri in names_in(term):
         if iri in names.obsolete:
             others = names.replacements(iri)
             raise QueryError(f"{names.show(iri)} is obsolete" + f"; use {' or '.join(others)}" * bool(others))
         if iri in (THING, NOTHING) or iri.startswith(HELPER):
             raise QueryError(f"{names.show(iri)} cannot be part of a suggestion; {_TRY_CHECK}")
-        if iri not in known:
+        if iri != HOLE and not any(iri in iris for iris in ontology.entities.values()):
             raise QueryError(f"unknown name <{iri}>")
     sides, open_ended = [term], HOLE in names_in(term)
     if isinstance(term, tuple) and term[0] in AXIOM_SHAPES:

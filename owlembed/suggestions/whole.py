@@ -67,7 +67,7 @@ def as_candidates(scorer: Scorer, pairs: Pairs, scores: Floats) -> Iterator[Cand
     forms = scorer.context.forms
     for score, subject, role, target in best_first(pairs, scores):
         axiom = inclusion(forms.concepts[subject], right_side(forms, role, target))
-        yield Candidate(score, axiom, partial(concept_evidence, scorer, subject, role, target))
+        yield Candidate(score, axiom, partial(concept_evidence, scorer.context, subject, role, target))
 
 
 def whole_ontology(scorer: Scorer, kinds: set[Kind], progress: Progress = SILENT) -> Iterator[Candidate]:
