@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from math import ceil
-from typing import Any
+from typing import Any, NamedTuple
 
 import torch
 from torch import Tensor
@@ -18,38 +18,60 @@ _VIOLATION_WEIGHT = 0.1
 _SUBJECT_WEIGHT = 0.3  # of ranking left sides, against ranking right sides
 
 
-class _Softmax(torch.autograd.Function):
-    """Cross-entropy of each row's `true` score against its scores with the rivals.
+class Contest(NamedTuple):
+    """Some axioms keep one side, and their other side competes with some rivals."""
 
-    The (rows, rivals) matrix is made once and worked on in place, so the products take most of the time.
+    kept: int
+    """0 for the left side, 1 for the right."""
+    rows: slice
+    rivals: slice
+    places: Tensor
+    excluded: Tensor
+    """Each row's rivals at `places` do not count where this is set."""
+
+
+class _Softmax(torch.autograd.Function):
+    """The cross-entropy of each row of each contest. A score is the dot product of a left and a right side.
+
+    Each (rows, rivals) matrix is made once and worked on in place, and slopes go straight to their rows.
     """
 
     @staticmethod
-    def forward(
-        ctx: Any, queries: Tensor, true: Tensor, rivals: Tensor, places: Tensor, excluded: Tensor
-    ) -> Tensor:
-        """Each row's rivals at `places` do not count where `excluded`."""
-        logits = (queries @ rivals.T).scatter_add_(1, places, excluded * -1e9)
-        top = torch.maximum(logits.amax(1), true)
-        shares, own = logits.sub_(top[:, None]).clamp_(min=_NEGLIGIBLE).exp_(), (true - top).exp()
-        total = shares.sum(1) + own
-        ctx.save_for_backward(queries, rivals, shares, own, total)
-        return total.log() + top - true
+    def forward(ctx: Any, lefts: Tensor, rights: Tensor, size: int, contests: list[Contest]) -> Tensor:
+        """The first `size` rows are the axioms' own sides."""
+        sides, losses, ctx.found = (lefts, rights), [], []
+        scores = torch.linalg.vecdot(lefts[:size], rights[:size])
+        for kept, rows, rivals, places, excluded in contests:
+            logits = (sides[kept][rows] @ sides[1 - kept][rivals].T).scatter_add_(1, places, excluded * -1e9)
+            true = scores[rows]
+            top = torch.maximum(logits.amax(1), true)
+            shares, own = logits.sub_(top[:, None]).clamp_(min=_NEGLIGIBLE).exp_(), (true - top).exp()
+            total = shares.sum(1) + own
+            ctx.found.append((kept, rows, rivals, shares, own, total))
+            losses.append(total.log() + top - true)
+        ctx.size = size
+        ctx.save_for_backward(lefts, rights)
+        return torch.cat(losses)
 
     @staticmethod
     def backward(ctx: Any, gradient: Tensor) -> tuple[Tensor | None, ...]:
-        queries, rivals, shares, own, total = ctx.saved_tensors
-        scale = (gradient / total)[:, None]
-        return (
-            (shares @ rivals).mul_(scale),
-            scale[:, 0] * own - gradient,
-            shares.T @ (queries * scale),
-            None,
-            None,
-        )
+        sides, size = ctx.saved_tensors, ctx.size
+        parts = gradient.split([len(found[-1]) for found in ctx.found])
+        pull = gradient.new_zeros(size)
+        for (_, rows, _, _, own, total), part in zip(ctx.found, parts, strict=True):
+            pull[rows].add_(part * (own / total - 1))
+        slopes = [torch.empty_like(side) for side in sides]
+        for slope, other in zip(slopes, sides[::-1], strict=True):
+            torch.mul(other[:size], pull[:, None], out=slope[:size])
+            slope[size:].zero_()
+        for (kept, rows, rivals, shares, _, total), part in zip(ctx.found, parts, strict=True):
+            scale = (part / total)[:, None]
+            slopes[kept][rows].addcmul_(shares @ sides[1 - kept][rivals], scale)
+            slopes[1 - kept][rivals].addmm_(shares.T, sides[kept][rows] * scale)
+        return *slopes, None, None
 
 
-_softmax: Callable[..., Tensor] = _Softmax.apply
+softmax_losses: Callable[[Tensor, Tensor, int, list[Contest]], Tensor] = _Softmax.apply
 
 
 class Passes:
@@ -103,14 +125,15 @@ class Passes:
         rival_boxes, rival_role_boxes = next(boxes), next(boxes)
         parts = {form: [next(boxes) for _ in rows.T] for form, rows in batch.items()}
         weight = torch.cat([weights[form] for form in ("nf2", "nf4", "nf1", "nf3")])
-        loss = weight @ self._ranking_losses(batch, parts, rivals, rival_boxes, rival_roles, rival_role_boxes)
+        loss = self._ranking_loss(weight, batch, parts, rivals, rival_boxes, rival_roles, rival_role_boxes)
         for form in batch:
             if form not in CLASS_FORMS and (violation := self.method.loss(form)):
                 loss = loss + _VIOLATION_WEIGHT * weights[form] @ violation(*parts[form])
         return loss
 
-    def _ranking_losses(
+    def _ranking_loss(
         self,
+        weight: Tensor,
         batch: dict[str, Tensor],
         parts: dict[str, list[Box]],
         rivals: Tensor,
@@ -128,11 +151,6 @@ class Passes:
         rights = [nf2[2], nf4[2], nf1[1], method.some(nf3[1], nf3[2]), rival_boxes, rival_relations]
         complex_left, size = len(ids2) + len(ids4), sum(len(batch[form]) for form in CLASS_FORMS)
         named_right = size - len(ids3)
-        left, rival_left = method.left(concatenate(lefts)).split([size, len(rivals)])
-        right, rival_right, relation_right = method.right(concatenate(rights)).split(
-            [size, len(rivals), half]
-        )
-        true = method.paired(left, right)
 
         def among_rivals(first: list[Tensor], second: list[Tensor]) -> tuple[Tensor, Tensor]:
             """Where an axiom's own classes would be among the rivals, and whether they are."""
@@ -140,16 +158,16 @@ class Passes:
             places = self.place[own]
             return places, rivals[places] == own
 
+        classes = slice(size, size + len(rivals))
         itself = among_rivals([ids2[:, 2], ids4[:, 2], ids1[:, 1]], [ids2[:, 0], ids4[:, 2], ids1[:, 0]])
-        queries, trues = (part.split([named_right, len(ids3)]) for part in (left, true))
-        classes = _softmax(queries[0], trues[0], rival_right, *itself)
-        relations = torch.zeros_like(trues[1])
+        contests, weights = [Contest(0, slice(named_right), classes, *itself)], [weight[:named_right]]
         if half:
             places = self.place[ids3[:, 2:]] % half
             itself = places, (rivals[places] == ids3[:, 2:]) & (rival_roles[places] == ids3[:, 1:2])
-            relations = _softmax(queries[1], trues[1], relation_right, *itself)
+            contests.append(Contest(0, slice(named_right, size), slice(classes.stop, None), *itself))
+            weights.append(weight[named_right:])
         itself = among_rivals([ids1[:, 0], ids3[:, 0]], [ids1[:, 1], ids3[:, 0]])
-        subjects = _softmax(right[complex_left:], true[complex_left:], rival_left, *itself)
-        return torch.cat([classes, relations]) + _SUBJECT_WEIGHT * torch.nn.functional.pad(
-            subjects, (complex_left, 0)
-        )
+        contests.append(Contest(1, slice(complex_left, size), classes, *itself))
+        weights.append(_SUBJECT_WEIGHT * weight[complex_left:])
+        sides = method.left(concatenate(lefts)), method.right(concatenate(rights))
+        return torch.cat(weights) @ softmax_losses(*sides, size, contests)

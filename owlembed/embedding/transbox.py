@@ -22,13 +22,13 @@ from owlembed.embedding.boxes import (
     protrusion,
 )
 from owlembed.embedding.method import Geometric, Method
+from owlembed.embedding.sides import MIN_OFFSET, left_side, right_side
 from owlembed.settings import Recipe, Settings
 
 if TYPE_CHECKING:
     from owlembed.embedding.trainer import Run
     from owlembed.ontology import Ontology
 
-SCALE, MIN_OFFSET = 0.05, 0.05
 MISSING_AXIS = 100.0
 _INITIAL_SPREAD = 0.1
 _NARROW = -3.0  # roles start as narrow boxes, so that ∃r.B starts as specific as B
@@ -145,19 +145,10 @@ class RankingTransBox(TransBox):
         return penetration(first, second)
 
     def left(self, box: Box) -> Tensor:
-        """[cC² + oC², cC, 1, Σ(2 log oC + 1)]"""
-        centre, offset = box.centre, box.offset.clamp(min=MIN_OFFSET)
-        size = 2 * offset.log().sum(-1, keepdim=True) + offset.shape[-1]
-        spread = torch.addcmul(centre * centre, offset, offset)
-        return torch.cat([spread, centre, torch.ones_like(size), size], dim=-1)
+        return left_side(*torch.broadcast_tensors(box.centre, box.offset))
 
     def right(self, box: Box) -> Tensor:
-        """0.05 [-1/oD², 2cD/oD², -Σ(cD²/oD² + 2 log oD), 1]"""
-        centre, offset = box.centre, box.offset.clamp(min=MIN_OFFSET)
-        weight = -SCALE * (offset * offset).reciprocal()
-        pull = centre * weight
-        cost = (pull * centre).sum(-1, keepdim=True) - 2 * SCALE * offset.log().sum(-1, keepdim=True)
-        return torch.cat([weight, -2 * pull, cost, torch.full_like(cost, SCALE)], dim=-1)
+        return right_side(*torch.broadcast_tensors(box.centre, box.offset))
 
     def compare(self, lefts: Tensor, rights: Tensor) -> Tensor:
         return lefts @ rights.mT

@@ -9,7 +9,7 @@ individual starts with `_:`. Terms built by `make` are canonical, so equal axiom
 """
 
 import hashlib
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any, TypeAlias
 
 Compound: TypeAlias = tuple[Any, ...]
@@ -103,20 +103,24 @@ _SETS = {head for head, shape in SHAPES.items() if shape[1:] == "+"} - _BAGS - {
 _SETS.add("")  # the lists of HasKey
 
 
-def _order(term: Term) -> tuple[bool, str]:
-    return (False, term) if isinstance(term, str) else (True, repr(term))
+def _ordered(terms: Iterable[Term]) -> list[Term]:
+    names, others = list[Any](), list[Any]()
+    for term in terms:
+        (names if isinstance(term, str) else others).append(term)
+    names.sort()
+    return names + (sorted(others, key=repr) if others[1:] else others)
 
 
 def make(head: str, arguments: Sequence[Any]) -> Any:
     """The canonical term: unordered arguments sorted, names first, and defaults filled in."""
     if head in _SETS:
-        arguments = sorted(set(arguments), key=_order)
+        arguments = _ordered(set(arguments))
         if len(arguments) == 1 and head in (AND, OR):
             return arguments[0]
     elif head in _BAGS:
-        arguments = sorted(arguments, key=_order)
+        arguments = _ordered(arguments)
     elif head == "DisjointUnion":
-        arguments = [*arguments[:1], *sorted(arguments[1:], key=_order)]
+        arguments = [*arguments[:1], *_ordered(arguments[1:])]
     elif len(arguments) == 2 and head.endswith("Cardinality"):
         arguments = [*arguments, THING if head[0] == "O" else RDFS + "Literal"]
     return (head, *arguments)

@@ -3,11 +3,12 @@
 from collections import defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
 from owlembed.errors import ReadError
-from owlembed.logic.terms import AXIOM_SHAPES, OWL, RDF, RDFS, XSD, Compound, Term, collect_names
+from owlembed.logic.terms import AXIOM_SHAPES, OWL, RDF, RDFS, SUBCLASS, XSD, Compound, Term, collect_names
 
 OBO = "http://purl.obolibrary.org/obo/"
 OIO = "http://www.geneontology.org/formats/oboInOwl#"
@@ -25,6 +26,13 @@ ENTITY_KINDS = {
     "AnnotationProperty": "A",
 }
 ANNOTATION, ASSERTION = "Annotation", "AnnotationAssertion"
+_DATATYPES = (
+    XSD,
+    RDFS + "Literal",
+    OWL + "real",
+    OWL + "rational",
+    *(RDF + name for name in ("PlainLiteral", "XMLLiteral", "langString")),
+)
 _ABOUT_ANNOTATIONS = {"SubAnnotationPropertyOf", "AnnotationPropertyDomain", "AnnotationPropertyRange"}
 
 Entities = dict[str, set[str]]
@@ -37,8 +45,7 @@ def no_entities() -> Entities:
 
 
 def is_datatype(iri: str, entities: Entities) -> bool:
-    builtin = (XSD, RDFS + "Literal", OWL + "real", OWL + "rational", RDF + "PlainLiteral")
-    return iri.startswith((*builtin, RDF + "XMLLiteral", RDF + "langString")) or iri in entities["R"]
+    return iri.startswith(_DATATYPES) or iri in entities["R"]
 
 
 @dataclass
@@ -91,6 +98,13 @@ class Document:
                 raise ValueError(f"{name} is not an OWL axiom")
         if self.whole:
             self.statements.append((statement, notes))
+
+    def add_subclasses(self, pairs: Sequence[tuple[str, str]]) -> None:
+        """`add`, for many plain axioms between two names at once."""
+        axioms = [(SUBCLASS, *pair) for pair in pairs]
+        self.entities["C"].update(chain.from_iterable(pairs))
+        self.axioms.update(axioms)
+        self.statements += [(axiom, ()) for axiom in axioms] if self.whole else []
 
 
 def annotation(arguments: Sequence[Any]) -> Compound:

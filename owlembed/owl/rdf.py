@@ -21,10 +21,11 @@ _STRAY_DOT = re.compile(
 )
 
 
-def _standard(data: bytes, document: Document) -> bytes:
+def _graph(data: bytes, document: Document) -> Graph:
     if document.syntax == "RDF/XML":
-        return _ODD_ID.sub(b'rdf:about="#', plain_xml(data, document.path))
-    return _STRAY_DOT.sub(rb"\1", data) if re.search(rb"\.\s*\]", data) else data
+        with plain_xml(data, document.path) as plain:
+            return _parse(_ODD_ID.sub(b'rdf:about="#', plain), document)
+    return _parse(_STRAY_DOT.sub(rb"\1", data) if re.search(rb"\.\s*\]", data) else data, document)
 
 
 def _parse(data: bytes, document: Document) -> Graph:
@@ -58,7 +59,7 @@ def _parse(data: bytes, document: Document) -> Graph:
 
 
 def read_rdf(data: bytes, document: Document) -> None:
-    graph = _parse(_standard(data, document), document)
+    graph = _graph(data, document)
     if not graph.named and not graph.blank:
         raise document.error("the file holds no RDF triples")
     headers, others = [], []

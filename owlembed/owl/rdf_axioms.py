@@ -53,8 +53,9 @@ _CHARACTERISTICS = {
     f"{OWL}{name}Property": name
     for name in "Functional InverseFunctional Reflexive Irreflexive Symmetric Asymmetric Transitive".split()
 }
+_SUBCLASS_OF = RDFS + "subClassOf"
 _CLASS_PAIRS = {
-    RDFS + "subClassOf": SUBCLASS,
+    _SUBCLASS_OF: SUBCLASS,
     OWL + "equivalentClass": EQUIVALENT,
     OWL + "disjointWith": "DisjointClasses",
     OWL + "inverseOf": "InverseObjectProperties",
@@ -271,9 +272,14 @@ class _Mapper:
         for predicate, pairs in graph.named.items():
             if self.annotates(predicate):
                 self.document.annotations[predicate] += pairs
-            else:
-                for subject, value in pairs:
+                continue
+            plain = []
+            for subject, value in pairs:
+                if predicate == _SUBCLASS_OF and type(value) is str and value[:2] != "_:":
+                    plain.append((subject, value))
+                else:
                     self.attempt(self.axiom, subject, predicate, value)
+            self.document.add_subclasses(plain)
         nodes = {name: node for name, node in graph.blank.items() if node.get(TYPE) not in _NO_LOGIC_NODES}
         for name, node in nodes.items():
             for predicate in node.keys() - _STRUCTURE if is_blank(name) else ():

@@ -66,13 +66,13 @@ class Expressions:
         """The blank nodes read for the current axiom."""
         self.ambiguous = {node for node, predicate, _ in graph.repeated if predicate in PARTS}
 
-    def node(self, name: Term) -> dict[str, Term]:
-        if name not in self.blank or name in self.ambiguous:
+    def node(self, name: Any) -> dict[str, Term]:
+        if (node := self.blank.get(name)) is None or name in self.ambiguous:
             raise UnmappedError
-        self.visited.append(str(name))
+        self.visited.append(name)
         if len(self.visited) > MAX_PARTS:
             raise ValueError(f"an axiom has more than {MAX_PARTS:,} parts, or contains itself")
-        return self.blank[str(name)]
+        return node
 
     def items(self, head: Term | None) -> list[Term]:
         """The members of an RDF list."""
@@ -100,11 +100,13 @@ class Expressions:
 
     def build(self, node: dict[str, Term], depth: int = 0) -> Any:
         keys = _MAIN.intersection(node)
-        if ON_PROPERTY in node and keys:
-            return make("ObjectIntersectionOf", [self._restriction(node, key, depth) for key in keys])
         if len(keys) != 1:
-            raise UnmappedError
+            if ON_PROPERTY not in node or not keys:
+                raise UnmappedError
+            return make("ObjectIntersectionOf", [self._restriction(node, key, depth) for key in keys])
         key = keys.pop()
+        if ON_PROPERTY in node:
+            return self._restriction(node, key, depth)
         if key in BOOLEANS:
             members = self.items(node[key])
             if key != OWL + "oneOf":

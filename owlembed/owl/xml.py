@@ -1,5 +1,8 @@
 """XML parsing with one policy: internal entities only, no network, and libxml2's size guards."""
 
+from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
 from io import BytesIO
 from pathlib import Path
 from typing import Any
@@ -27,9 +30,9 @@ def xml_error(path: Path, problem: etree.XMLSyntaxError) -> ReadError:
     return ReadError(f"{path}, line {problem.lineno}: the XML is malformed or cut short ({cause})")
 
 
-def parse_xml(data: bytes, path: Path) -> Any:
+def parse_xml(data: bytes, path: Path, target: object = None) -> Any:
     try:
-        return etree.fromstring(data, etree.XMLParser(**POLICY))
+        return etree.fromstring(data, etree.XMLParser(target=target, **POLICY))
     except etree.XMLSyntaxError as problem:
         raise xml_error(path, problem) from None
 
@@ -42,13 +45,19 @@ def root_element(data: bytes, path: Path) -> Any:
         raise xml_error(path, problem) from None
 
 
-def plain_xml(data: bytes, path: Path) -> bytes:
-    """Well-formed UTF-8 with no entities: the RDF parser takes nothing else, and misses truncation."""
+@contextmanager
+def plain_xml(data: bytes, path: Path) -> Iterator[bytes]:
+    """UTF-8 with no entities, which is all that the RDF parser takes.
+
+    That parser misses truncation, so the XML is checked on another core meanwhile. Its fault goes first.
+    """
     head = data[: data.find(b"xmlns")].lower()
     if b"<!doctype" in head or b"\0" in head or (b"encoding" in head and b"utf-8" not in head):
-        return bytes(etree.tostring(parse_xml(data, path), encoding="utf-8"))
-    try:
-        etree.parse(BytesIO(data), etree.XMLParser(target=_Discard(), **POLICY))
-    except etree.XMLSyntaxError as problem:
-        raise xml_error(path, problem) from None
-    return data
+        yield etree.tostring(parse_xml(data, path), encoding="utf-8")
+        return
+    with ThreadPoolExecutor(1) as pool:
+        check = pool.submit(parse_xml, data, path, _Discard())
+        try:
+            yield data
+        finally:
+            check.result()
