@@ -16,7 +16,7 @@ from owlembed.embedding.embedding import Embedding
 from owlembed.embedding.method import Geometric
 from owlembed.errors import ModelError
 from owlembed.logic.normal import FORMS, NormalForms
-from owlembed.ontology import Ontology, StrPath
+from owlembed.ontology import Ontology, StrPath, related
 from owlembed.ranking.context import Context
 from owlembed.ranking.ranker import Ranker
 from owlembed.ranking.scoring import Scorer
@@ -80,7 +80,18 @@ class Model:
 
     def check_fits(self, ontology: Ontology) -> None:
         if not self.fits(ontology):
-            raise ModelError(f"the model was not trained on {ontology.path} as it is now; train it again")
+            self.check_related(ontology)
+            raise ModelError(
+                f"the model was not trained on {ontology.path} as it is now; "
+                "train it again, or let `suggest` update it"
+            )
+
+    def check_related(self, ontology: Ontology) -> None:
+        if not related(set(self.embedding.concepts[2:]), set(ontology.forms.concepts[2:])):
+            raise ModelError(
+                f"the model belongs to another ontology than {ontology.path}; "
+                "train one with -o, and pass it as --model"
+            )
 
     def scorer(self, ontology: Ontology) -> Scorer:
         self.check_fits(ontology)

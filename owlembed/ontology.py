@@ -3,6 +3,7 @@
 import hashlib
 import os
 import re
+from collections.abc import Set
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -16,6 +17,7 @@ from owlembed.cache import Entry, Packed
 from owlembed.errors import QueryError, UsageError
 from owlembed.logic.explain import INCONSISTENCY, Explainer
 from owlembed.logic.inclusions import inclusions
+from owlembed.logic.limits import Limits
 from owlembed.logic.normal import BOTTOM, NormalForms
 from owlembed.logic.normalize import Normalization, normalize
 from owlembed.logic.reasoner import Reasoner, Verdict
@@ -201,6 +203,11 @@ class Ontology:
         cases = [sub for axiom in self.constraints for sub, _ in inclusions(axiom) or ()]
         return [(SUBCLASS, (OR, *cases), NOTHING)] if cases else []
 
+    @cached_property
+    def limits(self) -> Limits:
+        """It names expressions, so it must first be asked for outside a `what_if`."""
+        return Limits(self.reasoner, (loss.axiom for loss in self.normalization.losses))
+
     def constrained(self) -> AbstractContextManager[None]:
         """The reasoner's `what_if`, with the constraints assumed."""
         return self.reasoner.what_if(self._violation)
@@ -225,8 +232,9 @@ class Ontology:
         axiom = self.parse_axiom(axiom)
         if self.entails(axiom):
             return "entailed"
+        broken = self.limits.broken
         with self.constrained() if inclusions(axiom) else nullcontext():
-            verdict = self.reasoner.judge(axiom)
+            verdict = self.reasoner.judge(axiom, broken=broken)
         return "new" if verdict == "entailed" else verdict
 
     @cached_property
@@ -263,6 +271,11 @@ class Ontology:
         axioms += [("AnnotationAssertion", DEPRECATED, iri, true) for iri in obsolete]
         iri = f"urn:owlembed:normalized:{forms.fingerprint()[:16]}"
         write_text(self.output_path(path), ontology_text(iri, entities, axioms))
+
+
+def related(first: Set[Term], second: Set[Term]) -> bool:
+    """Whether two sets of terms may be those of two versions of one ontology."""
+    return 2 * len(first & second) >= min(len(first), len(second))
 
 
 def load(

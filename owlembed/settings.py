@@ -125,6 +125,11 @@ class Settings:
                 raise UsageError(
                     f"{name} has no effect in the {settings.recipe} recipe; it goes with --recipe {other}"
                 )
+        for name in ("enhance", "extended"):
+            if settings.method != DEFAULT_METHOD and getattr(settings, name) != getattr(plain, name):
+                raise UsageError(
+                    f"{name} has no effect on {settings.method}; it is a switch of {DEFAULT_METHOD}"
+                )
         return settings
 
 

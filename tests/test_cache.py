@@ -100,3 +100,13 @@ def test_the_cache_is_private_bounded_and_optional(folder, tmp_path, monkeypatch
     assert opened(ORCHARD)[0].entails("plum SubClassOf fruit")
     monkeypatch.setenv(cache.VARIABLE, "off")
     assert owlembed.load(ORCHARD).keep() is None
+
+
+def test_any_spelling_of_the_path_finds_the_entry(tmp_path, monkeypatch):
+    base = write(tmp_path, "data/base.ofn", ofn("SubClassOf(:B :C)", "<urn:base>"))
+    write(tmp_path, "data/root.ofn", ofn("Import(<urn:base>) SubClassOf(:A :B)"))
+    opened("data/root.ofn")
+    monkeypatch.chdir("data")
+    ontology, hit = opened("root.ofn")
+    assert (hit, str(ontology.path)) == (True, "root.ofn")
+    assert ontology.documents[1].path.samefile(base)

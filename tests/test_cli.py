@@ -7,7 +7,9 @@ import sys
 
 import pytest
 
+from owlembed.cli.main import app
 from tests.helpers import ORCHARD, ROOT, write
+from tests.test_review_folder import shed
 
 
 @pytest.mark.parametrize("command", ["train", "suggest", "normalize", "reason"])
@@ -38,6 +40,7 @@ def test_an_unknown_name_is_refused_before_any_training(cli, tmp_path):
         "train --method elbe --ranker",
         "train --method elbe --recipe ranking",
         "train --method cate --models 2",
+        "train --method elbe --no-enhance",
         "train --set nope=1",
         "train --set rate=fast",
         "train --set dim=1.5",
@@ -109,3 +112,49 @@ def test_the_docs_examples_run(cli, model_folder, tmp_path, page):
 def test_output_can_be_a_pipe():
     command = [sys.executable, "-m", "owlembed", "reason", ORCHARD, "--pairs", "/dev/stdout"]
     assert "ORCH_0005\thttp://example.org/orchard/ORCH_0001\n" in subprocess.check_output(command, text=True)
+
+
+def test_an_option_takes_the_values_that_follow_it(cli, model_folder):
+    kinds = "--kind", "relation", "definition"
+    found = cli("suggest", ORCHARD, *kinds, "--model", model_folder, "--top", 30, "--json").json[
+        "suggestions"
+    ]
+    assert {row["kind"] for row in found} == {"relation", "definition"}
+    report = cli("review", "orchard.review", "--accept", 1, 2, "--reject=3", 4, 5, "--json").json
+    assert [len(report[state]) for state in ("accepted", "rejected")] == [2, 3]
+    assert len(cli("review", "--reject", 6, "orchard.review", "--json").json["rejected"]) == 4
+    for stray in ([7, "--reject", 8], ["--reject", 7, "--reason", "two", "words"]):
+        assert cli("review", "orchard.review", *stray).code == 2
+
+
+@pytest.mark.parametrize("command", [found.callback.__name__ for found in app.registered_commands])
+def test_help_fits_80_columns_and_names_every_value(cli, monkeypatch, command):
+    monkeypatch.setenv("COLUMNS", "80")
+    text = cli(command, "-h").out
+    assert "--json" in text
+    assert max(map(len, text.splitlines())) <= 80
+    assert not re.search(r"None|<\w+>", text)
+
+
+def test_a_query_prints_few_weak_rows_unless_asked(cli, model_folder):
+    def ranks(*more):
+        out = cli("suggest", ORCHARD, "--model", model_folder, "-q", "'plum jam' SubClassOf ?", *more).out
+        return len(re.findall(r"^ +\d+ +0\.\d+ ", out, re.MULTILINE))
+
+    assert (ranks(), ranks("--top", 8)) == (3, 8)
+
+
+def test_a_new_term_is_not_put_under_its_namesake(cli, model_folder):
+    found = cli("suggest", ORCHARD, "--model", model_folder, "--new-term", "plum jam", "--json").json[
+        "suggestions"
+    ]
+    assert [row["text"].count("'plum jam'") for row in found] == [1] * 20
+
+
+def test_the_decisions_of_another_ontology_are_left_alone(cli, model_folder, tmp_path):
+    shed()
+    assert cli("review", "review", "--accept", 1).code == 0
+    before = (tmp_path / "review" / "suggestions.owl").read_bytes()
+    result = cli("suggest", ORCHARD, "--model", model_folder, "-o", "review")
+    assert (result.code, "about another ontology" in result.err) == (1, True)
+    assert (tmp_path / "review" / "suggestions.owl").read_bytes() == before

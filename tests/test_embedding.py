@@ -7,10 +7,11 @@ from scipy import sparse
 
 import owlembed
 from owlembed.embedding.boxes import Box, add, intersect, overlap, penetration, protrusion
-from owlembed.embedding.softmax import Passes, _softmax
+from owlembed.embedding.sides import SCALE, left_side, right_side
+from owlembed.embedding.softmax import Contest, Passes, softmax_losses
 from owlembed.embedding.table import Table
 from owlembed.embedding.trainer import Trainer
-from owlembed.embedding.transbox import SCALE, RankingTransBox
+from owlembed.embedding.transbox import RankingTransBox
 from owlembed.embedding.words import split_words, tokens
 from owlembed.owl.query import parse
 from owlembed.ranking import scoring, search
@@ -144,17 +145,34 @@ def test_every_normal_form_is_trained_and_individuals_are_points():
 
 def test_the_written_out_softmax_is_cross_entropy():
     generator = torch.Generator().manual_seed(0)
-    parts = [
-        torch.randn(shape, generator=generator, dtype=torch.float64, requires_grad=True)
-        for shape in ((3, 4), 3, (5, 4))
+    lefts, rights = sides = [
+        torch.randn((rows, 4), generator=generator, dtype=torch.float64, requires_grad=True)
+        for rows in (8, 9)
     ]
     places, excluded = torch.tensor([[0], [2], [4]]), torch.tensor([[1.0], [0], [1]], dtype=torch.float64)
-    logits = (parts[0] @ parts[2].T).index_put(
-        (torch.tensor([0, 2]), torch.tensor([0, 4])), torch.tensor(-math.inf).double()
+    contests = [
+        Contest(0, slice(3), slice(3, 9), places, excluded),
+        Contest(1, slice(1, 3), slice(3, 8), places[1:], excluded[1:]),
+    ]
+    true, by_left, by_right = (
+        (lefts[:3] * rights[:3]).sum(1),
+        lefts[:3] @ rights[3:].T,
+        rights[1:3] @ lefts[3:].T,
     )
-    expected = -torch.cat([parts[1][:, None], logits], dim=1).log_softmax(1)[:, 0]
-    assert torch.allclose(_softmax(*parts, places, excluded), expected)
-    assert torch.autograd.gradcheck(lambda *given: _softmax(*given, places, excluded), parts)
+    by_left[0, 0] = by_left[2, 4] = by_right[1, 4] = -math.inf
+    expected = [
+        -torch.cat([own[:, None], logits], dim=1).log_softmax(1)[:, 0]
+        for own, logits in ((true, by_left), (true[1:], by_right))
+    ]
+    assert torch.allclose(softmax_losses(*sides, 3, contests), torch.cat(expected))
+    assert torch.autograd.gradcheck(lambda *given: softmax_losses(*given, 3, contests), sides)
+
+
+@pytest.mark.parametrize("side", [left_side, right_side])
+def test_the_written_out_slopes_of_the_sides(side):
+    centre, offset = torch.rand((2, 3, 2, 5), generator=torch.Generator().manual_seed(0), dtype=torch.float64)
+    offset[0, 0] = 0  # a point
+    assert torch.autograd.gradcheck(side, (centre.requires_grad_(), offset.requires_grad_()))
 
 
 def test_pooled_search_gives_exact_scores_and_most_of_the_best(orchard, model, monkeypatch):

@@ -37,9 +37,9 @@ def test_the_guide_leads_from_an_edit_file_to_a_merged_change(cli, oracle, tmp_p
     assert report["exports"][0]["axioms"] == 0
 
 
-def test_the_example_loop(model_folder, tmp_path, capsys):
-    shutil.copytree(model_folder, tmp_path / "orchard.owlembed")
-    wanted = runpy.run_path(str(ROOT / "examples" / "review-loop.py"))["wanted"]
+def test_the_example_loop(tmp_path, capsys):
+    names = runpy.run_path(str(ROOT / "examples" / "review-loop.py"))
     shown = re.findall(r"(?:accepted|rejected) (.*)", capsys.readouterr().out)
     assert len(set(shown)) == len(shown) == 15
-    assert owlembed.load("orchard.review/accepted.owl").axioms == wanted
+    assert {entry.axiom for entry in names["review"].accepted} == names["wanted"]
+    assert not list(tmp_path.iterdir())

@@ -5,6 +5,7 @@ from typer import Argument, Option
 
 from owlembed.cli.options import Debug, Json
 from owlembed.cli.output import print_json, say
+from owlembed.cli.settings import AGGREGATE_HELP
 from owlembed.settings import Aggregate
 
 
@@ -18,7 +19,7 @@ def combine(
     output: Annotated[
         Path, Option("--output", "-o", metavar="MODEL", help="The ensemble's folder.", show_default=False)
     ],
-    aggregate: Annotated[Aggregate, Option(help="How the members' scores are combined.")] = Aggregate.MEAN,
+    aggregate: Annotated[Aggregate, Option(metavar="NAME", help=AGGREGATE_HELP)] = Aggregate.MEAN,
     as_json: Json = False,
     debug: Debug = False,
 ) -> None:

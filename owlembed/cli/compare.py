@@ -2,7 +2,6 @@ from typing import Annotated, Any
 
 from typer import Option
 
-from owlembed.cli import settings as choice
 from owlembed.cli.options import (
     Catalog,
     Debug,
@@ -18,18 +17,20 @@ from owlembed.cli.options import (
     open_split,
 )
 from owlembed.cli.output import print_json, print_table, terminal_progress
+from owlembed.cli.settings import Given, assigned, with_training_options
 from owlembed.errors import UsageError
 from owlembed.settings import Settings
 
 
+@with_training_options
 def compare(
     source: Source,
-    methods: Annotated[
+    given: Given,
+    method: Annotated[
         list[str] | None,
         Option(
-            "--method",
             metavar="NAME[:SETTING=VALUE,...]",
-            help="A row of the table, such as box2el or transbox:recipe=paper; repeat it for several.",
+            help="A row of the table, such as box2el or transbox:recipe=paper.",
             show_default="transbox",
         ),
     ] = None,
@@ -38,9 +39,6 @@ def compare(
     holdout: Holdout = None,
     rank_thing: RankThing = False,
     seeds: Annotated[int, Option(min=1, metavar="N", help="How many times each method is trained.")] = 3,
-    dim: choice.Dim = None,
-    seed: choice.Seed = None,
-    assignments: choice.Assignments = None,
     device: Device = "auto",
     catalog: Catalog = None,
     ignore_imports: IgnoreImports = False,
@@ -50,13 +48,15 @@ def compare(
     """Train several methods with several seeds on one split, and print one table."""
     if (test is None) == (holdout is None):
         raise UsageError("give exactly one of --test FILE and --holdout SHARE")
-    shared, rows = choice.given_settings(None, assignments, dim=dim, seed=seed), {}
-    for row in methods or ["transbox"]:
+    shared, rows = given.settings, {}
+    for row in method or ["transbox"]:
         name, _, own = row.partition(":")
-        rows[row] = Settings(**shared | {"method": name} | choice.assigned(own.split(",") if own else ()))
+        rows[row] = Settings(**shared | {"method": name} | assigned(own.split(",") if own else ()))
     with terminal_progress() as progress:
         ontology = open_ontology(source, catalog, ignore_imports, progress)
-        split = open_split(ontology, test, valid, holdout, seed or 0, progress).with_all_names(rank_thing)
+        split = open_split(ontology, test, valid, holdout, shared.get("seed", 0), progress).with_all_names(
+            rank_thing
+        )
         from owlembed.evaluation.comparison import compare
 
         report = compare(

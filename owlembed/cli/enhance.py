@@ -20,12 +20,12 @@ def enhance(
         ),
     ] = None,
     exempt: Annotated[
-        list[str] | None, Option(metavar="ROLE", help="A property to leave as it is. Can be repeated.")
+        list[str] | None, Option(metavar="ROLE", help="Properties to leave as they are.")
     ] = None,
     entailed: Annotated[
         int | None, Option(metavar="N", min=0, help="Also add up to N entailed axioms as training signal.")
     ] = None,
-    seed: Annotated[int, Option(help="Chooses the entailed axioms.")] = 0,
+    seed: Annotated[int, Option(metavar="N", help="Chooses the entailed axioms.")] = 0,
     catalog: Catalog = None,
     ignore_imports: IgnoreImports = False,
     as_json: Json = False,
@@ -61,4 +61,4 @@ def enhance(
         print_table(["role", ">axioms", ">restrictions", "read as"], rows)
     added = f" ({len(result.entailed):,} added as entailed)" if result.entailed else ""
     say(f"Strengthened {len(result.marks):,} of {len(result.axioms):,} logical axioms{added}.")
-    return say(f"Wrote {output}")
+    return say(f"Wrote {output}, in functional syntax")

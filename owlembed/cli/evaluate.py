@@ -3,7 +3,6 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Option
 
-from owlembed.cli import settings as choice
 from owlembed.cli.options import (
     Catalog,
     Debug,
@@ -20,6 +19,7 @@ from owlembed.cli.options import (
     open_split,
 )
 from owlembed.cli.output import print_json, print_table, terminal_progress
+from owlembed.cli.settings import Given, with_training_options
 from owlembed.errors import UsageError
 from owlembed.logic.terms import Compound, functional
 from owlembed.runtime import Progress, write_text
@@ -72,8 +72,10 @@ def _complex_set(
     return axioms
 
 
+@with_training_options
 def evaluate(
     source: Source,
+    given: Given,
     test: Test = None,
     valid: Valid = None,
     holdout: Holdout = None,
@@ -89,16 +91,6 @@ def evaluate(
     ] = None,
     rank_thing: RankThing = False,
     model: ModelFolder = None,
-    dim: choice.Dim = None,
-    method: choice.Method = None,
-    recipe: choice.RecipeName = None,
-    words: choice.Words = None,
-    ranker: choice.Ranker = None,
-    enhance: choice.Enhance = None,
-    extended: choice.Extended = None,
-    seed: choice.Seed = None,
-    settings_file: choice.SettingsFile = None,
-    assignments: choice.Assignments = None,
     device: Device = "auto",
     catalog: Catalog = None,
     ignore_imports: IgnoreImports = False,
@@ -106,45 +98,42 @@ def evaluate(
     debug: Debug = False,
 ) -> None:
     """Measure a model on held-out axioms, on complex ones, or against a later release."""
-    given = choice.given_settings(
-        settings_file, assignments, dim=dim, method=method, recipe=recipe, words=words, ranker=ranker,
-        enhance=enhance, extended=extended, seed=seed,
-    )  # fmt: skip
-    settings = Settings.chosen(given)
+    chosen = given.settings
+    settings, ranker = Settings.chosen(chosen), chosen.get("ranker", True)
     if [test or complex_tasks or None, holdout, later].count(None) != 2:
         raise UsageError("give exactly one of --test FILE, --holdout SHARE, --later RELEASE and --complex")
     if model and (holdout is not None or rank_thing):
-        raise UsageError("--holdout and --rank-thing change the ontology, so they train a model of their own")
-    changed = {name for name in given if getattr(settings, name) != getattr(Settings, name)}
+        raise UsageError("--holdout and --rank-thing train on a changed ontology; leave out --model")
+    changed = {name for name in chosen if getattr(settings, name) != getattr(Settings, name)}
     if model and changed - {"ranker", *["seed"] * complex_tasks}:
         raise UsageError(
             "--dim, --seed, --no-words and the like set up training, so they do not go with --model"
         )
-    if (save_test and not complex_tasks) or ((valid or rank_thing) and (later or complex_tasks)):
-        raise UsageError("--save-test goes with --complex; --valid and --rank-thing go with held-out axioms")
+    if save_test and not complex_tasks:
+        raise UsageError("--save-test goes with --complex")
+    if (valid or rank_thing) and (later or complex_tasks):
+        raise UsageError("--valid and --rank-thing go with held-out axioms, not with --later or --complex")
     with terminal_progress() as progress:
         ontology = open_ontology(source, catalog, ignore_imports, progress)
         if later:
             from owlembed.evaluation.later import evaluate_later
 
             release = open_ontology(later, None, ignore_imports, progress)
-            trained = _model(ontology, [], model, given, device, progress)
-            report = evaluate_later(ontology, trained, release, ranker=ranker is not False, progress=progress)
+            trained = _model(ontology, [], model, chosen, device, progress)
+            report = evaluate_later(ontology, trained, release, ranker=ranker, progress=progress)
         elif complex_tasks:
             from owlembed.evaluation.complex import evaluate_complex
 
             axioms = _complex_set(ontology, test, save_test, settings.seed, progress)
-            trained = _model(ontology, [], model, given | {"ranker": False}, device, progress)
+            trained = _model(ontology, [], model, chosen | {"ranker": False}, device, progress)
             report = evaluate_complex(ontology, trained, axioms, progress=progress)
         else:
             from owlembed.evaluation import heldout
 
             split = open_split(ontology, test, valid, holdout, settings.seed, progress)
             ontology, axioms, known = split.with_all_names(rank_thing) if rank_thing else split
-            trained = _model(ontology, known, model, given, device, progress)
-            report = heldout.evaluate(
-                ontology, trained, axioms, known, ranker=ranker is not False, progress=progress
-            )
+            trained = _model(ontology, known, model, chosen, device, progress)
+            report = heldout.evaluate(ontology, trained, axioms, known, ranker=ranker, progress=progress)
     return print_json(report) if as_json else _print(report)
 
 

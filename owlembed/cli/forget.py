@@ -26,14 +26,14 @@ def forget(
     source: Source,
     term: Annotated[
         list[str] | None,
-        Option(metavar="T", help="A class or property to forget: label, CURIE or IRI. Can be repeated."),
+        Option(metavar="NAME", help="Classes or properties to forget, by label, CURIE or IRI."),
     ] = None,
-    term_file: Annotated[Path | None, Option(metavar="F", help="Terms to forget, one a line.")] = None,
+    term_file: Annotated[Path | None, Option(metavar="FILE", help="Terms to forget, one a line.")] = None,
     keep_file: Annotated[
-        Path | None, Option(metavar="F", help="Forget every class and property but these, one a line.")
+        Path | None, Option(metavar="FILE", help="Forget every class and property but these, one a line.")
     ] = None,
     random: Annotated[int | None, Option(metavar="N", min=1, help="Forget N random classes.")] = None,
-    seed: Annotated[int, Option(help="Chooses the random classes.")] = 0,
+    seed: Annotated[int, Option(metavar="N", help="Chooses the random classes.")] = 0,
     output: Annotated[
         Path | None,
         Option(
@@ -63,7 +63,9 @@ def forget(
     from owlembed.ontology import load
 
     if sum(map(bool, (term or term_file, keep_file, random))) != 1:
-        raise UsageError("say what to forget with one of --term or --term-file, --keep-file, and --random")
+        raise UsageError(
+            "say what to forget in one way: by name (--term, --term-file), by --keep-file, or by --random"
+        )
     terms = [*(term or ()), *(read_terms(term_file) if term_file else ())] if term or term_file else None
     keep = read_terms(keep_file) if keep_file else None
     with terminal_progress() as progress:
@@ -132,4 +134,4 @@ def _print(report: dict[str, Any], most: int | None) -> None:
         "Every EL consequence over the kept names remains" if report["exact"] else "Sound, but not complete"
     )
     say(f"Forgot {count:,} {'name' if count == 1 else 'names'}. {verdict}.")
-    say(f"Wrote {report['output']}")
+    say(f"Wrote {report['output']}, in functional syntax")

@@ -8,6 +8,7 @@ from typing import Annotated
 import typer
 
 from owlembed.cli.combine import combine
+from owlembed.cli.command import Command, Program
 from owlembed.cli.compare import compare
 from owlembed.cli.enhance import enhance
 from owlembed.cli.evaluate import evaluate
@@ -23,7 +24,14 @@ from owlembed.cli.train import train
 from owlembed.cli.tune import tune
 from owlembed.errors import OwlembedError, UsageError
 
-app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
+app = typer.Typer(
+    cls=Program,
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110},
+)
 _PANELS: dict[str, list[Callable[..., None]]] = {
     "Find missing axioms": [train, suggest, review],
     "Work with the logic": [normalize, reason, enhance, forget],
@@ -31,7 +39,7 @@ _PANELS: dict[str, list[Callable[..., None]]] = {
 }
 for panel, commands in _PANELS.items():
     for command in commands:
-        app.command(rich_help_panel=panel)(command)
+        app.command(cls=Command, rich_help_panel=panel)(command)
 
 
 def _show_version(wanted: bool) -> None:

@@ -72,4 +72,4 @@ def normalize(
             say(f"unused: {line}  ({file})")
     elif unused:
         say(f"{len(unused):,} statements give no OWL axiom; --list shows them.")
-    return say(f"Wrote {output}")
+    return say(f"Wrote {output}, in functional syntax")

@@ -22,7 +22,7 @@ Catalog = Annotated[
 IgnoreImports = Annotated[bool, Option("--ignore-imports", help="Read ONT alone.")]
 Json = Annotated[bool, Option("--json", help="Print one JSON document, and nothing else, on stdout.")]
 Debug = Annotated[bool, Option("--debug", help="Show the traceback of an error.")]
-Device = Annotated[str, Option(help="auto (CUDA if there is one), cpu, cuda, cuda:N or mps.")]
+Device = Annotated[str, Option(metavar="NAME", help="auto (CUDA if there is one), cpu, cuda, cuda:N or mps.")]
 ModelFolder = Annotated[
     Path | None, Option("--model", metavar="MODEL", help="A model folder.", show_default="./NAME.owlembed")
 ]

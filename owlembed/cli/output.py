@@ -47,7 +47,8 @@ def print_table(columns: Sequence[str], rows: Iterable[Sequence[object]], title:
         if title:
             console.print(Text(printable(title), style="bold"))
         console.print(table)
-    print(re.sub(r" +\n", "\n", captured.get()))
+    text = re.sub(r" +((?:\x1b\[0m)?)\n", r"\1\n", captured.get())
+    print(text if sys.stdout.isatty() else re.sub(r"(?m)^(─{80})─+$", r"\1", text))
 
 
 @contextmanager

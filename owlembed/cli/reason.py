@@ -39,7 +39,7 @@ def reason(
         Path | None, Option(metavar="OUT.tsv", help="Write every entailed subsumption between named classes.")
     ] = None,
     check: Annotated[
-        list[str] | None, Option(metavar="AXIOMS", help="Judge an axiom, or each axiom of a file.")
+        list[str] | None, Option(metavar="AXIOMS", help="Judge these axioms, or each axiom of these files.")
     ] = None,
     explain: Annotated[
         str | None, Option(metavar="AXIOM", help="Show axioms of ONT from which this one follows.")

@@ -13,12 +13,11 @@ def review(
     folder: Annotated[
         Path, Argument(metavar="DIR", help="A folder that `suggest` wrote.", show_default=False)
     ],
-    more: Annotated[list[str] | None, Argument(metavar="ID", hidden=True)] = None,
     accept: Annotated[
-        list[str] | None, Option(metavar="ID", help="Accept a suggestion, by its id or rank, or any axiom.")
+        list[str] | None, Option(metavar="ID", help="Accept suggestions by id or rank, or any axioms.")
     ] = None,
-    reject: Annotated[list[str] | None, Option(metavar="ID", help="Reject one.")] = None,
-    reopen: Annotated[list[str] | None, Option(metavar="ID", help="Withdraw the decision on one.")] = None,
+    reject: Annotated[list[str] | None, Option(metavar="ID", help="Reject them.")] = None,
+    reopen: Annotated[list[str] | None, Option(metavar="ID", help="Withdraw the decisions on them.")] = None,
     reason: Annotated[str, Option(metavar="TEXT", help="Why, for the ledger.", show_default=False)] = "",
     who: Annotated[
         str | None,
@@ -28,7 +27,11 @@ def review(
         bool, Option(help="In a terminal, with no decision given, go through the pending suggestions.")
     ] = True,
     hermit: Annotated[
-        bool, Option("--hermit", help="Also check the accepted axioms under OWL 2 DL. Needs Java.")
+        bool,
+        Option(
+            "--hermit",
+            help="Also check the accepted axioms under OWL 2 DL. Needs Java, and the extra `hermit`.",
+        ),
     ] = False,
     source: Annotated[Path | None, Option(metavar="ONT", help="The ontology, if it has moved.")] = None,
     catalog: Catalog = None,
@@ -43,14 +46,12 @@ def review(
 
     options = {Decision.ACCEPTED: accept, Decision.REJECTED: reject, Decision.PENDING: reopen}
     given = {decision: targets for decision, targets in options.items() if targets}
-    if more and len(given) != 1:
-        raise UsageError(f"put --accept, --reject or --reopen before each id, {more[0]!r} too")
     if reason and not given:
         raise UsageError("--reason goes with --accept, --reject or --reopen")
     decisions = [
         (target, decision)
         for decision, values in given.items()
-        for value in (*values, *(more or ()))
+        for value in values
         for target in ([value] if " " in value.replace(", ", ",") else value.split(","))
     ]
     with terminal_progress() as progress:

@@ -22,7 +22,10 @@ def _hermit(review: Review, problems: list[str]) -> dict[str, Any]:
     effects += ["the ontology inconsistent"] * (not harm.consistent)
     if effects:
         more = f", and {len(effects) - _SHOWN:,} more" * (len(effects) > _SHOWN)
-        problems.append(f"HermiT finds that the accepted axioms make {', '.join(effects[:_SHOWN])}{more}")
+        problems.append(
+            f"HermiT finds that the accepted axioms make {', '.join(effects[:_SHOWN])}{more}; "
+            "--reject those that bear on this"
+        )
     return harm._asdict() | {"harmless": harm.harmless}
 
 
@@ -70,7 +73,8 @@ def report(review: Review, hermit: bool) -> dict[str, Any]:
 
 def _origin(entry: dict[str, str]) -> str:
     reason = f": {entry['reason']}" * bool(entry["reason"])
-    return f"{entry['decision']} by {entry['who']} via {entry['via']}{reason}"
+    decision = "reopened" if entry["decision"] == "pending" else entry["decision"]
+    return f"{decision} by {entry['who']} via {entry['via']}{reason}"
 
 
 def show(report: dict[str, Any]) -> None:
@@ -82,8 +86,10 @@ def show(report: dict[str, Any]) -> None:
         "recorded",
         [(e, _origin(e) + f" (was {e['was']})" * (e["was"] != "pending")) for e in report["recorded"]],
     )
-    if not report["recorded"]:
-        table("pending", [(row, "") for row in report["pending"][:_SHOWN]])
+    if report["pending"] and not report["recorded"]:
+        print_table(
+            [">rank", "id", "pending"], [(r["rank"], r["id"], r["text"]) for r in report["pending"][:_SHOWN]]
+        )
     table("conflicts", [(row, "\n".join(map(_origin, row["decisions"]))) for row in report["conflicts"]])
     faults = [row for row in report["checked"] if row["verdict"] in FAULTS]
     table(
@@ -99,7 +105,8 @@ def show(report: dict[str, Any]) -> None:
         + f", {len(report['rejected']):,} rejected, {len(report['pending']):,} pending"
         + f", {len(report['conflicts']):,} in conflict" * bool(report["conflicts"])
     )
-    if report["checked"] and not faults:
-        dl = report["hermit"] and report["hermit"]["harmless"]
-        say(f"The accepted axioms are coherent together under {'OWL 2 DL' if dl else 'EL++'}.")
+    if report["hermit"] and not report["hermit"]["harmless"]:
+        say("The accepted axioms fail HermiT's check.")
+    elif report["checked"] and not faults:
+        say(f"The accepted axioms are coherent together under {'OWL 2 DL' if report['hermit'] else 'EL++'}.")
     say("Wrote " + ", ".join(f"{export['path']} ({export['axioms']:,})" for export in report["exports"]))

@@ -1,43 +1,68 @@
 """The options that set up training, which `train`, `evaluate`, `compare` and `tune` share."""
 
 import json
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
+from functools import wraps
+from inspect import Parameter, Signature, signature
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, NamedTuple
 
 from typer import Option
 
 from owlembed.errors import ReadError, UsageError
 from owlembed.settings import Aggregate, Recipe
 
-
-def _option(help_text: str, default: str | bool = False, *names: str, **more: Any) -> Any:
-    return Option(*names, help=help_text, show_default=default, rich_help_panel="Training", **more)
+AGGREGATE_HELP = f"How an ensemble's scores are combined: {', '.join(Aggregate)}."
 
 
-Dim = Annotated[int | None, _option("Dimensions of each box.", "200")]
-Seed = Annotated[int | None, _option("The same seed gives the same result on one machine's CPU.", "0")]
-Method = Annotated[str | None, _option("The embedding method.", "transbox", metavar="NAME")]
-RecipeName = Annotated[Recipe | None, _option("Train to rank, or as the method's paper does.", "ranking")]
-Passes = Annotated[int | None, _option("The most passes before the ranker is trained.", "8")]
-Steps = Annotated[int | None, _option("Steps of a published recipe.", "the method's own")]
-Words = Annotated[bool | None, _option("Learn from labels and names as well as from axioms.")]
-Ranker = Annotated[bool | None, _option("Use the second stage. Without it the boxes alone rank.")]
-Enhance = Annotated[bool | None, _option("In the paper's recipe, read ∃ on a right side as ∃all.")]
-Extended = Annotated[
-    bool | None, _option("In the paper's recipe, let an intersection be empty axis by axis.")
+def _option(
+    name: str, kind: Any, help_text: str, default: str | bool = False, metavar: str | None = None, *flags: str
+) -> Parameter:
+    option = Option(*flags, help=help_text, show_default=default, metavar=metavar, rich_help_panel="Training")
+    return Parameter(name, Parameter.KEYWORD_ONLY, default=None, annotation=Annotated[kind | None, option])
+
+
+_OPTIONS = [
+    _option("dim", int, "Dimensions of each box.", "200", "N"),
+    _option("method", str, "The embedding method.", "transbox", "NAME"),
+    _option("recipe", Recipe, "ranking, or paper to train as the method's paper does.", "ranking", "NAME"),
+    _option("passes", int, "The most passes before the ranker is trained; three more follow.", "8", "N"),
+    _option("steps", int, "Steps of a published recipe.", "the method's own", "N"),
+    _option("words", bool, "Learn from labels and names as well as from axioms."),
+    _option("ranker", bool, "Use the second stage. Without it the boxes alone rank."),
+    _option("enhance", bool, "In TransBox's paper recipe, read ∃ on a right side as ∃all."),
+    _option("extended", bool, "In TransBox's paper recipe, let an intersection be empty axis by axis."),
+    _option("models", int, "Train an ensemble of this many models.", "1", "N"),
+    _option("aggregate", Aggregate, AGGREGATE_HELP, "mean", "NAME"),
+    _option("seed", int, "The same seed gives the same result on one machine's CPU.", "0", "N"),
+    _option("file", Path, "Settings as JSON, such as `tune` writes.", False, "FILE", "--settings"),
+    _option("assignments", list[str], "Any other setting, such as rate=0.01.", False, "NAME=VALUE", "--set"),
 ]
-Models = Annotated[int | None, _option("Train an ensemble of this many models.", "1", metavar="N")]
-Aggregator = Annotated[Aggregate | None, _option("How an ensemble's scores are combined.", "mean")]
-SettingsFile = Annotated[
-    Path | None, _option("Settings as JSON, such as `tune` writes.", False, "--settings", metavar="FILE")
-]
-Assignments = Annotated[
-    list[str] | None,
-    _option(
-        "Any other setting, such as rate=0.01; repeat it for several.", False, "--set", metavar="NAME=VALUE"
-    ),
-]
+
+
+class Given(NamedTuple):
+    settings: dict[str, Any]
+    """What the user chose. An option wins over `--set`, and that over the file."""
+    file: Path | None
+
+
+def with_training_options(command: Callable[..., None]) -> Callable[..., None]:
+    """The command's parameter `given` becomes all of the options, less those that it has itself."""
+    own = signature(command).parameters
+    added = [option for option in _OPTIONS if option.name not in own]
+
+    @wraps(command)
+    def run(**arguments: Any) -> None:
+        options = {option.name: arguments.pop(option.name) for option in added}
+        file, assignments = options.pop("file"), options.pop("assignments")
+        chosen = (read_settings(file) if file else {}) | assigned(assignments or ())
+        chosen |= {name: value for name, value in options.items() if value is not None}
+        command(given=Given(chosen, file), **arguments)
+
+    parameters = [*(p for p in own.values() if p.name != "given"), *added]
+    run.__signature__ = Signature(parameters)  # type: ignore[attr-defined]
+    run.__annotations__ = {p.name: p.annotation for p in parameters}
+    return run
 
 
 def assigned(assignments: Iterable[str]) -> dict[str, Any]:
@@ -59,17 +84,11 @@ def _value(text: str) -> Any:
     return {"true": True, "false": False}.get(text.lower(), text)
 
 
-def given_settings(file: Path | None, assignments: list[str] | None, **options: Any) -> dict[str, Any]:
-    """What the user chose. An option wins over `--set`, and that over the file."""
-    stored: Any = {}
+def read_settings(file: Path) -> dict[str, Any]:
     try:
-        stored = json.loads(file.read_bytes()) if file else {}
+        stored = json.loads(file.read_bytes())
     except ValueError as problem:
         raise ReadError(f"{file}: not valid JSON ({problem})") from None
     if not isinstance(stored, dict):
         raise ReadError(f'{file}: expected settings such as {{"dim": 100}}')
-    return (
-        stored
-        | assigned(assignments or ())
-        | {name: value for name, value in options.items() if value is not None}
-    )
+    return stored

@@ -22,7 +22,8 @@ from owlembed.cli.output import print_json, print_table, printable, say, termina
 from owlembed.errors import QueryError, UsageError
 from owlembed.suggestions.results import WEAK_ANSWER, WEAK_IN_LIST, Kind, Suggestions
 
-_TOP = 20
+_TOP, _FEWEST_ANSWERS = 20, 3
+_HINT = "Type a query, such as  A SubClassOf ?  or a class expression. Ctrl-D ends."
 
 
 def suggest(
@@ -44,10 +45,21 @@ def suggest(
     ] = False,
     kind: Annotated[
         list[Kind] | None,
-        Option(help="The kinds of axiom to rank; repeat it for several.", show_default="subclass, relation"),
+        Option(
+            "--kind",
+            metavar="KIND",
+            help=f"What to rank: {', '.join(Kind)}.",
+            show_default="subclass relation",
+        ),
     ] = None,
     top: Annotated[
-        int | None, Option(min=1, metavar="N", help="How many suggestions.", show_default=str(_TOP))
+        int | None,
+        Option(
+            min=1,
+            metavar="N",
+            help="How many suggestions. Given this, the table also shows all weak ones.",
+            show_default=str(_TOP),
+        ),
     ] = None,
     model: ModelFolder = None,
     output: Annotated[
@@ -62,7 +74,7 @@ def suggest(
     ] = None,
     decisions: Annotated[
         list[Path] | None,
-        Option(metavar="DIR", help="Another review folder whose decisions count; repeat it for several."),
+        Option(metavar="DIR", help="Other review folders whose decisions count."),
     ] = None,
     nearby: Annotated[
         bool, Option(help="Use the decisions in ONT's review folders here and beside the output folder.")
@@ -107,51 +119,59 @@ def suggest(
         return _prompt(
             lambda text: answer(
                 ontology, trained, Request.of(ontology, text, None, kind or (), request.top), decided
-            )
+            ),
+            top or _FEWEST_ANSWERS,
         )
     if as_json:
         return print_json(found.as_json() | {"review": str(output) if output else None})
-    _print(found, WEAK_IN_LIST if whole else WEAK_ANSWER, hide_weak=whole and top is None)
-    if written:
+    _print(found, WEAK_IN_LIST if whole else WEAK_ANSWER, top or (0 if whole else _FEWEST_ANSWERS))
+    if kind and not found and not found.checked:
+        say(f"Only these kinds were ranked: {', '.join(kind)}.")
+    if written and found:
         say(f"Open {written} in Protégé, or suggestions.tsv beside it in a spreadsheet.")
         say(f"`owlembed review {output}` records your decisions, or asks for them one at a time.")
     return None
 
 
-def _prompt(ask: Callable[[str], Suggestions]) -> None:
+def _prompt(ask: Callable[[str], Suggestions], fewest: int) -> None:
     with suppress(ImportError):
         import readline  # noqa: F401 - gives `input` a history and line editing
     gc.freeze()
     gc.enable()  # this may run for hours
+    if sys.stdin.isatty():
+        say(_HINT)
     with suppress(EOFError):
         while True:
             try:
                 if text := input("query> " if sys.stdin.isatty() else "").strip():
-                    _print(ask(text), WEAK_ANSWER, hide_weak=False)
+                    _print(ask(text), WEAK_ANSWER, fewest)
             except QueryError as problem:
                 print("error:", printable(str(problem)), file=sys.stderr)
+                if text in ("help", "quit", "exit", "q", "?"):
+                    say(_HINT)
 
 
-def _print(found: Suggestions, strong: float, hide_weak: bool) -> None:
+def _print(found: Suggestions, strong: float, fewest: int) -> None:
+    """Weak guesses are printed only to make up `fewest` rows."""
     if checked := found.checked:
         row = checked["verdict"], f"{checked['score']:.3f}", f"{checked['text']}\n{checked['evidence']}"
         return print_table(["verdict", ">score", "axiom"], [row])
-    shown, weak = [s for s in found if not (hide_weak and s.weak)], [s for s in found if s.weak]
+    shown = [s for s in found if not s.weak or s.rank <= fewest]
     if shown:
         print_table(
             [">rank", ">score", "suggestion"],
             [(s.rank, f"{s.score:.3f}", f"{s.text}\n{s.evidence}") for s in shown],
         )
-    if weak and hide_weak:
-        say(
-            f"{'No more' if shown else 'No'} strong suggestions were found. "
-            f"The review folder has the weak guesses, which score below {strong}; --top {_TOP} prints them.\n"
-        )
-    elif weak:
-        say(f"From rank {weak[0].rank} on, scores are below {strong}: those rows are weak guesses.\n")
-    elif not shown:
+    if any(s.weak for s in shown):
+        say(f"Rows that score below {strong} are weak guesses.")
+    elif found and found[-1].weak:
+        say(f"{'No more' if shown else 'No'} strong suggestions were found.")
+    if hidden := len(found) - len(shown):
+        say(f"--top {len(found)} also prints the {hidden} left out here, which score below {strong}.")
+    if not found:
         say("Nothing new and coherent to suggest.")
     if found.entailed:
+        say()
         print_table(
             [f"already entailed: {found.entailed:,}, such as"], [[text] for text in found.entailed_examples]
         )

@@ -4,7 +4,6 @@ from typing import Annotated
 
 from typer import Option
 
-from owlembed.cli import settings as choice
 from owlembed.cli.options import (
     Catalog,
     Debug,
@@ -16,17 +15,21 @@ from owlembed.cli.options import (
     report_faults,
 )
 from owlembed.cli.output import print_json, print_table, say, terminal_progress
+from owlembed.cli.settings import Given, with_training_options
 from owlembed.settings import Recipe, Settings
 
 _NAMES = {
     "validation_mrr": "validation MRR, boxes alone",
     "normal_forms": "normal forms",
+    "passes": "passes in all",
     "satisfied": "inclusions that the boxes satisfy",
 }
 
 
+@with_training_options
 def train(
     source: Source,
+    given: Given,
     output: Annotated[
         Path | None,
         Option("--output", "-o", metavar="MODEL", help="The model folder.", show_default="./NAME.owlembed"),
@@ -34,20 +37,6 @@ def train(
     valid: Annotated[
         Path | None, Option(metavar="FILE", help="Axioms by which a published recipe picks its best step.")
     ] = None,
-    dim: choice.Dim = None,
-    method: choice.Method = None,
-    recipe: choice.RecipeName = None,
-    passes: choice.Passes = None,
-    steps: choice.Steps = None,
-    words: choice.Words = None,
-    ranker: choice.Ranker = None,
-    enhance: choice.Enhance = None,
-    extended: choice.Extended = None,
-    models: choice.Models = None,
-    aggregate: choice.Aggregator = None,
-    seed: choice.Seed = None,
-    settings_file: choice.SettingsFile = None,
-    assignments: choice.Assignments = None,
     device: Device = "auto",
     catalog: Catalog = None,
     ignore_imports: IgnoreImports = False,
@@ -56,16 +45,13 @@ def train(
 ) -> None:
     """Train a model and save it. An interrupted run resumes."""
     start = time.perf_counter()
-    given = choice.given_settings(
-        settings_file, assignments, dim=dim, method=method, recipe=recipe, passes=passes, steps=steps,
-        words=words, ranker=ranker, enhance=enhance, extended=extended, models=models,
-        aggregate=aggregate, seed=seed,
-    )  # fmt: skip
-    settings = Settings.chosen(given)
+    settings = Settings.chosen(given.settings)
     with terminal_progress() as progress:
         ontology = open_ontology(source, catalog, ignore_imports, progress)
         from owlembed.axiom_list import read_axioms
 
+        if valid and settings.recipe == Recipe.RANKING:
+            progress.note("--valid is for published recipes; the ranking recipe validates on gaps of its own")
         held_out = read_axioms(valid, ontology) if valid else []
         report_faults(ontology, progress)
         from owlembed.embedding.nested import satisfied_share
@@ -99,7 +85,7 @@ def train(
         return print_json({"model": str(output), **report})
     shown = report | {
         "ranker": "yes" if model.ranker else "no",
-        "satisfied": None if share is None else f"{share:.1%}",
+        "satisfied": None if share is None or ranking else f"{share:.1%}",
     }
     print_table(
         ["trained", ">"], [(_NAMES.get(key, key), value) for key, value in shown.items() if value is not None]

@@ -4,17 +4,19 @@ from typing import Annotated, Any
 
 from typer import Option
 
-from owlembed.cli import settings as choice
 from owlembed.cli.options import Catalog, Debug, Device, Holdout, IgnoreImports, Json, Source, open_ontology
 from owlembed.cli.output import print_json, print_table, say, terminal_progress
+from owlembed.cli.settings import Given, read_settings, with_training_options
 from owlembed.errors import UsageError
 from owlembed.settings import Settings
 
 _SHOWN = 10
 
 
+@with_training_options
 def tune(
     source: Source,
+    given: Given,
     output: Annotated[
         Path | None,
         Option(
@@ -28,7 +30,8 @@ def tune(
     valid: Annotated[
         Path | None,
         Option(
-            metavar="FILE", help="Validation axioms, which ONT does not state.", show_default="--holdout 0.1"
+            metavar="FILE",
+            help="Validation axioms, which ONT does not state. Without them, a tenth is held out.",
         ),
     ] = None,
     holdout: Holdout = None,
@@ -47,16 +50,6 @@ def tune(
             metavar="URL", help="The database that workers share.", show_default="sqlite:///NAME.tuning.db"
         ),
     ] = None,
-    dim: choice.Dim = None,
-    method: choice.Method = None,
-    recipe: choice.RecipeName = None,
-    passes: choice.Passes = None,
-    steps: choice.Steps = None,
-    words: choice.Words = None,
-    ranker: choice.Ranker = None,
-    seed: choice.Seed = None,
-    settings_file: choice.SettingsFile = None,
-    assignments: choice.Assignments = None,
     device: Device = "auto",
     catalog: Catalog = None,
     ignore_imports: IgnoreImports = False,
@@ -66,26 +59,23 @@ def tune(
     """Search for the best settings on validation data. A setting that is given stays fixed."""
     if valid and holdout is not None:
         raise UsageError("give at most one of --valid FILE and --holdout SHARE")
-    given = choice.given_settings(
-        settings_file, assignments, dim=dim, method=method, recipe=recipe, passes=passes, steps=steps,
-        words=words, ranker=ranker, seed=seed,
-    )  # fmt: skip
-    Settings.chosen(given)
+    fixed = dict(given.settings)
+    Settings.chosen(fixed)
     space_file = Path(space) if space.endswith(".json") else None
-    searched = choice.given_settings(space_file, None) if space_file else space
+    searched = read_settings(space_file) if space_file else space
     with terminal_progress() as progress:
         ontology = open_ontology(source, catalog, ignore_imports, progress)
         from owlembed.axiom_list import read_axioms
         from owlembed.training.tuning import tune
 
         output = output or Path(f"{ontology.stem}.settings.json")
-        if output.resolve() in [file.resolve() for file in (valid, space_file, settings_file) if file]:
+        if output.resolve() in [file.resolve() for file in (valid, space_file, given.file) if file]:
             raise UsageError(f"{output} is one of the inputs; choose another output with -o")
-        given |= {"valid": read_axioms(valid, ontology)} if valid else {}
-        given |= {} if holdout is None else {"holdout": holdout}
+        fixed |= {"valid": read_axioms(valid, ontology)} if valid else {}
+        fixed |= {} if holdout is None else {"holdout": holdout}
         found = tune(
             ontology, space=searched, trials=trials, storage=storage, output=output, device=device,
-            progress=progress, **given,
+            progress=progress, **fixed,
         )  # fmt: skip
     if as_json:
         return print_json({"output": str(output), **asdict(found)})

@@ -10,6 +10,7 @@ import torch
 from owlembed.errors import UsageError
 
 _CPU_CELLS, _MOST_GPU_CELLS, _BYTES_PER_CELL = 1 << 24, 1 << 28, 64
+_WORTHWHILE_ROWS, _MOST_CPU_CELLS = 256, 1 << 27
 _WARM_UP, _MOST_THREADS = 2, 8
 Item = TypeVar("Item")
 Result = TypeVar("Result")
@@ -61,8 +62,9 @@ def quick_products() -> Iterator[None]:
 
 def chunks(rows: int, columns: int, device: torch.device) -> list[slice]:
     """Slices of `rows`, each of whose (rows, columns) scores fit in the memory that is free."""
-    cells = _CPU_CELLS
-    if device.type == "cuda" and rows * columns > cells // 16:
+    # A product with few rows spends its time reading the other matrix.
+    cells = min(max(_CPU_CELLS, _WORTHWHILE_ROWS * columns), _MOST_CPU_CELLS)
+    if device.type == "cuda" and rows * columns > _CPU_CELLS // 16:
         cached = torch.cuda.memory_reserved(device) - torch.cuda.memory_allocated(device)
         cells = min(_MOST_GPU_CELLS, (torch.cuda.mem_get_info(device)[0] + cached) // _BYTES_PER_CELL)
     size = max(1, cells // max(columns, 1))

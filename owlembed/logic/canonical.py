@@ -40,11 +40,11 @@ class Canonical(Reasoner):
 
     def detectors(self, terms: Sequence[Term]) -> list[int]:
         """For each expression, a concept that is over exactly the nodes that are under it."""
-        return self._define(right=terms)
+        return self.define(right=terms)
 
     def node(self, term: Term) -> int:
         if (node := self._nodes.get(term)) is None:
-            node = self._nodes[term] = self._define(left=[term])[0]
+            node = self._nodes[term] = self.define(left=[term])[0]
         return node
 
     def link(self, role: str, filler: Term) -> Link:

@@ -1,6 +1,6 @@
 """Classification, entailment and what-if for EL++."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from itertools import islice
 from typing import Literal
@@ -98,7 +98,7 @@ class Reasoner:
             clash = any(BOTTOM in gained and other in graph.nominals for other, gained in trial.gains)
             return graph.above[node] | ({BOTTOM} if clash else set())
 
-    def _define(self, left: Sequence[Term] = (), right: Sequence[Term] = ()) -> list[int]:
+    def define(self, left: Sequence[Term] = (), right: Sequence[Term] = ()) -> list[int]:
         """Concepts that are under each of `left`, then over each of `right`."""
         names, known = self._names, len(self._names.concepts)
         nodes = [*map(names.below, left), *map(names.above, right)]
@@ -133,13 +133,13 @@ class Reasoner:
     def superclasses(self, expression: Term) -> set[int]:
         """The concepts over an expression. If it is unsatisfiable, ⊥ is among them."""
         size = len(self.forms.concepts)
-        return {node for node in self._subsumers(*self._define(left=[expression])) if 0 <= node < size}
+        return {node for node in self._subsumers(*self.define(left=[expression])) if 0 <= node < size}
 
     def subclasses(self, expression: Term) -> set[int]:
         """The concepts under an expression, leaving out those that are so only by being empty."""
         size = len(self.forms.concepts)
         self.classify()
-        return {node for node in self.graph.descendants(self._define(right=[expression])) if 0 <= node < size}
+        return {node for node in self.graph.descendants(self.define(right=[expression])) if 0 <= node < size}
 
     def follows(self, axiom: Compound) -> bool:
         """Whether the axiom is entailed other than through an inconsistency among the individuals."""
@@ -154,22 +154,20 @@ class Reasoner:
     def _subsumed(self, sub: Term, sup: Term) -> bool:
         if sub[0] == OR:
             return all(self._subsumed(part, sup) for part in sub[1:])
-        (left,), roles, concepts = self._define([sub]), self.forms.role_ids, self.forms.concept_ids
+        (left,), roles, concepts = self.define([sub]), self.forms.role_ids, self.forms.concept_ids
         if sup[0] == SOME and sup[1] in roles and sup[2] in concepts and not self.graph.nominals:
             return self._related(left, roles[sup[1]], concepts[sup[2]])
-        (right,) = self._define(right=[sup])
+        (right,) = self.define(right=[sup])
         subsumers = self._subsumers(left)
         return right in subsumers or BOTTOM in subsumers
 
     def _related(self, node: int, role: int, filler: int) -> bool:
         """Whether node ⊑ ∃role.filler, read off the graph: naming it would visit all that is under it."""
-        graph, subroles = self.graph, self.roles.below(role)
-        subsumers = graph.above[node]
-        links = map(graph.restrictions.__getitem__, graph.restrictions.keys() & subsumers)
+        graph, subsumers = self.graph, self.graph.above[node]
         return (
             BOTTOM in subsumers
             or (role in self.roles.reflexive and filler in subsumers)
-            or any(own in subroles and filler in graph.above[other] for own, other in links)
+            or any(filler in graph.above[other] for other in graph.fillers(subsumers, self.roles.below(role)))
         )
 
     def _role_axiom_follows(self, axiom: Compound) -> bool:
@@ -215,13 +213,20 @@ class Reasoner:
 
     def _edges(self, pairs: Sequence[tuple[Term, Term]]) -> list[tuple[int, int]]:
         # The sides swap: an axiom must apply to all that is under its left side.
-        nodes = self._define([sup for _, sup in pairs], [sub for sub, _ in pairs])
+        nodes = self.define([sup for _, sup in pairs], [sub for sub, _ in pairs])
         return list(zip(nodes[len(pairs) :], nodes, strict=False))
 
-    def judge(self, axiom: Compound, keep: bool = False, watch: Sequence[Term] = ()) -> Verdict:
+    def judge(
+        self,
+        axiom: Compound,
+        keep: bool = False,
+        watch: Sequence[Term] = (),
+        broken: Callable[[int, set[int]], bool] | None = None,
+    ) -> Verdict:
         """What adding the axiom would do. With `keep`, a `new` class axiom stays added.
 
-        `watch` are expressions that must stay satisfiable, as every named class must.
+        `watch` are expressions that must stay satisfiable, as every named class must. `broken` is a further
+        test of that, on a node and the subsumers that it gains.
         """
         if self.follows(axiom):
             return "entailed"
@@ -230,15 +235,20 @@ class Reasoner:
         if pairs is None:
             return self._judge_afresh(axiom)
         edges = self._edges(pairs)
-        graph, watched = self.graph, {TOP, *self._define(left=watch)}
+        graph, watched = self.graph, {TOP, *self.define(left=watch)}
 
-        def breaks(node: int, gained: set[int]) -> bool:
-            return BOTTOM in gained and (node in self._classes or node in graph.nominals or node in watched)
+        def needed(node: int) -> bool:
+            return node in self._classes or node in graph.nominals or node in watched
 
         with graph.trial() as trial:
             for sub, sup in edges:
                 graph.link(sub, sup)
-            if not graph.run(stop=breaks):
+            if not graph.run(stop=lambda node, gained: BOTTOM in gained and needed(node)):
+                return "incoherent"
+            if broken and any(
+                needed(node) and BOTTOM not in graph.above[node] and broken(node, gained)
+                for node, gained in [*trial.gains]
+            ):
                 return "incoherent"
             verdict = self._side_effects(trial.gains)
             trial.keep = keep and verdict == "new"

@@ -80,14 +80,18 @@ class Saturation:
         sets = (set(shared[start:end]) for start, end in pairwise(starts.tolist()))
         vars(self).update(state, above=dict(zip(nodes, sets, strict=True)))
 
+    def meet(self, nodes: Iterable[int]) -> int:
+        """The node of an intersection."""
+        parts = frozenset(part for node in nodes for part in self._narrowed.get(node, (node,)))
+        if parts not in self._nodes:
+            node = self._nodes[parts] = -2 - len(self._nodes)
+            self._narrowed[node], self._told[node] = parts, sorted(parts)
+        return self._nodes[parts]
+
     def restriction(self, role: int, filler: int) -> int:
         """The node of ∃role.filler."""
         if ranges := self.roles.ranges.get(role):
-            parts = frozenset(ranges.union(self._narrowed.get(filler, (filler,))))
-            if parts not in self._nodes:
-                node = self._nodes[parts] = -2 - len(self._nodes)
-                self._narrowed[node], self._told[node] = parts, sorted(parts)
-            filler = self._nodes[parts]
+            filler = self.meet((*ranges, filler))
         key = role, filler
         if key not in self._nodes:
             node = self._nodes[key] = -2 - len(self._nodes)
@@ -137,6 +141,11 @@ class Saturation:
         """The saturated restrictions with one of these fillers and one of these roles."""
         nodes = (node for filler in fillers for node in self._users.get(filler, ()))
         return [node for node in nodes if self.restrictions[node][0] in roles]
+
+    def fillers(self, nodes: set[int], roles: set[int]) -> list[int]:
+        """The fillers of those of `nodes` that are restrictions on one of these roles."""
+        found = map(self.restrictions.__getitem__, self.restrictions.keys() & nodes)
+        return [filler for role, filler in found if role in roles]
 
     def require(self, nodes: Iterable[int]) -> None:
         """Saturate these nodes."""

@@ -15,6 +15,7 @@ from owlembed.ranking.patterns import KINDS
 from owlembed.ranking.shortlist import Pairs, is_entailed, matched_places
 from owlembed.ranking.sparse import (
     Floats,
+    Matrix,
     at,
     averaging,
     binary,
@@ -51,12 +52,7 @@ def _embedding(subjects: Subjects, pairs: Pairs) -> Features:
     score = torch.cat(parts).cpu().numpy()
     yield "score", _squash(score)
 
-    reference = subjects.search.reference
-    parts = [
-        embedding.compare(reference, rights[p]).logsumexp(0)
-        for p in chunks(len(rights), len(reference) * embedding.size, embedding.device)
-    ]
-    typical = torch.cat(parts).cpu().numpy()[which]
+    typical = subjects.search.typical(keys // size - 1, keys % size, rights, len(subjects))[which]
     yield "score among subjects", _squash(score - np.nan_to_num(typical, neginf=-99))
 
     plain = roles == IS_A
@@ -224,14 +220,16 @@ def _relation(subjects: Subjects, pairs: Pairs) -> Features:
     yield "role's uses", spread(np.log1p(subjects.context.role_counts[roles]))
     rows, columns, places = x[known], stated[known], chosen[known]
     yield "restriction's users", spread(np.log1p(sizes(s.users, columns)), places)
-    for name, shares in (
-        ("siblings with restriction", parents @ s.children_told),
-        ("children with restriction", averaging(subjects.children) @ s.told),
-        ("like-restricted with restriction", averaging(subjects.told) @ s.users_told),
-        ("similar names with restriction", subjects.votes @ s.told),
-        ("restriction in definition", s.definers[subjects.ids] @ s.sufficient),
-    ):
-        yield name, spread(at(tidy(shares), rows, columns), places)
+
+    def of_product(own: Matrix, table: Matrix) -> Floats:
+        return spread(at(tidy(own @ table), rows, columns), places)
+
+    told = averaging(subjects.told)
+    yield "siblings with restriction", spread(through(parents, rows, s.children_told, columns), places)
+    yield "children with restriction", of_product(averaging(subjects.children), s.told)
+    yield "like-restricted with restriction", spread(through(told, rows, s.users_told, columns), places)
+    yield "similar names with restriction", of_product(subjects.votes, s.told)
+    yield "restriction in definition", of_product(s.definers[subjects.ids], s.sufficient)
     for name, own in (("stated", subjects.told), ("inherited", binary(subjects.ancestors @ s.told))):
         owners, restrictions = expand(own, x)
         same = s.roles[restrictions] == roles[owners]

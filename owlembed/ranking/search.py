@@ -1,6 +1,6 @@
 """The embedding's best answers to many questions at once."""
 
-from functools import cached_property
+from functools import cached_property, partial
 from threading import Lock
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -19,8 +19,8 @@ if TYPE_CHECKING:
 _BLOCK, _REFERENCE_SUBJECTS = 16, 1024
 # Past this many answers, a CPU scores each group of like subjects against a pool of its own.
 # Pools are made for all concepts at once, which pays only for whole batches of subjects.
-MOST_EXACT, _FEWEST_POOLED = 60_000, 2000
-_GROUP, _POOL, _SAMPLING = 32, 2048, 16
+MOST_EXACT, _WHOLE_BATCH = 60_000, 2000
+_GROUP, _POOL, _SAMPLING, _KMEANS_ROWS = 32, 2048, 16, 256
 
 
 class Best(NamedTuple):
@@ -28,6 +28,10 @@ class Best(NamedTuple):
 
     scores: Floats
     columns: Ints
+
+
+def _nearest(means: Tensor, half_squares: Tensor, points: Tensor) -> Ints:
+    return torch.addmm(half_squares, points, means.T, alpha=-1).numpy().argmin(1)
 
 
 class Answers:
@@ -92,6 +96,7 @@ class Search:
     def __init__(self, context: "Context", embedding: Embedding) -> None:
         self.structure, self.eligible, self.embedding = context.structure, context.eligible, embedding
         self._pooled: dict[Answers, Best] = {}
+        self._typicals: dict[Answers, Floats] = {}
         self._lock = Lock()
 
     def _answers(self, roles: Ints, targets: Ints, allowed: Mask) -> Answers:
@@ -124,16 +129,37 @@ class Search:
         ids = np.flatnonzero(self.eligible)
         return self.embedding.left_sides(ids[:: len(ids) // _REFERENCE_SUBJECTS + 1])
 
+    def _typical(self, rights: Tensor) -> Floats:
+        embedding, reference = self.embedding, self.reference
+        parts = chunks(len(rights), 4 * len(reference) * embedding.size, embedding.device) or [slice(0)]
+        return torch.cat([embedding.compare(reference, rights[p]).logsumexp(0) for p in parts]).cpu().numpy()
+
+    def typical(self, roles: Ints, targets: Ints, rights: Tensor, subjects: int) -> Floats:
+        """How well each right side suits classes at large. Whole batches of subjects share one table."""
+        found, missing = np.zeros(len(roles), np.float32), np.ones(len(roles), bool)
+        if subjects >= _WHOLE_BATCH:
+            stated = self.structure.restriction(roles, targets)
+            for columns, name in ((np.where(roles < 0, targets, -1), "classes"), (stated, "restrictions")):
+                if (columns >= 0).any():
+                    answers = getattr(self, name)
+                    with self._lock:
+                        if answers not in self._typicals:
+                            self._typicals[answers] = self._typical(answers.sides)
+                    places = find(answers.columns, columns)
+                    found[places >= 0] = self._typicals[answers][places[places >= 0]]
+                    missing &= places < 0
+        found[missing] = self._typical(rights[self.embedding.ids(np.flatnonzero(missing))])
+        return found
+
     @cached_property
     def _groups(self) -> list[Ints]:
         """Concepts whose centres lie close together: two rounds of k-means."""
         centres = self.embedding.members()[0].concept_boxes.centre.contiguous()
         means = centres[::_GROUP].clone()
         for _ in range(2):
-            lengths = means.square().sum(1) / 2
-            parts = chunks(len(centres), len(means), centres.device)
-            costs = (torch.addmm(lengths, centres[part], means.T, alpha=-1) for part in parts)
-            nearest = torch.from_numpy(np.concatenate([cost.numpy().argmin(1) for cost in costs]))
+            pieces = centres.split(_KMEANS_ROWS)
+            found = in_parallel(partial(_nearest, means, means.square().sum(1) / 2), pieces)
+            nearest = torch.from_numpy(np.concatenate(list(found)))
             sizes = nearest.bincount(minlength=len(means))
             means = torch.zeros_like(means).index_add_(0, nearest, centres) / sizes.clamp(min=1)[:, None]
         return [group.numpy() for group in nearest.argsort(stable=True).split(sizes.tolist()) if len(group)]
@@ -141,7 +167,7 @@ class Search:
     def pools(self, answers: Answers, questions: int) -> bool:
         return (
             len(answers.columns) > MOST_EXACT
-            and questions >= _FEWEST_POOLED
+            and questions >= _WHOLE_BATCH
             and self.embedding.device.type == "cpu"
         )
 

@@ -77,8 +77,8 @@ def superclasses(subjects: Subjects, entailed: bool = False) -> Pairs:
     parents, told = averaging(subjects.parents), averaging(subjects.told)
     children = averaging(subjects.children)
     sources = [
-        (parents @ s.children_parents, 4),
-        (told @ s.users_parents, 3),
+        (parents @ s.usual.children_parents, 4),
+        (told @ s.usual.users_parents, 3),
         (children @ s.parents, 3),
         (subjects.contained, 5),
         (subjects.similar, 4),
@@ -102,8 +102,8 @@ def relations(subjects: Subjects) -> Pairs:
     context, s, known = subjects.context, subjects.context.structure, subjects.satisfied
     named = subjects.contained + context.lexicon.mentions[subjects.ids] / 2
     sources = [
-        (averaging(subjects.parents) @ s.children_told, 3),
-        (averaging(subjects.told) @ s.users_told, 2),
+        (averaging(subjects.parents) @ s.usual.children_told, 3),
+        (averaging(subjects.told) @ s.usual.users_told, 2),
         (averaging(subjects.children) @ s.told, 2),
         (named @ s.filled_by, 4),
         (subjects.votes @ s.told, 3),

@@ -1,7 +1,7 @@
 """A classified ontology as sparse matrices over concepts (N) and restrictions ∃r.B (K)."""
 
 from functools import cached_property
-from typing import Protocol
+from typing import NamedTuple, Protocol
 
 import numpy as np
 
@@ -18,11 +18,22 @@ from owlembed.ranking.sparse import (
     find,
     flatten,
     matrix,
+    strongest,
     tidy,
 )
 
+_MOST_USUAL = 64
 IS_A = -1
 """Stands in the place of a role for plain subsumption."""
+
+
+class Usual(NamedTuple):
+    """The tables of these names, cut to each row's largest shares. A hub's row grows with the ontology."""
+
+    children_parents: Matrix
+    children_told: Matrix
+    users_parents: Matrix
+    users_told: Matrix
 
 
 class Known(Protocol):
@@ -185,6 +196,11 @@ class Structure:
     @cached_property
     def users_told(self) -> Matrix:
         return tidy(self.users_shares @ self.told)
+
+    @cached_property
+    def usual(self) -> Usual:
+        tables = self.children_parents, self.children_told, self.users_parents, self.users_told
+        return Usual(*(strongest(table, _MOST_USUAL) for table in tables))
 
     def entailed(self, known: Known, subjects: Ints, roles: Ints, targets: Ints) -> Mask:
         """Whether each X ⊑ Y or X ⊑ ∃r.Y follows. `subjects` are rows of the matrices of `known`."""

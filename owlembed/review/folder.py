@@ -7,7 +7,7 @@ from pathlib import Path
 
 from owlembed.errors import OwlembedError
 from owlembed.logic.terms import XSD, Compound, digest, functional, literal
-from owlembed.ontology import Ontology, StrPath
+from owlembed.ontology import Ontology, StrPath, related
 from owlembed.owl.catalog import CATALOG, catalog_text
 from owlembed.owl.document import ASSERTION, COMMENT, LABEL
 from owlembed.owl.files import read_bytes
@@ -53,6 +53,10 @@ def prepare_folder(folder: Path, ontology: Ontology, progress: Progress = SILENT
         return
     same = manifest.is_about(ontology, folder) or not (folder / manifest.source).is_file()
     review = open_review(folder, ontology if same else None)
+    if review.ledger.history and not related(review.ontology.entities["C"], ontology.entities["C"]):
+        raise OwlembedError(
+            f"{folder} holds decisions about another ontology, {review.ontology.path}; use another -o"
+        )
     if review.recorded:
         review.export()
     if collected := {entry.axiom for entry in review.recorded if entry.decision != entry.was}:

@@ -275,11 +275,13 @@ def open_review(
     ignore_imports: bool = False,
 ) -> Review:
     """Open a review folder and collect its decisions. `source` is by default the one that it names."""
-    folder = Path(folder)
-    folder = folder.parent if folder.is_file() else folder
+    given = Path(folder)
+    folder = given.parent if given.is_file() else given
     manifest = Manifest.read(folder)
     if not manifest and not (source and (folder / LEDGER).is_file()):
-        raise ReadError(f"{folder} has no {MANIFEST}; give a folder that `owlembed suggest` wrote")
+        raise ReadError(
+            f"{given} is not a review folder, with a {MANIFEST}; give the NAME.review that `suggest` wrote"
+        )
     if not isinstance(source, Ontology):
         path = Path(source or os.path.relpath((folder / (manifest.source if manifest else "")).resolve()))
         if not source and not path.is_file():

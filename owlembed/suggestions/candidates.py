@@ -106,6 +106,7 @@ def vet(
     With `varied`, one subject or one right side gets only a few rows in any stretch of the list.
     """
     reasoner, chosen, seen = ontology.reasoner, list[Candidate](), Counter[tuple[str, Term]]()
+    broken = ontology.limits.broken
     with _assuming(ontology, decided) as witnesses:
         for candidate in candidates:
             sub, sup = (inclusions(candidate.axiom) or [])[0]
@@ -115,7 +116,7 @@ def vet(
                 continue
             if candidate.axiom in decided.withheld or not _presentable(ontology, candidate.axiom):
                 continue
-            if reasoner.judge(candidate.axiom, keep=True, watch=[sub, *witnesses]) == "new":
+            if reasoner.judge(candidate.axiom, keep=True, watch=[sub, *witnesses], broken=broken) == "new":
                 chosen.append(candidate)
                 seen.update([("sub", sub), ("sup", sup)])
                 if len(chosen) == top:

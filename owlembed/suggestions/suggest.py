@@ -195,7 +195,8 @@ def _place(
     scorer: Scorer, label: str, kinds: set[Kind], top: int, decided: Decided, progress: Progress
 ) -> Suggestions:
     ontology, holes = scorer.context.ontology, Holes(scorer, top)
-    for iri in ontology.names.matches(label, "C"):
+    namesakes = set(ontology.names.matches(label, "C"))
+    for iri in sorted(namesakes):
         progress.note(f"a class with this name exists already: {ontology.names.curie(iri) or iri}")
     batch = subjects.new_terms(scorer.context, scorer.embedding, [split_words(label)])
     if not batch.words.nnz:
@@ -204,6 +205,8 @@ def _place(
     holes.new_terms[iri] = batch
     shapes = {Kind.SUBCLASS: None, Kind.RELATION: _ANY_RESTRICTION}
     answers = [holes.right_sides(iri, batch, shape) for kind, shape in shapes.items() if kind in kinds]
+    for part in answers:
+        part.candidates = (c for c in part.candidates if namesakes.isdisjoint(names_in(c.axiom)))
     found = _combined(holes, answers, kinds, top, decided)
     rows = [replace(row, text=row.text.replace(f"<{iri}>", quoted(label), 1)) for row in found]
     return Suggestions(rows, new_terms={iri: label})

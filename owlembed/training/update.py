@@ -11,7 +11,6 @@ from owlembed.embedding.softmax import Passes
 from owlembed.embedding.trainer import Trainer, numbered
 from owlembed.embedding.transbox import RankingTransBox
 from owlembed.embedding.words import Words, concept_words
-from owlembed.errors import ModelError
 from owlembed.logic.normal import CLASS_FORMS, FORMS, Ints, NormalForms
 from owlembed.model import Model, default_folder, holds_model, load_model
 from owlembed.ontology import Ontology, StrPath
@@ -64,6 +63,8 @@ def _refit(old: Embedding, forms: NormalForms, words: list[Words], subjects: Int
 
 def update(model: Model, ontology: Ontology, progress: Progress = SILENT) -> Model:
     """A model for `ontology`. After small edits, only the boxes of the changed terms are trained."""
+    if model.fits(ontology):
+        return model
     return _warm_start(model, ontology, progress) or train(
         ontology, model.settings, device=str(model.embedding.device), progress=progress
     )
@@ -72,8 +73,6 @@ def update(model: Model, ontology: Ontology, progress: Progress = SILENT) -> Mod
 def _warm_start(model: Model, ontology: Ontology, progress: Progress) -> Model | None:
     """None if the edits since the last full training are too many, or the recipe is a published one."""
     forms, settings = ontology.forms, model.settings
-    if model.fits(ontology):
-        return model
     if (
         model.forms is None
         or settings.recipe != Recipe.RANKING
@@ -104,13 +103,13 @@ def current_model(
         progress.note(f"there is no model yet; training one into {path}")
         return train(ontology, folder=path, device=device, progress=progress)
     model = load_model(path, device)
+    if not folder and not model.settings.ranker:
+        progress.note(
+            f"the model in {path} has no ranker; `owlembed train` with the defaults ranks far better"
+        )
     if model.fits(ontology):
         return model
-    known, now = set(model.embedding.concepts[2:]), set(ontology.forms.concepts[2:])
-    if 2 * len(known & now) < min(len(known), len(now)):
-        raise ModelError(
-            f"the model in {path} belongs to another ontology; train one with -o, and pass it as --model"
-        )
+    model.check_related(ontology)
     changed = f"{ontology.path} has changed since {path} was trained"
     if updated := _warm_start(model, ontology, progress):
         updated.save(path)
