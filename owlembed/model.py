@@ -121,7 +121,7 @@ class Model:
             "weights": checksum,
             "history": self.history,
             "drift": self.drift,
-            "ranker": ranker and {"features": ranker.features, "forms": ranker.forms},
+            "ranker": ranker and ranker.entry(),
             "concepts": embedding.concepts,
             "roles": embedding.roles,
             "vocabulary": embedding.vocabulary,

@@ -115,11 +115,11 @@ def test_output_can_be_a_pipe():
 
 
 def test_an_option_takes_the_values_that_follow_it(cli, model_folder):
-    kinds = "--kind", "relation", "definition"
-    found = cli("suggest", ORCHARD, *kinds, "--model", model_folder, "--top", 30, "--json").json[
+    kinds = "--kind", "subclass", "definition"
+    found = cli("suggest", ORCHARD, *kinds, "--model", model_folder, "--top", 99, "--json").json[
         "suggestions"
     ]
-    assert {row["kind"] for row in found} == {"relation", "definition"}
+    assert {row["kind"] for row in found} == {"subclass", "definition"}
     report = cli("review", "orchard.review", "--accept", 1, 2, "--reject=3", 4, 5, "--json").json
     assert [len(report[state]) for state in ("accepted", "rejected")] == [2, 3]
     assert len(cli("review", "--reject", 6, "orchard.review", "--json").json["rejected"]) == 4

@@ -66,7 +66,7 @@ def test_refusals_write_nothing(cli, tmp_path, model_folder):
     for arguments, code, message in (
         ([ORCHARD], 1, "no model folder"),
         ([ORCHARD, "--model", model_folder, "-o", "v.csv"], 2, ".tsv or .npz"),
-        ([source, "--model", model_folder], 1, "was not trained on"),
+        ([source, "--model", model_folder], 1, "another ontology"),
         ([source, "--model", model_folder, "-o", source], 2, "is the ontology"),
     ):
         result = cli("export", *arguments)

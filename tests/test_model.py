@@ -65,7 +65,8 @@ def test_suggest_finds_the_model_and_renews_a_stale_one(cli, tmp_path):
     source = write(tmp_path, "data/orchard.obo", ORCHARD.read_text())
     assert cli("train", source, "--dim", "8", "--no-ranker", "--json").json["model"] == "orchard.owlembed"
     source.write_text(source.read_text() + "! a comment changes nothing\n")
-    assert cli("suggest", source, "-q", "jam").err == ""
+    (note,) = cli("suggest", source, "-q", "jam").err.splitlines()
+    assert "has no ranker" in note
     source.write_text(source.read_text() + "\n[Term]\nid: ORCH:9000\nname: fig\nis_a: ORCH:0001\n")
     result = cli("suggest", source, "-q", "fig", "--json")
     assert "has changed" in result.err

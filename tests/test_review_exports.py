@@ -116,7 +116,7 @@ def test_what_was_merged_is_not_exported_again_even_if_it_is_taken_out(cli):
     [
         ("SubClassOf(:Roof owl:Nothing) SubClassOf(:Part ObjectMaxCardinality(1 :in))", {}),
         (
-            "SubClassOf(:Oak ObjectAllValuesFrom(:in :Metal)) SubClassOf(:Shed :Wood)",
+            "SubClassOf(:Shed ObjectAllValuesFrom(ObjectInverseOf(:in) ObjectComplementOf(:Oak)))",
             {"unsatisfiable": [T + "Beam", T + "Joist"]},
         ),
         (

@@ -67,8 +67,10 @@ class Trainer:
         bags = [*map(tokens, words), *[set[str]()] * (len(forms.concepts) + len(forms.roles) - len(words))]
         self.vocabulary = vocabulary(bags)
         values = method.initial(len(forms.concepts), len(forms.roles), self.generator)
+        if self.vocabulary:
+            values = torch.cat([values, method.initial(len(self.vocabulary), 0, self.generator)])
         self.table = Table(
-            torch.cat([values, method.initial(len(self.vocabulary), 0, self.generator)]),
+            values,
             incidence(bags, {token: i for i, token in enumerate(self.vocabulary)}),
             _ADAM_MEMORY if self.settings.recipe == Recipe.PAPER else 0.0,
             method.rowwise,

@@ -76,6 +76,7 @@ def ranks_among(
     """1 + better + ties / 2 for each row's answer, `raw` and `filtered`, and the size of the pool for each.
 
     The columns `outside` and a row's `given` ones are no candidates. Filtering removes its `others` too.
+    `scores` is overwritten.
     """
     index, width = np.arange(len(answers)), scores.shape[1]
     ours = sparse.csr_array(
@@ -87,23 +88,19 @@ def ranks_among(
     scores[:, outside] = -torch.inf
     scores[index, answers] = true
     # The whole row is counted once. The few cells that do not belong are then taken off again.
-    twice = _halves(scores, true[:, None]).cpu().numpy().astype(np.float64) - 1
+    signs = scores.sub_(true[:, None]).sign_()
+    twice = (signs.sum(1).long() + width - 1).cpu().numpy()  # 2 for a better score, and 1 for a tie
     found = {}
     for name, removed in (("raw", ours), ("filtered", ours + others)):
         rows, columns = removed.nonzero()
         keep = allowed[columns] & (columns != answers[rows])
         rows, columns = rows[keep], columns[keep]
-        counted = _halves(scores[rows, columns][:, None], true[rows, None]).cpu().numpy()
+        counted = signs[rows, columns].cpu().numpy() + 1
         found[name] = 1 + (twice - np.bincount(rows, counted, len(index))) / 2
         found[name + "_pool"] = (
             allowed.sum() + ~allowed[answers] - np.bincount(rows, minlength=len(index))
         ).astype(np.float64)
     return found
-
-
-def _halves(scores: Tensor, true: Tensor) -> Tensor:
-    """For each row, 2 for each score above the true one and 1 for each that ties with it."""
-    return (scores - true).sign_().sum(1).long() + scores.shape[1]
 
 
 def validation_ranks(

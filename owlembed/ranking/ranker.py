@@ -38,6 +38,10 @@ class Ranker:
     weights: dict[str, Tensor]
     """`features` and `thresholds` are (trees, depth), `values` (trees, leaves, 2) and `base` (2,)."""
 
+    def entry(self) -> dict[str, list[str]]:
+        """All but the weights, for JSON."""
+        return {"features": self.features, "forms": self.forms}
+
     def logits(self, features: Mapping[str, Floats]) -> Floats:
         """(n, 2): that the axiom is the very one missing, and that it is true."""
         w = self.weights

@@ -1,6 +1,7 @@
 """Sparse-matrix idioms that compute a feature for a million pairs at once."""
 
 from collections.abc import Collection, Sequence
+from copy import copy
 from itertools import chain
 from typing import Any, TypeAlias
 
@@ -27,7 +28,10 @@ def tidy(m: Matrix) -> Matrix:
 
 def _scaled(m: Matrix, factors: NDArray[Any]) -> Matrix:
     """Each stored entry times its factor."""
-    return tidy(sparse.csr_array((m.data * factors, m.indices.copy(), m.indptr.copy()), shape=m.shape))
+    scaled = copy(m)  # SciPy's constructor would check all that is known already
+    scaled.indices, scaled.indptr = m.indices.copy(), m.indptr.copy()
+    scaled.data = (m.data * factors).astype(np.float32, copy=False)
+    return tidy(scaled)
 
 
 def by_column(m: Matrix, factors: Floats) -> Matrix:
@@ -36,8 +40,9 @@ def by_column(m: Matrix, factors: Floats) -> Matrix:
 
 
 def binary(m: Matrix) -> Matrix:
-    m = tidy(m)
-    return sparse.csr_array((np.ones(m.nnz, np.float32), m.indices, m.indptr), shape=m.shape)
+    m = copy(tidy(m))
+    m.data = np.ones(m.nnz, np.float32)
+    return m
 
 
 def without(m: Matrix, known: Matrix) -> Matrix:

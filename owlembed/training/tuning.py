@@ -1,6 +1,5 @@
 """Searches settings on validation data with Optuna. Workers that name one storage share a study."""
 
-import gc
 import hashlib
 import json
 import re
@@ -236,14 +235,13 @@ def tune(
             # Trained without the validation axioms, just as `train --settings` will be.
             report = questions.measure(known, train(known, settings, device=device, progress=steps))
             study.tell(trial, report["tasks"]["all"]["filtered"]["mrr"])
-            free_last_run()
         except ModelError as problem:
             progress.note(f"trial {trial.number} failed: {problem}")
             study.tell(trial, state=TrialState.PRUNED)
         except BaseException:
             study.tell(trial, state=TrialState.FAIL, skip_if_finished=True)
             raise
-        gc.collect()  # a trainer is a cycle that holds its tensors, and the command line turns collection off
+        free_last_run()
     if not best:
         raise ModelError(
             f"all {len(done):,} trials failed; see whether `owlembed train` works with this method"

@@ -97,10 +97,7 @@ def train_both_stages(
     if not notes["boxes_passes"]:
         progress.step("Training the ranker")
         ranker = examples.fit(trainer.generator)
-        notes |= {
-            "ranker": ranker and {"features": ranker.features, "forms": ranker.forms},
-            "boxes_passes": len(history),
-        }
+        notes |= {"ranker": ranker and ranker.entry(), "boxes_passes": len(history)}
     if settings.ranker and not ranker:
         progress.note("the ontology is too small to train a ranker; the boxes alone will rank")
     del examples
