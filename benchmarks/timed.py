@@ -1,5 +1,6 @@
 """Runs a command, and writes how long its library call took to `library.txt`."""
 
+import gc
 import sys
 import time
 from importlib import import_module
@@ -8,6 +9,7 @@ from pathlib import Path
 from owlembed.cli.main import main
 
 if __name__ == "__main__":
+    gc.disable()  # as the program does before it imports anything large
     module, _, path = sys.argv.pop(1).partition(":")
     *classes, name = path.split(".")
     owner = import_module("owlembed." + module)

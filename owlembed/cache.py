@@ -98,7 +98,8 @@ class Entry:
     def __init__(self, path: Path, ignore_imports: bool) -> None:
         chosen = os.environ.get(VARIABLE)
         self.root = None if chosen == "off" else Path(chosen or user_cache_path("owlembed"))
-        self.name = _hash((path.parent.resolve() / path.name, path.resolve(), ignore_imports))
+        self.source = path.parent.resolve() / path.name
+        self.name = _hash((self.source, path.resolve(), ignore_imports))
         self._opened, self._key = time.time_ns(), ""
         self.settings: object = None
         """Anything else that the reading depended on."""

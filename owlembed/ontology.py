@@ -146,7 +146,7 @@ class Ontology:
             return copy
 
         if self.cache and not self.cache.started:
-            files = {d.path.absolute(): d for d in self.documents}
+            files = {self.cache.source: self.documents[0]} | {d.path: d for d in self.documents[1:]}
             folders = {path.parent for path, d in files.items() if d.imports and len(files) > 1}
             with paused_gc():
                 self.cache.start(list(files), sorted(folders), worked_out)

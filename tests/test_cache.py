@@ -110,3 +110,13 @@ def test_any_spelling_of_the_path_finds_the_entry(tmp_path, monkeypatch):
     ontology, hit = opened("root.ofn")
     assert (hit, str(ontology.path)) == (True, "root.ofn")
     assert ontology.documents[1].path.samefile(base)
+
+
+def test_a_namesake_in_a_new_working_folder_does_not_vouch_for_the_entry(tmp_path, monkeypatch):
+    path = write(tmp_path, "a.ofn", ofn("SubClassOf(:A :B)"))
+    write(tmp_path, "other/a.ofn", ofn("SubClassOf(:X :Y)"))
+    ontology = owlembed.load("a.ofn")
+    monkeypatch.chdir("other")
+    ontology.keep()
+    path.write_text(ofn("SubClassOf(:A :C)"))
+    assert owlembed.load(path).entails("A SubClassOf C")
