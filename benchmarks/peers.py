@@ -185,7 +185,7 @@ def product_rate(data: Path, folder: Path) -> None:
         ontology.forms.counts(),
     )
     scores = settings.rivals * (2 * counts["nf1"] + counts["nf2"] + 1.5 * counts["nf3"] + counts["nf4"])
-    ours = 3 * 2 * (2 * settings.dim + 2) * scores / seconds(one_pass)
+    ours = 3 * 2 * (2 * settings.dim + 2) * scores / median(seconds(one_pass) for _ in range(REPEATS))
     square = torch.randn(2048, 2048)
     best = 2 * 2048**3 / min(seconds(torch.mm, square, square) for _ in range(10))
     row("training", f"{ours / 1e9:.0f} GFLOP/s", f"of {best / 1e9:.0f}", ours / best)

@@ -155,7 +155,7 @@ def load_model(folder: StrPath, device: str = "auto") -> Model:
         )
         raise ModelError(f"the model in {folder} is damaged ({cause}); run `owlembed train` again") from None
     tensors = {name: tensor.to(place) for name, tensor in safetensors.torch.load_file(weights).items()}
-    settings = Settings(**index["settings"])
+    settings = Settings(**{"narrowest": 0.0} | index["settings"])  # as format 1 was trained
     method = load_method(settings.method).of(settings)
     method.weights = unprefixed("method.", tensors)
     concepts = [concept if isinstance(concept, str) else tuple(concept) for concept in index["concepts"]]

@@ -74,7 +74,7 @@ class Settings:
     """Whether the second stage is trained."""
     rivals: int = 1024
     dropout: float = 0.2
-    narrowest: float = 0.0
+    narrowest: float = 0.7
     """An intersection keeps at least this share of the narrower box's width, on each axis."""
 
     # The published recipes

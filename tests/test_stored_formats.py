@@ -24,6 +24,11 @@ def test_a_stored_model_and_review_folder_still_work(stored, tmp_path):
     assert owlembed.write_review(found, ontology, folder).read_text().count('"pending"') == 12
 
 
+@pytest.mark.parametrize("folder", ["v1/model", "model-v2/default"])
+def test_a_stored_model_intersects_as_it_was_trained_to(folder):
+    assert owlembed.load_model(STORED / folder, "cpu").settings.narrowest == 0
+
+
 @pytest.mark.parametrize("name", ["default", "ensemble", "graph"])
 def test_a_model_of_version_2_gives_the_list_that_it_gave(name):
     ontology, folder = owlembed.load(STORED / "v1" / "orchard.obo.gz"), STORED / "model-v2"
