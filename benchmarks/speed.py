@@ -15,6 +15,7 @@ FILES = {"galen": "galen/galen.owl.gz", "go": "go/go.owl.gz", "cl": "cl/cl-2026-
 SIZES = {"made-up": 40_000, "made-up-x10": 400_000}
 TERMS = {"orchard": "'plum jam'", "galen": "Femur", "go": "'mitotic spindle'", "cl": "hepatocyte"}
 QUICK = ["--holdout", 0.01, "--set", "steps=100"]
+IMPORT_TORCH = [sys.executable, "-c", "import torch"]
 ASK = "import sys; from benchmarks.speed import ask; ask(*sys.argv[1:])"
 
 
@@ -46,6 +47,11 @@ def ask(path: str, term: str) -> None:
     )
 
 
+def beside_torch(command: list[object], folder: Path) -> None:
+    runs = [[measure(each, folder).seconds for each in (command, IMPORT_TORCH)] for _ in range(9)]
+    row("a query, and import torch", *(f"{median(times):.2f} s" for times in zip(*runs, strict=True)))
+
+
 def commands(name: str, path: Path, folder: Path) -> None:
     term = TERMS.get(name, "GEN:0020000")
 
@@ -62,9 +68,10 @@ def commands(name: str, path: Path, folder: Path) -> None:
     run("reason", "ontology:load", "reason", path)
     os.environ["OWLEMBED_CACHE"] = str(folder / "cache")
     run("train", "training.train:train", "train", path, "-o", "model")
-    run(
-        "suggest --query", "suggestions.suggest:answer", "suggest", path, *model, "-q", f"{term} SubClassOf ?"
-    )
+    query = ["suggest", path, *model, "-q", f"{term} SubClassOf ?"]
+    run("suggest --query", "suggestions.suggest:answer", *query)
+    if name == "go":
+        beside_torch([*OWLEMBED, *query], folder)
     row(name, "further queries", measure([sys.executable, "-c", ASK, path, term], folder).output)
     run("evaluate --test", "evaluation.heldout:evaluate", "evaluate", path, *model, "--test", "test.txt")
     run(
@@ -111,11 +118,7 @@ def after_an_edit(data: Path, folder: Path) -> None:
 
 
 def starting(folder: Path) -> None:
-    for label, command in {
-        "--help": [*OWLEMBED, "--help"],
-        "import torch": [sys.executable, "-c", "import torch"],
-    }.items():
-        row(label, f"{median(measure(command, folder).seconds for _ in range(5)):.2f} s")
+    row("--help", f"{median(measure([*OWLEMBED, '--help'], folder).seconds for _ in range(5)):.2f} s")
 
 
 if __name__ == "__main__":

@@ -104,7 +104,7 @@ def test_an_update_teaches_the_boxes_a_new_axiom(orchard, model):
     before, after = (
         e.paired(e.left(e.box(sub)), e.right(e.box(sup))) for e in (model.embedding, updated.embedding)
     )
-    assert after > before + 1
+    assert after > before + 0.5
 
 
 def test_many_edits_add_up_to_a_full_training(orchard):

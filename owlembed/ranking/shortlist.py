@@ -129,12 +129,14 @@ def is_entailed(subjects: Subjects, pairs: Pairs) -> Mask:
 
 
 def subjects_for(
-    context: Context, embedding: Embedding, roles: Ints, targets: Ints, count: int = 30
+    context: Context, embedding: Embedding, roles: Ints, targets: Ints, count: int = 30, boxes: bool = True
 ) -> tuple[Ints, Ints]:
-    """(i, concept): the likely subjects of each `? ⊑ targets[i]` or `? ⊑ ∃roles[i].targets[i]`."""
+    """(i, concept): the likely subjects of each `? ⊑ targets[i]` or `? ⊑ ∃roles[i].targets[i]`.
+
+    Without `boxes`, the embedding's best are left to the caller.
+    """
     s, index = context.structure, np.arange(len(roles))
     plain, stated = roles == IS_A, s.restriction(roles, targets)
-    rights = embedding.right_sides(roles, targets)
     target = matrix(index, targets, (len(roles), s.size))
     restriction = matrix(index[stated >= 0], stated[stated >= 0], (len(roles), len(s.roles)))
     members = binary(matrix(index[plain], targets[plain], target.shape) @ s.children + restriction @ s.users)
@@ -151,7 +153,9 @@ def subjects_for(
         (into(target, s.related), 4),
     ]
     found = [cells(strongest(m, k * count // 30, members)) for m, k in sources]
-    found.append(_found(context.search(embedding).subjects.best(rights, members, count)))
+    if boxes:
+        rights = embedding.right_sides(roles, targets)
+        found.append(_found(context.search(embedding).subjects.best(rights, members, count)))
     keys, proposed = context.patterns.by_target
     owners, places = join(keys, roles * s.size + targets)
     found.append((owners, proposed[places]))

@@ -177,13 +177,13 @@ class Holes:
         held = np.array([members if part == sup else self._members(part) for part in parts])
         allowed = self.context.eligible & ~members
         scores = self._under(sup)
-        found = [
-            self._top(scores, allowed),
-            self._top(scores, allowed & (held.sum(axis=0) >= len(parts) - 1)),
-        ]
+        found = [self._top(scores, allowed)]
+        if several := len(parts) > 1:
+            found.append(self._top(scores, allowed & (held.sum(axis=0) >= len(parts) - 1)))
         if pairs := [pair for part in parts if (pair := as_pair(self.forms, part))]:
             roles, targets = _ids(pairs).T
-            found.append(shortlist.subjects_for(self.context, self.embedding, roles, targets, self.depth)[1])
+            likely = shortlist.subjects_for(self.context, self.embedding, roles, targets, self.depth, several)
+            found.append(likely[1])
         ids = np.unique(np.concatenate(found))
         ids = ids[
             allowed[ids] & ~np.isin(ids, [self.forms.concept_ids.get(name, -1) for name in names_in(sup)])
@@ -197,7 +197,7 @@ class Holes:
             for part, under in zip(parts, held[:, concept], strict=True):
                 text, pair = self.context.ontology.render(part), as_pair(self.forms, part)
                 own = concept_evidence(self.context, concept, *pair) if pair and not under else [NONE_DIRECT]
-                own[0] = f"as to {text}, {own[0]}" if len(parts) > 1 else own[0]
+                own[0] = f"as to {text}, {own[0]}" if several else own[0]
                 reasons += [f"it is already under {text}"] if under else own
             return reasons
 
