@@ -13,6 +13,7 @@ import zlib
 from collections.abc import Callable, Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
+from functools import cache
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
@@ -36,12 +37,14 @@ def _stamp(path: Path) -> tuple[str, int, int]:
     return str(path), found.st_size, found.st_mtime_ns
 
 
-def _code() -> object:
+@cache
+def _code() -> str:
     """All that decides what an entry holds and how it is laid out, apart from the ontology."""
     libraries = [
         Path(str(spec.origin)) for name in ("numpy", "scipy", "pyoxigraph") if (spec := find_spec(name))
     ]
-    return sys.version, [_stamp(path) for path in (*sorted(Path(__file__).parent.rglob("*.py")), *libraries)]
+    files = *sorted(Path(__file__).parent.rglob("*.py")), *libraries
+    return _hash((sys.version, list(map(_stamp, files))))
 
 
 def _content(path: Path) -> str:
@@ -123,10 +126,12 @@ class Entry:
         if not (sources := self.get("sources")):
             return None
         code, files, folders, key, self.settings = sources
+        if code != _code():
+            return None
         # The files are hashed meanwhile, on another core.
         with suppress(OSError), ThreadPoolExecutor(1) as pool:
             state = pool.submit(self._state, files, folders)
-            found = self.get(key + "ontology") if code == _hash(_code()) else None
+            found = self.get(key + "ontology")
             if found and state.result() == key:
                 self._key = key
                 return found
@@ -152,7 +157,7 @@ class Entry:
             ]:
                 shutil.rmtree(old, ignore_errors=True)
             folder.mkdir(mode=0o700)
-            self.put("sources", (_hash(_code()), files, folders, key, self.settings))
+            self.put("sources", (_code(), files, folders, key, self.settings))
             self._key = key
             self.put("ontology", ontology())
 

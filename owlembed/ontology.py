@@ -3,10 +3,10 @@
 import hashlib
 import os
 import re
-from collections.abc import Set
-from contextlib import AbstractContextManager, nullcontext
+from collections.abc import Callable, Iterator, Set
+from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass, field, replace
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 from typing import Any, cast
 
@@ -204,13 +204,15 @@ class Ontology:
         return [(SUBCLASS, (OR, *cases), NOTHING)] if cases else []
 
     @cached_property
-    def limits(self) -> Limits:
-        """It names expressions, so it must first be asked for outside a `what_if`."""
+    def _limits(self) -> Limits:
         return Limits(self.reasoner, (loss.axiom for loss in self.normalization.losses))
 
-    def constrained(self) -> AbstractContextManager[None]:
-        """The reasoner's `what_if`, with the constraints assumed."""
-        return self.reasoner.what_if(self._violation)
+    @contextmanager
+    def constrained(self) -> Iterator[Callable[..., Verdict]]:
+        """The reasoner's `what_if` with the constraints assumed. Yields a `judge` that heeds the limits."""
+        judge = partial(self.reasoner.judge, broken=self._limits.broken)  # their names must outlast the block
+        with self.reasoner.what_if(self._violation):
+            yield judge
 
     def parse_axiom(self, axiom: str | Compound) -> Compound:
         """An axiom from Manchester or functional syntax."""
@@ -232,9 +234,8 @@ class Ontology:
         axiom = self.parse_axiom(axiom)
         if self.entails(axiom):
             return "entailed"
-        broken = self.limits.broken
-        with self.constrained() if inclusions(axiom) else nullcontext():
-            verdict = self.reasoner.judge(axiom, broken=broken)
+        with self.constrained() if inclusions(axiom) else nullcontext(self.reasoner.judge) as judge:
+            verdict = judge(axiom)
         return "new" if verdict == "entailed" else verdict
 
     @cached_property

@@ -46,11 +46,12 @@ def train(
     """Train a model and save it. An interrupted run resumes."""
     start = time.perf_counter()
     settings = Settings.chosen(given.settings)
+    ranking = settings.recipe == Recipe.RANKING
     with terminal_progress() as progress:
         ontology = open_ontology(source, catalog, ignore_imports, progress)
         from owlembed.axiom_list import read_axioms
 
-        if valid and settings.recipe == Recipe.RANKING:
+        if valid and ranking:
             progress.note("--valid is for published recipes; the ranking recipe validates on gaps of its own")
         held_out = read_axioms(valid, ontology) if valid else []
         report_faults(ontology, progress)
@@ -63,9 +64,8 @@ def train(
         if ontology.keep():
             progress.step("Preparing for queries")
             model.scorer(ontology)
-        share = satisfied_share(model.embedding, ontology)
+        share = satisfied_share(model.embedding, ontology) if as_json or not ranking else None
     validation = [step["validation_mrr"] for step in model.history if "validation_mrr" in step]
-    ranking = settings.recipe == Recipe.RANKING
     report = {
         "method": settings.method,
         "recipe": settings.recipe.value,
@@ -85,7 +85,7 @@ def train(
         return print_json({"model": str(output), **report})
     shown = report | {
         "ranker": "yes" if model.ranker else "no",
-        "satisfied": None if share is None or ranking else f"{share:.1%}",
+        "satisfied": None if share is None else f"{share:.1%}",
     }
     print_table(
         ["trained", ">"], [(_NAMES.get(key, key), value) for key, value in shown.items() if value is not None]

@@ -62,9 +62,7 @@ class Canonical(Reasoner):
     def successors(self, node: int, role: str) -> list[int]:
         key = self.role(role), node
         if key not in self._successors:
-            below = self.roles.below(key[0])
-            found = {filler for r, filler in self.links(node) if r in below}
-            self._successors[key] = [*found, *[node] * (key[0] in self.roles.reflexive)]
+            self._successors[key] = self._reached(node, key[0])
         return self._successors[key]
 
     @cached_property

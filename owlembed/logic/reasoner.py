@@ -156,19 +156,17 @@ class Reasoner:
             return all(self._subsumed(part, sup) for part in sub[1:])
         (left,), roles, concepts = self.define([sub]), self.forms.role_ids, self.forms.concept_ids
         if sup[0] == SOME and sup[1] in roles and sup[2] in concepts and not self.graph.nominals:
-            return self._related(left, roles[sup[1]], concepts[sup[2]])
+            # Read off the graph, since naming the restriction would visit all that is under it.
+            above, reached = self.graph.above, self._reached(left, roles[sup[1]])
+            return BOTTOM in above[left] or any(concepts[sup[2]] in above[node] for node in reached)
         (right,) = self.define(right=[sup])
         subsumers = self._subsumers(left)
         return right in subsumers or BOTTOM in subsumers
 
-    def _related(self, node: int, role: int, filler: int) -> bool:
-        """Whether node ⊑ ∃role.filler, read off the graph: naming it would visit all that is under it."""
-        graph, subsumers = self.graph, self.graph.above[node]
-        return (
-            BOTTOM in subsumers
-            or (role in self.roles.reflexive and filler in subsumers)
-            or any(filler in graph.above[other] for other in graph.fillers(subsumers, self.roles.below(role)))
-        )
+    def _reached(self, node: int, role: int) -> list[int]:
+        """The nodes that a role leads to from this one."""
+        fillers = self.graph.fillers(self.graph.above[node], self.roles.below(role))
+        return [*set(fillers), *[node] * (role in self.roles.reflexive)]
 
     def _role_axiom_follows(self, axiom: Compound) -> bool:
         """A fresh class stands for any class, which turns a role axiom into an inclusion."""

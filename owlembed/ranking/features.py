@@ -43,7 +43,8 @@ def _embedding(subjects: Subjects, pairs: Pairs) -> Features:
     embedding, context, (x, roles, y) = subjects.embedding, subjects.context, pairs
     size = context.structure.size
     keys, which = np.unique((roles + 1) * size + y, return_inverse=True)
-    rights = embedding.right_sides(keys // size - 1, keys % size)
+    distinct = keys // size - 1, keys % size
+    rights = embedding.right_sides(*distinct)
     rows, columns = embedding.ids(x), embedding.ids(which)
     parts = [
         embedding.paired(subjects.left[rows[p]], rights[columns[p]])
@@ -52,7 +53,7 @@ def _embedding(subjects: Subjects, pairs: Pairs) -> Features:
     score = torch.cat(parts).cpu().numpy()
     yield "score", _squash(score)
 
-    typical = subjects.search.typical(keys // size - 1, keys % size, rights, len(subjects))[which]
+    typical = subjects.search.typical(*distinct, rights, len(subjects))[which]
     yield "score among subjects", _squash(score - np.nan_to_num(typical, neginf=-99))
 
     plain = roles == IS_A

@@ -136,18 +136,19 @@ class Search:
 
     def typical(self, roles: Ints, targets: Ints, rights: Tensor, subjects: int) -> Floats:
         """How well each right side suits classes at large. Whole batches of subjects share one table."""
+        if subjects < _WHOLE_BATCH:
+            return self._typical(rights)
         found, missing = np.zeros(len(roles), np.float32), np.ones(len(roles), bool)
-        if subjects >= _WHOLE_BATCH:
-            stated = self.structure.restriction(roles, targets)
-            for columns, name in ((np.where(roles < 0, targets, -1), "classes"), (stated, "restrictions")):
-                if (columns >= 0).any():
-                    answers = getattr(self, name)
-                    with self._lock:
-                        if answers not in self._typicals:
-                            self._typicals[answers] = self._typical(answers.sides)
-                    places = find(answers.columns, columns)
-                    found[places >= 0] = self._typicals[answers][places[places >= 0]]
-                    missing &= places < 0
+        plain, stated = np.where(roles < 0, targets, -1), self.structure.restriction(roles, targets)
+        tables = [(self.classes, plain)] if (plain >= 0).any() else []
+        tables += [(self.restrictions, stated)] if (stated >= 0).any() else []
+        for answers, columns in tables:
+            with self._lock:
+                if answers not in self._typicals:
+                    self._typicals[answers] = self._typical(answers.sides)
+            places = find(answers.columns, columns)
+            found[places >= 0] = self._typicals[answers][places[places >= 0]]
+            missing &= places < 0
         found[missing] = self._typical(rights[self.embedding.ids(np.flatnonzero(missing))])
         return found
 

@@ -44,14 +44,13 @@ def check_jointly(
     """Each accepted axiom given those before it; and the rejected ones that follow all the same."""
     reasoner, known = ontology.reasoner, set().union(*ontology.entities.values())
     checked, kept, builtin = list[Checked](), list[Compound](), tuple(STANDARD_PREFIXES.values())
-    broken = ontology.limits.broken
     with ExitStack() as assumed:
-        assumed.enter_context(ontology.constrained())
+        judge = assumed.enter_context(ontology.constrained())
         for entry in accepted:
             axiom, because = entry.axiom, []
             names = {iri for iri in names_in(axiom) if not iri.startswith(builtin)}
             watch = [sub for sub, sup in (inclusions(axiom) or ())[:1] if sup != NOTHING]
-            verdict: str = reasoner.judge(axiom, keep=True, watch=watch, broken=broken)
+            verdict: str = judge(axiom, keep=True, watch=watch)
             if verdict == "equivalence":
                 assumed.enter_context(reasoner.what_if([axiom]))
                 meant = axiom[0] == EQUIVALENT and all(isinstance(side, str) for side in axiom[1:])

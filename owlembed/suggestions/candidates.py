@@ -75,22 +75,21 @@ def _presentable(ontology: Ontology, axiom: Compound) -> bool:
 
 @contextmanager
 def _assuming(ontology: Ontology, decided: Decided) -> Iterator[list[Term]]:
-    """Takes accepted axioms for true, and yields a witness against each rejected one.
+    """Within a `what_if`, takes accepted axioms for true, and yields a witness against each rejection.
 
     The witness against C ⊑ D is a class under C and disjoint with D. It is empty once C ⊑ D follows.
     """
     reasoner, witnesses, denials = ontology.reasoner, list[Term](), list[Compound]()
-    with ontology.constrained():
-        for axiom in decided.accepted:
-            for sub, _ in (inclusions(axiom) or [])[:1]:
-                reasoner.judge(axiom, keep=True, watch=[sub])
-        for number, axiom in enumerate(decided.rejected):
-            match [pair for pair in inclusions(axiom) or () if not reasoner.follows((SUBCLASS, *pair))]:
-                case [(sub, sup)]:
-                    witnesses.append(witness := f"{HELPER}witness-{number}")
-                    denials += [(SUBCLASS, witness, sub), (SUBCLASS, (AND, witness, sup), NOTHING)]
-        with reasoner.what_if(denials):
-            yield witnesses
+    for axiom in decided.accepted:
+        for sub, _ in (inclusions(axiom) or [])[:1]:
+            reasoner.judge(axiom, keep=True, watch=[sub])
+    for number, axiom in enumerate(decided.rejected):
+        match [pair for pair in inclusions(axiom) or () if not reasoner.follows((SUBCLASS, *pair))]:
+            case [(sub, sup)]:
+                witnesses.append(witness := f"{HELPER}witness-{number}")
+                denials += [(SUBCLASS, witness, sub), (SUBCLASS, (AND, witness, sup), NOTHING)]
+    with reasoner.what_if(denials):
+        yield witnesses
 
 
 def vet(
@@ -105,9 +104,8 @@ def vet(
     None of them was `decided`, follows from what was accepted, or makes a rejected axiom follow.
     With `varied`, one subject or one right side gets only a few rows in any stretch of the list.
     """
-    reasoner, chosen, seen = ontology.reasoner, list[Candidate](), Counter[tuple[str, Term]]()
-    broken = ontology.limits.broken
-    with _assuming(ontology, decided) as witnesses:
+    chosen, seen = list[Candidate](), Counter[tuple[str, Term]]()
+    with ontology.constrained() as judge, _assuming(ontology, decided) as witnesses:
         for candidate in candidates:
             sub, sup = (inclusions(candidate.axiom) or [])[0]
             if varied and (
@@ -116,7 +114,7 @@ def vet(
                 continue
             if candidate.axiom in decided.withheld or not _presentable(ontology, candidate.axiom):
                 continue
-            if reasoner.judge(candidate.axiom, keep=True, watch=[sub, *witnesses], broken=broken) == "new":
+            if judge(candidate.axiom, keep=True, watch=[sub, *witnesses]) == "new":
                 chosen.append(candidate)
                 seen.update([("sub", sub), ("sup", sup)])
                 if len(chosen) == top:
