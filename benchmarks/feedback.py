@@ -6,8 +6,8 @@ import tempfile
 import owlembed
 from benchmarks.common import arguments, row
 from benchmarks.quality import RELEASES
-from owlembed.suggestions.candidates import vet
-from owlembed.suggestions.results import Decided, Kind
+from owlembed.changes import Decided, Kind
+from owlembed.suggestions.vetting import vet
 from owlembed.suggestions.whole import as_candidates, own_subjects, scored_pairs
 
 ROUNDS, LENGTH = 5, 100

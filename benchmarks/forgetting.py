@@ -5,8 +5,8 @@ from pathlib import Path
 
 import owlembed
 from benchmarks.common import arguments, row
-from owlembed.forgetting.forget import forget
-from owlembed.runtime import paused_gc
+from owlembed.support.process import paused_gc
+from owlembed.transform.forgetting.forget import forget
 
 FILES = {"go": "go/go.owl.gz", "galen": "galen/galen.owl.gz", "uberon": "uberon/uberon-2015-04-23.obo.gz"}
 SEEDS = range(3)

@@ -7,12 +7,12 @@ import torch
 
 import owlembed
 from benchmarks.common import arguments, row
-from owlembed.evaluation.comparison import Frequency, summary
-from owlembed.evaluation.heldout import Questions
-from owlembed.evaluation.split import read_split
+from owlembed.embedding.registry import installed_methods
+from owlembed.embedding.settings import Aggregate, Settings
+from owlembed.experiments.comparison import Frequency, summary
+from owlembed.experiments.heldout import Questions
+from owlembed.experiments.split import read_split
 from owlembed.logic.normal import CLASS_FORMS
-from owlembed.registry import installed_methods
-from owlembed.settings import Aggregate, Settings
 
 SOURCES = {"go": "go/go.owl.gz", "galen": "galen/galen.owl.gz", "uberon": "uberon/uberon-2015-04-23.obo.gz"}
 REGIONS = ["elem", "emelpp", "elbe", "boxel", "box2el"]

@@ -12,14 +12,14 @@ import torch
 import owlembed
 from benchmarks.common import OWLEMBED, measure, row, unpacked
 from owlembed.embedding.embedding import Embedding
+from owlembed.embedding.registry import load_method
 from owlembed.embedding.softmax import Passes
 from owlembed.embedding.trainer import Trainer
 from owlembed.embedding.words import concept_words
 from owlembed.logic.normalize import normalize
 from owlembed.logic.reasoner import Reasoner
 from owlembed.ranking import search
-from owlembed.registry import load_method
-from owlembed.runtime import paused_gc
+from owlembed.support.process import paused_gc
 from tests.oracle import Oracle
 
 REPEATS, CPU = 3, torch.device("cpu")

@@ -61,19 +61,26 @@ def commands(name: str, path: Path, folder: Path) -> None:
         row(name, label, f"{found.seconds:.1f} s", f"{library:.2f} s", f"{found.gigabytes:.1f} GB")
 
     model = ["--model", "model"]
-    run("normalize", "ontology:Ontology.write_normal_forms", "normalize", path)
-    run("enhance", "enhancement:enhance", "enhance", path)
-    run("forget", "forgetting.forget:forget", "forget", path, "--random", 20 if name == "orchard" else 1000)
+    run("normalize", "ontology.ontology:Ontology.write_normal_forms", "normalize", path)
+    run("enhance", "transform.enhancement:enhance", "enhance", path)
+    run(
+        "forget",
+        "transform.forgetting.forget:forget",
+        "forget",
+        path,
+        "--random",
+        20 if name == "orchard" else 1000,
+    )
     os.environ["OWLEMBED_CACHE"] = "off"
-    run("reason", "ontology:load", "reason", path)
+    run("reason", "ontology.loading:load", "reason", path)
     os.environ["OWLEMBED_CACHE"] = str(folder / "cache")
-    run("train", "training.train:train", "train", path, "-o", "model")
+    run("train", "model.train:train", "train", path, "-o", "model")
     query = ["suggest", path, *model, "-q", f"{term} SubClassOf ?"]
     run("suggest --query", "suggestions.suggest:answer", *query)
     if name == "go":
         beside_torch([*OWLEMBED, *query], folder)
     row(name, "further queries", measure([sys.executable, "-c", ASK, path, term], folder).output)
-    run("evaluate --test", "evaluation.heldout:evaluate", "evaluate", path, *model, "--test", "test.txt")
+    run("evaluate --test", "experiments.heldout:evaluate", "evaluate", path, *model, "--test", "test.txt")
     run(
         "suggest --top 1000",
         "suggestions.suggest:answer",
@@ -97,9 +104,11 @@ def commands(name: str, path: Path, folder: Path) -> None:
     )
     run("plot", "plotting.boxes:plot_boxes", "plot", path, *model, "--term", term.strip("'"))
     run("export", "vectors:export", "export", path, *model, "-o", "vectors.npz")
-    run("combine", "model:combine", "combine", "model", "model", "-o", "two")
-    run("compare", "evaluation.comparison:compare", "compare", path, "--method", "elbe", "--seeds", 1, *QUICK)
-    run("tune", "training.tuning:tune", "tune", path, "--method", "elbe", "--trials", 1, *QUICK)
+    run("combine", "model.model:combine", "combine", "model", "model", "-o", "two")
+    run(
+        "compare", "experiments.comparison:compare", "compare", path, "--method", "elbe", "--seeds", 1, *QUICK
+    )
+    run("tune", "experiments.tuning:tune", "tune", path, "--method", "elbe", "--trials", 1, *QUICK)
 
 
 def after_an_edit(data: Path, folder: Path) -> None:

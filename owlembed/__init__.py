@@ -12,59 +12,59 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from owlembed.enhancement import enhance as enhance
-    from owlembed.errors import OwlembedError as OwlembedError
-    from owlembed.evaluation.comparison import compare as compare
-    from owlembed.evaluation.complex import evaluate_complex as evaluate_complex
-    from owlembed.evaluation.complex_set import complex_axioms as complex_axioms
-    from owlembed.evaluation.heldout import evaluate as evaluate
-    from owlembed.evaluation.heldout import holdout as holdout
-    from owlembed.evaluation.later import evaluate_later as evaluate_later
-    from owlembed.forgetting.forget import forget as forget
-    from owlembed.model import Model as Model
-    from owlembed.model import combine as combine
-    from owlembed.model import load_model as load_model
-    from owlembed.ontology import Ontology as Ontology
-    from owlembed.ontology import load as load
+    from owlembed.changes import Suggestion as Suggestion
+    from owlembed.embedding.settings import Settings as Settings
+    from owlembed.experiments.comparison import compare as compare
+    from owlembed.experiments.complex import evaluate_complex as evaluate_complex
+    from owlembed.experiments.complex_set import complex_axioms as complex_axioms
+    from owlembed.experiments.heldout import evaluate as evaluate
+    from owlembed.experiments.heldout import holdout as holdout
+    from owlembed.experiments.later import evaluate_later as evaluate_later
+    from owlembed.experiments.tuning import tune as tune
+    from owlembed.model.model import Model as Model
+    from owlembed.model.model import combine as combine
+    from owlembed.model.model import load_model as load_model
+    from owlembed.model.train import train as train
+    from owlembed.model.update import update as update
+    from owlembed.ontology.loading import load as load
+    from owlembed.ontology.ontology import Ontology as Ontology
     from owlembed.plotting.boxes import plot_boxes as plot_boxes
     from owlembed.plotting.curves import plot_curves as plot_curves
     from owlembed.review.folder import write_review as write_review
     from owlembed.review.session import open_review as open_review
-    from owlembed.runtime import Progress as Progress
-    from owlembed.settings import Settings as Settings
-    from owlembed.suggestions.results import Suggestion as Suggestion
     from owlembed.suggestions.results import Suggestions as Suggestions
-    from owlembed.suggestions.suggest import suggest as suggest
-    from owlembed.training.train import train as train
-    from owlembed.training.tuning import tune as tune
-    from owlembed.training.update import update as update
+    from owlembed.support.errors import OwlembedError as OwlembedError
+    from owlembed.support.progress import Progress as Progress
+    from owlembed.transform.enhancement import enhance as enhance
+    from owlembed.transform.forgetting.forget import forget as forget
     from owlembed.vectors import export as export
+    from owlembed.workspace import suggest as suggest
 else:
     _MODULES = {
-        "OwlembedError": "errors",
-        "evaluate": "evaluation.heldout",
-        "holdout": "evaluation.heldout",
-        "evaluate_later": "evaluation.later",
-        "Model": "model",
-        "load_model": "model",
-        "Ontology": "ontology",
-        "load": "ontology",
+        "OwlembedError": "support.errors",
+        "evaluate": "experiments.heldout",
+        "holdout": "experiments.heldout",
+        "evaluate_later": "experiments.later",
+        "Model": "model.model",
+        "load_model": "model.model",
+        "Ontology": "ontology.ontology",
+        "load": "ontology.loading",
         "write_review": "review.folder",
         "open_review": "review.session",
-        "forget": "forgetting.forget",
-        "enhance": "enhancement",
-        "Progress": "runtime",
-        "Settings": "settings",
-        "Suggestion": "suggestions.results",
+        "forget": "transform.forgetting.forget",
+        "enhance": "transform.enhancement",
+        "Progress": "support.progress",
+        "Settings": "embedding.settings",
+        "Suggestion": "changes",
         "Suggestions": "suggestions.results",
-        "suggest": "suggestions.suggest",
-        "train": "training.train",
-        "update": "training.update",
-        "combine": "model",
-        "compare": "evaluation.comparison",
-        "evaluate_complex": "evaluation.complex",
-        "complex_axioms": "evaluation.complex_set",
-        "tune": "training.tuning",
+        "suggest": "workspace",
+        "train": "model.train",
+        "update": "model.update",
+        "combine": "model.model",
+        "compare": "experiments.comparison",
+        "evaluate_complex": "experiments.complex",
+        "complex_axioms": "experiments.complex_set",
+        "tune": "experiments.tuning",
         "export": "vectors",
         "plot_boxes": "plotting.boxes",
         "plot_curves": "plotting.curves",

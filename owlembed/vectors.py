@@ -8,12 +8,12 @@ import numpy as np
 import torch
 from numpy.typing import NDArray
 
-from owlembed.errors import UsageError
 from owlembed.logic.terms import HELPER
-from owlembed.model import Model
-from owlembed.ontology import Ontology, StrPath
-from owlembed.review.cells import as_text
-from owlembed.runtime import replacing
+from owlembed.model.model import Model
+from owlembed.ontology.ontology import Ontology
+from owlembed.support.cells import as_text
+from owlembed.support.errors import UsageError
+from owlembed.support.files import StrPath, replacing
 
 KINDS = CLASS, INDIVIDUAL, ROLE = "class", "individual", "role"
 

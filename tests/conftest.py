@@ -2,7 +2,9 @@ import json
 import os
 import shutil
 import socket
+from contextlib import ExitStack, closing
 from dataclasses import dataclass
+from functools import cache
 
 import pytest
 from hypothesis import HealthCheck, settings
@@ -28,13 +30,18 @@ def offline_in_an_empty_folder(tmp_path, monkeypatch):
 
 
 @pytest.fixture(scope="session")
-def oracle():
+def java():
+    """Starts a program of tests/oracle on a set of jars, once for all tests."""
     if not (shutil.which("javac") and JARS.is_dir()):
         stop = pytest.fail if os.environ.get("CI") else pytest.skip
         stop("needs a JDK, and the jars that `scripts/setup dev` fetches")
-    java = Oracle()
-    yield java
-    java.close()
+    with ExitStack() as running:
+        yield cache(lambda program, jars: running.enter_context(closing(Oracle(program, jars))))
+
+
+@pytest.fixture(scope="session")
+def oracle(java):
+    return java("Oracle.java", JARS)
 
 
 @dataclass

@@ -4,7 +4,8 @@ import shutil
 import pytest
 
 import owlembed
-from owlembed import cache
+from owlembed.ontology.snapshot import store_snapshot
+from owlembed.support import cache
 from tests.helpers import ORCHARD, ofn, write
 
 
@@ -19,7 +20,7 @@ def opened(path, **options):
     """The ontology, and whether it came from the cache. It is there for the next time."""
     ontology = owlembed.load(path, **options)
     hit = ontology.cache.started
-    ontology.keep()
+    store_snapshot(ontology)
     return ontology, hit
 
 
@@ -75,7 +76,7 @@ def test_a_file_that_changes_while_it_is_open_is_not_kept(tmp_path):
     path = write(tmp_path, "data/a.ofn", ofn("SubClassOf(:A :B)"))
     ontology = owlembed.load(path)
     path.write_text(ofn("SubClassOf(:A :C)"))
-    assert ontology.keep() is None
+    assert store_snapshot(ontology) is None
     assert owlembed.load(path).entails("A SubClassOf C")
 
 
@@ -99,7 +100,7 @@ def test_the_cache_is_private_bounded_and_optional(folder, tmp_path, monkeypatch
     folder.write_text("in the way")
     assert opened(ORCHARD)[0].entails("plum SubClassOf fruit")
     monkeypatch.setenv(cache.VARIABLE, "off")
-    assert owlembed.load(ORCHARD).keep() is None
+    assert store_snapshot(owlembed.load(ORCHARD)) is None
 
 
 def test_any_spelling_of_the_path_finds_the_entry(tmp_path, monkeypatch):
@@ -117,6 +118,6 @@ def test_a_namesake_in_a_new_working_folder_does_not_vouch_for_the_entry(tmp_pat
     write(tmp_path, "other/a.ofn", ofn("SubClassOf(:X :Y)"))
     ontology = owlembed.load("a.ofn")
     monkeypatch.chdir("other")
-    ontology.keep()
+    store_snapshot(ontology)
     path.write_text(ofn("SubClassOf(:A :C)"))
     assert owlembed.load(path).entails("A SubClassOf C")

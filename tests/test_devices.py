@@ -8,10 +8,10 @@ import torch
 import owlembed
 from owlembed.embedding import devices
 from owlembed.embedding.nested import satisfied_share
+from owlembed.embedding.registry import load_method
 from owlembed.embedding.softmax import Passes
 from owlembed.embedding.trainer import Trainer
 from owlembed.embedding.transbox import RankingTransBox
-from owlembed.registry import load_method
 from tests import fake_cuda
 from tests.helpers import ORCHARD, every_form
 

@@ -4,7 +4,7 @@ import torch
 from scipy import sparse
 
 import owlembed
-from owlembed.evaluation.ranks import answer_ranks, metrics, ranks_among
+from owlembed.embedding.ranks import answer_ranks, metrics, ranks_among
 from tests.helpers import ORCHARD, T, axioms, inline, ofn, save_axioms, write
 
 MEASURES = {"hits@1", "hits@10", "hits@100", "mrr", "mean_rank", "median_rank", "auc"}

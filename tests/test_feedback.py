@@ -6,8 +6,9 @@ from pathlib import Path
 import pytest
 
 import owlembed
-from owlembed.suggestions.candidates import Candidate, vet
-from owlembed.suggestions.results import Decided
+from owlembed.changes import Decided
+from owlembed.suggestions.candidates import Candidate
+from owlembed.suggestions.vetting import vet
 from tests.helpers import ORCHARD, assert_sound, axiom, inline, ofn, write
 from tests.test_review_folder import SHED, fill_sheet, offer, outcome
 

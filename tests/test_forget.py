@@ -7,11 +7,11 @@ import sys
 import pytest
 
 import owlembed
-from owlembed.errors import QueryError
-from owlembed.evaluation.complex_set import complex_axioms
+from owlembed.experiments.complex_set import complex_axioms
 from owlembed.logic.expressions import size
 from owlembed.logic.terms import HELPER, functional
-from owlembed.runtime import paused_gc
+from owlembed.support.errors import QueryError
+from owlembed.support.process import paused_gc
 from tests.helpers import DATA, ORCHARD, ROOT, T, axioms, inline, needs_data, ofn, write
 
 

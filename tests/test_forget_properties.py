@@ -5,11 +5,11 @@ from itertools import combinations
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from owlembed.forgetting.interpolate import interpolate
 from owlembed.logic.expressions import conjunction, mentions
 from owlembed.logic.normalize import normalize
 from owlembed.logic.reasoner import Reasoner
 from owlembed.logic.terms import NOTHING, SOME, THING, substitute
+from owlembed.transform.forgetting.interpolate import interpolate
 from tests.helpers import hermit, save_axioms
 from tests.test_reasoner_properties import (
     BEYOND_EL,

@@ -3,7 +3,7 @@ import gzip
 import pytest
 
 import owlembed
-from owlembed.errors import MissingImportError
+from owlembed.support.errors import MissingImportError
 from tests.helpers import T, axiom, ofn, write
 
 

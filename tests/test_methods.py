@@ -9,9 +9,9 @@ import pytest
 import torch
 
 import owlembed
-from owlembed.errors import QueryError
+from owlembed.embedding.registry import installed_methods, load_method
 from owlembed.logic.normal import CLASS_FORMS
-from owlembed.registry import installed_methods, load_method
+from owlembed.support.errors import QueryError
 from tests.helpers import ORCHARD, ROOT, assert_sound, every_form, inline, ofn, write
 
 QUICK = {"dim": 16, "steps": 30, "batch": 64, "recipe": "paper", "device": "cpu"}

@@ -3,9 +3,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import owlembed
-from owlembed.errors import QueryError
 from owlembed.logic.terms import SOME, SUBCLASS, functional, literal
 from owlembed.owl.query import parse
+from owlembed.support.errors import QueryError
 from tests.helpers import ROOT, T, inline
 
 NAMED = inline(r"""

@@ -57,5 +57,7 @@ def test_a_plugin_installs_by_itself_from_git(tmp_path, plugin, method):
     shutil.copytree(ROOT / "plugins", source / "plugins")
     shutil.copy(ROOT / ".gitignore", source)
     run(*PIP, "install", *OFFLINE, "--target", site, f"{git_url(source)}#subdirectory=plugins/{plugin}")
-    code = f"import inspect, owlembed.registry as r; print(inspect.getfile(r.load_method({method!r})))"
+    code = (
+        f"import inspect, owlembed.embedding.registry as r; print(inspect.getfile(r.load_method({method!r})))"
+    )
     assert run(sys.executable, "-c", code, env=os.environ | {"PYTHONPATH": str(site)}).startswith(str(site))

@@ -5,8 +5,8 @@ from pathlib import Path
 import pytest
 
 import owlembed
-from owlembed.errors import ReadError
 from owlembed.logic.terms import MAX_NESTING
+from owlembed.support.errors import ReadError
 from tests.helpers import ORCHARD, T, axioms, ofn, write
 
 EVERYTHING = Path(__file__).with_name("everything.ofn")
@@ -111,7 +111,7 @@ is_metadata_tag: true
     ontology = owlembed.load(source)
     assert ontology.axioms == axioms(" ".join(row[0] for row in oracle.ask("axioms", source)))
     assert ontology.names.label("http://purl.obolibrary.org/obo/X_1") == "a {braced} name!"
-    assert len(ontology.constraints) == 1
+    assert len(ontology.judge.constraints) == 1
 
 
 KEEL = '<owl:Class rdf:about="{}Keel"><rdfs:subClassOf rdf:resource="#Part"/><rdfs:label>é</rdfs:label></owl:Class>'

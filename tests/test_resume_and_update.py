@@ -6,7 +6,7 @@ import pytest
 import torch
 
 import owlembed
-from owlembed.training import checkpoint
+from owlembed.model import checkpoint
 from tests.helpers import ORCHARD, write
 
 
@@ -54,7 +54,7 @@ def test_an_interrupted_run_resumes_to_the_same_model(orchard, monkeypatch, tmp_
 
 def test_a_killed_run_leaves_the_old_model_and_a_checkpoint(orchard, cli, tmp_path):
     owlembed.train(orchard, method="elbe", steps=1, folder="m")
-    code = "from owlembed.training import checkpoint; checkpoint.SECONDS = 0; from owlembed.cli.main import main; main()"
+    code = "from owlembed.model import checkpoint; checkpoint.SECONDS = 0; from owlembed.cli.main import main; main()"
     options = ["train", str(ORCHARD), "--method", "elem", "--dim", "4", "--steps", "1500", "-o", "m"]
     with subprocess.Popen([sys.executable, "-c", code, *options]) as process:
         while process.poll() is None and not any(tmp_path.glob("m/checkpoint-*")):

@@ -7,6 +7,7 @@ from pathlib import Path
 import pytest
 
 import owlembed
+from owlembed.changes import Basis, Change, Reason
 from owlembed.logic.terms import functional, literal
 from owlembed.review.manifest import ID, RANK, SCORE, SOURCE, STATUS
 from tests.helpers import ORCHARD, T, axioms, ofn, write
@@ -48,7 +49,9 @@ def offer(source, texts, folder="review"):
     """A review folder with these rows, and their ids."""
     ontology = owlembed.load(source)
     rows = [
-        owlembed.Suggestion(rank, 0.5, ontology.parse_axiom(text), text, "a reason")
+        owlembed.Suggestion(
+            rank, 0.5, Change.add(ontology.parse_axiom(text)), text, (Reason(Basis.NOTE, "a reason"),)
+        )
         for rank, text in enumerate(texts, 1)
     ]
     owlembed.write_review(owlembed.Suggestions(rows), ontology, folder)

@@ -8,9 +8,9 @@ from pathlib import Path
 import pytest
 
 import owlembed
+from owlembed.changes import axiom_id
 from owlembed.logic.terms import SUBCLASS
 from owlembed.owl.document import OBO
-from owlembed.suggestions.results import axiom_id
 from tests.helpers import DATA, T, axiom, needs_data, ofn, write
 from tests.test_review_folder import (
     ROWS,

@@ -4,12 +4,13 @@ import numpy as np
 import pytest
 
 import owlembed
-from owlembed.axiom_list import read_axioms
-from owlembed.errors import QueryError
+from owlembed.ontology.axiom_list import read_axioms
 from owlembed.ranking.context import Context
 from owlembed.ranking.shortlist import Pairs
 from owlembed.ranking.structure import IS_A
-from owlembed.suggestions.candidates import Candidate, vet
+from owlembed.suggestions.candidates import Candidate
+from owlembed.suggestions.vetting import vet
+from owlembed.support.errors import QueryError
 from tests.helpers import ORCHARD, assert_sound, axiom, inline
 
 QUERIES = {

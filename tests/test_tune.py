@@ -9,10 +9,10 @@ import optuna
 import pytest
 
 import owlembed
-from owlembed.errors import ModelError
+from owlembed.embedding.registry import installed_methods
+from owlembed.experiments import tuning
 from owlembed.logic.terms import functional
-from owlembed.registry import installed_methods
-from owlembed.training import tuning
+from owlembed.support.errors import ModelError
 from tests.helpers import ORCHARD, ofn, write
 
 GAPS = ORCHARD.with_name("orchard-gaps.txt")
@@ -131,7 +131,7 @@ def test_a_trial_that_diverges_does_not_end_the_search(orchard, monkeypatch):
 
 WORKER = """
 import pathlib, sys, time, optuna, owlembed
-from owlembed.training import tuning
+from owlembed.experiments import tuning
 
 def meet(place):
     pathlib.Path(place + sys.argv[2]).touch()

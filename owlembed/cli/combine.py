@@ -6,7 +6,7 @@ from typer import Argument, Option
 from owlembed.cli.options import Debug, Json
 from owlembed.cli.output import print_json, say
 from owlembed.cli.settings import AGGREGATE_HELP
-from owlembed.settings import Aggregate
+from owlembed.embedding.settings import Aggregate
 
 
 def combine(
@@ -24,7 +24,7 @@ def combine(
     debug: Debug = False,
 ) -> None:
     """Join models that were trained apart into one ensemble."""
-    from owlembed import model
+    from owlembed.model import model
 
     ensemble = model.combine([model.load_model(folder, "cpu") for folder in models], aggregate)
     ensemble.save(output)

@@ -1,8 +1,51 @@
 """How every command reads its arguments and lays out its help."""
 
-from typing import Any
+from collections.abc import Callable
+from functools import wraps
+from inspect import Parameter, Signature, signature
+from typing import Annotated, Any
 
+from typer import Option
 from typer.core import TyperCommand, TyperGroup
+
+CommandFunction = Callable[..., None]
+
+
+def shared_option(
+    panel: str,
+    name: str,
+    kind: Any,
+    help_text: str,
+    default: str | bool = False,
+    metavar: str | None = None,
+    flag: str | None = None,
+) -> Parameter:
+    """An option of a group. Its value is None unless it is given; `default` is only what the help says."""
+    flags = [flag] if flag else []
+    option = Option(*flags, help=help_text, show_default=default, metavar=metavar, rich_help_panel=panel)
+    return Parameter(name, Parameter.KEYWORD_ONLY, default=None, annotation=Annotated[kind | None, option])
+
+
+def option_group(
+    parameter: str, options: list[Parameter], build: Callable[[dict[str, Any]], object]
+) -> Callable[[CommandFunction], CommandFunction]:
+    """A decorator. The command's `parameter` becomes the options, less those that it has itself."""
+
+    def decorate(command: CommandFunction) -> CommandFunction:
+        own = signature(command).parameters
+        added = [option for option in options if option.name not in own]
+
+        @wraps(command)
+        def run(**arguments: Any) -> None:
+            given = {option.name: arguments.pop(option.name) for option in added}
+            command(**{parameter: build(given)}, **arguments)
+
+        parameters = [*(p for p in own.values() if p.name != parameter), *added]
+        run.__signature__ = Signature(parameters)  # type: ignore[attr-defined]
+        run.__annotations__ = {p.name: p.annotation for p in parameters}
+        return run
+
+    return decorate
 
 
 def _write_sections(formatter: Any, rows: list[tuple[str, tuple[str, str]]]) -> None:

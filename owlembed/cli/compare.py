@@ -3,11 +3,9 @@ from typing import Annotated, Any
 from typer import Option
 
 from owlembed.cli.options import (
-    Catalog,
     Debug,
     Device,
     Holdout,
-    IgnoreImports,
     Json,
     RankThing,
     Source,
@@ -15,16 +13,20 @@ from owlembed.cli.options import (
     Valid,
     open_ontology,
     open_split,
+    with_read_options,
 )
 from owlembed.cli.output import print_json, print_table, terminal_progress
 from owlembed.cli.settings import Given, assigned, with_training_options
-from owlembed.errors import UsageError
-from owlembed.settings import Settings
+from owlembed.embedding.settings import Settings
+from owlembed.ontology.options import ReadOptions
+from owlembed.support.errors import UsageError
 
 
 @with_training_options
+@with_read_options
 def compare(
     source: Source,
+    reading: ReadOptions,
     given: Given,
     method: Annotated[
         list[str] | None,
@@ -40,8 +42,6 @@ def compare(
     rank_thing: RankThing = False,
     seeds: Annotated[int, Option(min=1, metavar="N", help="How many times each method is trained.")] = 3,
     device: Device = "auto",
-    catalog: Catalog = None,
-    ignore_imports: IgnoreImports = False,
     as_json: Json = False,
     debug: Debug = False,
 ) -> None:
@@ -53,11 +53,11 @@ def compare(
         name, _, own = row.partition(":")
         rows[row] = Settings(**shared | {"method": name} | assigned(own.split(",") if own else ()))
     with terminal_progress() as progress:
-        ontology = open_ontology(source, catalog, ignore_imports, progress)
+        ontology = open_ontology(source, reading, progress)
         split = open_split(ontology, test, valid, holdout, shared.get("seed", 0), progress).with_all_names(
             rank_thing
         )
-        from owlembed.evaluation.comparison import compare
+        from owlembed.experiments.comparison import compare
 
         report = compare(
             split.ontology, rows, split.test, split.valid, seeds=seeds, device=device, progress=progress

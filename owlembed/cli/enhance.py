@@ -3,12 +3,15 @@ from typing import Annotated
 
 from typer import Option
 
-from owlembed.cli.options import Catalog, Debug, IgnoreImports, Json, Source
+from owlembed.cli.options import Debug, Json, Source, with_read_options
 from owlembed.cli.output import print_json, print_table, say, terminal_progress
+from owlembed.ontology.options import ReadOptions
 
 
+@with_read_options
 def enhance(
     source: Source,
+    reading: ReadOptions,
     output: Annotated[
         Path | None,
         Option(
@@ -26,21 +29,21 @@ def enhance(
         int | None, Option(metavar="N", min=0, help="Also add up to N entailed axioms as training signal.")
     ] = None,
     seed: Annotated[int, Option(metavar="N", help="Chooses the entailed axioms.")] = 0,
-    catalog: Catalog = None,
-    ignore_imports: IgnoreImports = False,
     as_json: Json = False,
     debug: Debug = False,
 ) -> None:
     """Mark the restrictions that training is to read as 'related to all', and write the ontology."""
-    import owlembed.enhancement
-    from owlembed.ontology import load
+    import owlembed.transform.enhancement
+    from owlembed.ontology.loading import load
 
     with terminal_progress() as progress:
         progress.step(f"Reading {source.name}")
-        ontology = load(source, catalog=catalog, ignore_imports=ignore_imports, whole=True)
+        ontology = load(source, **vars(reading), whole=True)
         output = ontology.output_path(output or f"{ontology.stem}.enhanced.ofn")
         progress.step("Enhancing")
-        result = owlembed.enhancement.enhance(ontology, exempt=exempt or (), entailed=entailed, seed=seed)
+        result = owlembed.transform.enhancement.enhance(
+            ontology, exempt=exempt or (), entailed=entailed, seed=seed
+        )
         result.write(output, progress)
         if result.roles and not result.marks:
             progress.note("every role is exempt, and `train` takes a file without marks for a plain ontology")

@@ -1,14 +1,13 @@
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Option
 
 from owlembed.cli.options import (
-    Catalog,
     Debug,
     Device,
     Holdout,
-    IgnoreImports,
     Json,
     ModelFolder,
     RankThing,
@@ -17,17 +16,20 @@ from owlembed.cli.options import (
     Valid,
     open_ontology,
     open_split,
+    with_read_options,
 )
 from owlembed.cli.output import print_json, print_table, terminal_progress
 from owlembed.cli.settings import Given, with_training_options
-from owlembed.errors import UsageError
+from owlembed.embedding.settings import Settings
 from owlembed.logic.terms import Compound, functional
-from owlembed.runtime import Progress, write_text
-from owlembed.settings import Settings
+from owlembed.ontology.options import ReadOptions
+from owlembed.support.errors import UsageError
+from owlembed.support.files import write_text
+from owlembed.support.progress import Progress
 
 if TYPE_CHECKING:
-    from owlembed.model import Model
-    from owlembed.ontology import Ontology
+    from owlembed.model.model import Model
+    from owlembed.ontology.ontology import Ontology
 
 
 def _model(
@@ -39,8 +41,8 @@ def _model(
     progress: Progress,
 ) -> "Model":
     """The model named, or the default one if it fits ontology and options, or else a new one."""
-    from owlembed.model import default_folder, holds_model, load_model
-    from owlembed.training.train import train
+    from owlembed.model.model import default_folder, holds_model, load_model
+    from owlembed.model.train import train
 
     if folder:
         return load_model(folder, device)
@@ -62,8 +64,8 @@ def _model(
 def _complex_set(
     ontology: "Ontology", test: Path | None, save: Path | None, seed: int, progress: Progress
 ) -> list[Compound]:
-    from owlembed.axiom_list import read_axioms
-    from owlembed.evaluation.complex_set import complex_axioms
+    from owlembed.experiments.complex_set import complex_axioms
+    from owlembed.ontology.axiom_list import read_axioms
 
     progress.step("Forgetting classes")
     axioms = read_axioms(test, ontology) if test else complex_axioms(ontology, seed=seed)
@@ -73,8 +75,10 @@ def _complex_set(
 
 
 @with_training_options
+@with_read_options
 def evaluate(
     source: Source,
+    reading: ReadOptions,
     given: Given,
     test: Test = None,
     valid: Valid = None,
@@ -92,8 +96,6 @@ def evaluate(
     rank_thing: RankThing = False,
     model: ModelFolder = None,
     device: Device = "auto",
-    catalog: Catalog = None,
-    ignore_imports: IgnoreImports = False,
     as_json: Json = False,
     debug: Debug = False,
 ) -> None:
@@ -114,21 +116,21 @@ def evaluate(
     if (valid or rank_thing) and (later or complex_tasks):
         raise UsageError("--valid and --rank-thing go with held-out axioms, not with --later or --complex")
     with terminal_progress() as progress:
-        ontology = open_ontology(source, catalog, ignore_imports, progress)
+        ontology = open_ontology(source, reading, progress)
         if later:
-            from owlembed.evaluation.later import evaluate_later
+            from owlembed.experiments.later import evaluate_later
 
-            release = open_ontology(later, None, ignore_imports, progress)
+            release = open_ontology(later, replace(reading, catalog=None), progress)
             trained = _model(ontology, [], model, chosen, device, progress)
             report = evaluate_later(ontology, trained, release, ranker=ranker, progress=progress)
         elif complex_tasks:
-            from owlembed.evaluation.complex import evaluate_complex
+            from owlembed.experiments.complex import evaluate_complex
 
             axioms = _complex_set(ontology, test, save_test, settings.seed, progress)
             trained = _model(ontology, [], model, chosen | {"ranker": False}, device, progress)
             report = evaluate_complex(ontology, trained, axioms, progress=progress)
         else:
-            from owlembed.evaluation import heldout
+            from owlembed.experiments import heldout
 
             split = open_split(ontology, test, valid, holdout, settings.seed, progress)
             ontology, axioms, known = split.with_all_names(rank_thing) if rank_thing else split

@@ -3,12 +3,22 @@ from typing import Annotated
 
 from typer import Option
 
-from owlembed.cli.options import Catalog, Debug, IgnoreImports, Json, ModelFolder, Source, open_ontology
+from owlembed.cli.options import (
+    Debug,
+    Json,
+    ModelFolder,
+    Source,
+    open_ontology,
+    with_read_options,
+)
 from owlembed.cli.output import print_json, print_table, say, terminal_progress
+from owlembed.ontology.options import ReadOptions
 
 
+@with_read_options
 def export(
     source: Source,
+    reading: ReadOptions,
     output: Annotated[
         Path | None,
         Option(
@@ -16,16 +26,14 @@ def export(
         ),
     ] = None,
     model: ModelFolder = None,
-    catalog: Catalog = None,
-    ignore_imports: IgnoreImports = False,
     as_json: Json = False,
     debug: Debug = False,
 ) -> None:
     """Write a model's centres and offsets, with IRIs and labels, for other tools."""
     with terminal_progress() as progress:
-        ontology = open_ontology(source, catalog, ignore_imports, progress, notes=False)
+        ontology = open_ontology(source, reading, progress, notes=False)
         from owlembed import vectors
-        from owlembed.model import default_folder, load_model
+        from owlembed.model.model import default_folder, load_model
 
         trained = load_model(model or default_folder(ontology), "cpu")
         output = output or Path(f"{ontology.stem}.vectors.tsv")

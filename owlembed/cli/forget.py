@@ -4,13 +4,14 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Option
 
-from owlembed.cli.options import Catalog, Debug, IgnoreImports, Json, Source
+from owlembed.cli.options import Debug, Json, Source, with_read_options
 from owlembed.cli.output import print_json, print_table, say, terminal_progress
-from owlembed.errors import UsageError
 from owlembed.logic.terms import Compound, functional
+from owlembed.ontology.options import ReadOptions
+from owlembed.support.errors import UsageError
 
 if TYPE_CHECKING:
-    from owlembed.forgetting.forget import Forgetting
+    from owlembed.transform.forgetting.forget import Forgetting
 
 _SHOWN = 10
 _REASONS = {
@@ -22,8 +23,10 @@ _REASONS = {
 }
 
 
+@with_read_options
 def forget(
     source: Source,
+    reading: ReadOptions,
     term: Annotated[
         list[str] | None,
         Option(metavar="NAME", help="Classes or properties to forget, by label, CURIE or IRI."),
@@ -52,15 +55,13 @@ def forget(
         bool, Option(help="Keep helper names where the result is not exact without them.")
     ] = True,
     list_all: Annotated[bool, Option("--list", help="Show every row of each list.")] = False,
-    catalog: Catalog = None,
-    ignore_imports: IgnoreImports = False,
     as_json: Json = False,
     debug: Debug = False,
 ) -> None:
     """Remove classes and properties, and keep what follows about the others."""
-    import owlembed.forgetting.forget as library
-    from owlembed.forgetting.selection import read_terms
-    from owlembed.ontology import load
+    import owlembed.transform.forgetting.forget as library
+    from owlembed.ontology.loading import load
+    from owlembed.transform.forgetting.selection import read_terms
 
     if sum(map(bool, (term or term_file, keep_file, random))) != 1:
         raise UsageError(
@@ -70,7 +71,7 @@ def forget(
     keep = read_terms(keep_file) if keep_file else None
     with terminal_progress() as progress:
         progress.step(f"Reading {source.name}")
-        ontology = load(source, catalog=catalog, ignore_imports=ignore_imports, whole=True)
+        ontology = load(source, **vars(reading), whole=True)
         output = ontology.output_path(output or f"{ontology.stem}.forgotten.ofn")
         if output.exists() and any(path and output.samefile(path) for path in (term_file, keep_file)):
             raise UsageError(f"{output} is the list of terms; choose another output")

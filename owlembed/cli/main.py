@@ -22,7 +22,7 @@ from owlembed.cli.review import review
 from owlembed.cli.suggest import suggest
 from owlembed.cli.train import train
 from owlembed.cli.tune import tune
-from owlembed.errors import OwlembedError, UsageError
+from owlembed.support.errors import OwlembedError, UsageError
 
 app = typer.Typer(
     cls=Program,

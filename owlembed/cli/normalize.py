@@ -4,13 +4,16 @@ from typing import Annotated
 
 from typer import Option
 
-from owlembed.cli.options import Catalog, Debug, IgnoreImports, Json, Source, open_ontology
+from owlembed.cli.options import Debug, Json, Source, open_ontology, with_read_options
 from owlembed.cli.output import print_json, print_table, say, terminal_progress
 from owlembed.logic.terms import functional
+from owlembed.ontology.options import ReadOptions
 
 
+@with_read_options
 def normalize(
     source: Source,
+    reading: ReadOptions,
     output: Annotated[
         Path | None,
         Option(
@@ -24,8 +27,6 @@ def normalize(
     list_losses: Annotated[
         bool, Option("--list", help="List each axiom that was weakened or dropped, and unused triples.")
     ] = False,
-    catalog: Catalog = None,
-    ignore_imports: IgnoreImports = False,
     as_json: Json = False,
     debug: Debug = False,
 ) -> None:
@@ -33,7 +34,7 @@ def normalize(
     from owlembed.logic.normal import SHAPES
 
     with terminal_progress() as progress:
-        ontology = open_ontology(source, catalog, ignore_imports, progress, notes=False)
+        ontology = open_ontology(source, reading, progress, notes=False)
         output = output or Path(f"{ontology.stem}.normalized.ofn")
         ontology.write_normal_forms(output)
     result, counts = ontology.normalization, ontology.forms.counts()

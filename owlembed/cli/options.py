@@ -2,24 +2,22 @@
 
 from collections import Counter
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument, Option
 
-from owlembed.errors import UsageError
-from owlembed.runtime import Progress
+from owlembed.cli.command import option_group, shared_option
+from owlembed.ontology.options import ReadOptions
+from owlembed.support.errors import UsageError
+from owlembed.support.progress import Progress
 
 if TYPE_CHECKING:
-    from owlembed.evaluation.split import Split
-    from owlembed.ontology import Ontology
+    from owlembed.experiments.split import Split
+    from owlembed.ontology.ontology import Ontology
 
 Source = Annotated[
     Path, Argument(metavar="ONT", help="An ontology in any syntax, gzipped or not.", show_default=False)
 ]
-Catalog = Annotated[
-    Path | None, Option(metavar="FILE", help="A catalog of imports, in place of catalog-v001.xml beside ONT.")
-]
-IgnoreImports = Annotated[bool, Option("--ignore-imports", help="Read ONT alone.")]
 Json = Annotated[bool, Option("--json", help="Print one JSON document, and nothing else, on stdout.")]
 Debug = Annotated[bool, Option("--debug", help="Show the traceback of an error.")]
 Device = Annotated[str, Option(metavar="NAME", help="auto (CUDA if there is one), cpu, cuda, cuda:N or mps.")]
@@ -43,14 +41,42 @@ RankThing = Annotated[
 ]
 
 
-def open_ontology(
-    path: Path, catalog: Path | None, ignore_imports: bool, progress: Progress, notes: bool = True
-) -> "Ontology":
+_READ_OPTIONS = [
+    shared_option(
+        "Reading", "catalog", Path, "A catalog of imports, in place of catalog-v001.xml.", metavar="FILE"
+    ),
+    shared_option("Reading", "ignore_imports", bool, "Read ONT alone.", flag="--ignore-imports"),
+    shared_option("Reading", "skip_import", list[str], "Leave out these imports only.", metavar="IRI"),
+    shared_option(
+        "Reading",
+        "own",
+        list[str],
+        "The terms that ONT maintains, where the guess is wrong.",
+        metavar="PREFIX",
+    ),
+    shared_option("Reading", "language", str, "The language of the labels.", "en", "TAG"),
+]
+
+
+def _read_options(given: dict[str, Any]) -> ReadOptions:
+    return ReadOptions(
+        catalog=given["catalog"],
+        ignore_imports=bool(given["ignore_imports"]),
+        skip_imports=tuple(given["skip_import"] or ()),
+        own=tuple(given["own"] or ()),
+        language=given["language"],
+    )
+
+
+with_read_options = option_group("reading", _READ_OPTIONS, _read_options)
+
+
+def open_ontology(path: Path, reading: ReadOptions, progress: Progress, notes: bool = True) -> "Ontology":
     """Load an ontology, and say what of it the EL++ normal forms leave out."""
-    from owlembed.ontology import load
+    from owlembed.ontology.loading import load
 
     progress.step(f"Reading {path.name}")
-    ontology = load(path, catalog=catalog, ignore_imports=ignore_imports)
+    ontology = load(path, **vars(reading))
     losses = ontology.normalization.losses
     if notes and losses:
         fates = " and ".join(f"{n:,} {fate}" for fate, n in Counter(loss.fate for loss in losses).items())
@@ -86,8 +112,8 @@ def open_split(
     seed: int,
     progress: Progress,
 ) -> "Split":
-    from owlembed.evaluation.heldout import holdout
-    from owlembed.evaluation.split import Split, read_split
+    from owlembed.experiments.heldout import holdout
+    from owlembed.experiments.split import Split, read_split
 
     if valid and not test:
         raise UsageError("--valid goes with --test")

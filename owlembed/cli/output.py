@@ -6,7 +6,7 @@ import sys
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 
-from owlembed.runtime import Progress
+from owlembed.support.progress import Progress
 
 _PIPED_WIDTH = 10_000  # piped tables keep one row a line
 

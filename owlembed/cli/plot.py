@@ -3,13 +3,23 @@ from typing import Annotated, Any
 
 from typer import Option
 
-from owlembed.cli.options import Catalog, Debug, IgnoreImports, Json, ModelFolder, Source, open_ontology
+from owlembed.cli.options import (
+    Debug,
+    Json,
+    ModelFolder,
+    Source,
+    open_ontology,
+    with_read_options,
+)
 from owlembed.cli.output import print_json, say, terminal_progress
-from owlembed.errors import UsageError
+from owlembed.ontology.options import ReadOptions
+from owlembed.support.errors import UsageError
 
 
+@with_read_options
 def plot(
     source: Source,
+    reading: ReadOptions,
     output: Annotated[
         Path | None,
         Option(
@@ -32,8 +42,6 @@ def plot(
     ] = None,
     curves: Annotated[bool, Option("--curves", help="Draw the training curves, and no boxes.")] = False,
     model: ModelFolder = None,
-    catalog: Catalog = None,
-    ignore_imports: IgnoreImports = False,
     as_json: Json = False,
     debug: Debug = False,
 ) -> None:
@@ -45,8 +53,8 @@ def plot(
     if "neighbours" in given and term is None:
         raise UsageError("--neighbours goes with --term")
     with terminal_progress() as progress:
-        ontology = open_ontology(source, catalog, ignore_imports, progress, notes=False)
-        from owlembed.model import default_folder, load_model
+        ontology = open_ontology(source, reading, progress, notes=False)
+        from owlembed.model.model import default_folder, load_model
         from owlembed.plotting.boxes import plot_boxes
         from owlembed.plotting.curves import plot_curves
 

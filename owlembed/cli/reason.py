@@ -4,19 +4,20 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Option
 
-from owlembed.cli.options import Catalog, Debug, IgnoreImports, Json, Source, open_ontology
+from owlembed.cli.options import Debug, Json, Source, open_ontology, with_read_options
 from owlembed.cli.output import print_json, print_table, say, terminal_progress
 from owlembed.logic.terms import Compound, functional
-from owlembed.runtime import write_text
+from owlembed.ontology.options import ReadOptions
+from owlembed.support.files import write_text
 
 if TYPE_CHECKING:
-    from owlembed.ontology import Ontology
+    from owlembed.ontology.ontology import Ontology
 
 _EXPLAINED = 3
 
 
 def _axioms_to_check(values: list[str], ontology: "Ontology") -> list[Compound]:
-    from owlembed.axiom_list import read_axioms
+    from owlembed.ontology.axiom_list import read_axioms
 
     axioms = []
     for value in values:
@@ -33,8 +34,10 @@ def _because(ontology: "Ontology", axioms: list[Compound] | None) -> list[dict[s
     return [_described(ontology, axiom) | {"file": str(ontology.source_of(axiom))} for axiom in axioms or ()]
 
 
+@with_read_options
 def reason(
     source: Source,
+    reading: ReadOptions,
     pairs: Annotated[
         Path | None, Option(metavar="OUT.tsv", help="Write every entailed subsumption between named classes.")
     ] = None,
@@ -44,19 +47,19 @@ def reason(
     explain: Annotated[
         str | None, Option(metavar="AXIOM", help="Show axioms of ONT from which this one follows.")
     ] = None,
-    catalog: Catalog = None,
-    ignore_imports: IgnoreImports = False,
     as_json: Json = False,
     debug: Debug = False,
 ) -> None:
     """Classify the ontology, judge axioms, and say why one follows."""
     with terminal_progress() as progress:
-        ontology = open_ontology(source, catalog, ignore_imports, progress)
+        ontology = open_ontology(source, reading, progress)
         axioms = _axioms_to_check(check or [], ontology)
         goal = ontology.parse_axiom(explain) if explain is not None else None
         progress.step("Classifying")
         reasoner = ontology.reasoner
-        ontology.keep()
+        from owlembed.ontology.snapshot import store_snapshot
+
+        store_snapshot(ontology)
         report: dict[str, Any] = {
             "consistent": reasoner.consistent,
             "unsatisfiable": reasoner.unsatisfiable(),

@@ -4,15 +4,18 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from owlembed.cli.options import Catalog, Debug, IgnoreImports, Json
+from owlembed.cli.options import Debug, Json, with_read_options
 from owlembed.cli.output import print_json, terminal_progress
-from owlembed.errors import OwlembedError, UsageError
+from owlembed.ontology.options import ReadOptions
+from owlembed.support.errors import OwlembedError, UsageError
 
 
+@with_read_options
 def review(
     folder: Annotated[
         Path, Argument(metavar="DIR", help="A folder that `suggest` wrote.", show_default=False)
     ],
+    reading: ReadOptions,
     accept: Annotated[
         list[str] | None, Option(metavar="ID", help="Accept suggestions by id or rank, or any axioms.")
     ] = None,
@@ -34,8 +37,6 @@ def review(
         ),
     ] = False,
     source: Annotated[Path | None, Option(metavar="ONT", help="The ontology, if it has moved.")] = None,
-    catalog: Catalog = None,
-    ignore_imports: IgnoreImports = False,
     as_json: Json = False,
     debug: Debug = False,
 ) -> None:
@@ -56,7 +57,7 @@ def review(
     ]
     with terminal_progress() as progress:
         progress.step("Reading the ontology")
-        opened = open_review(folder, source, who=who, catalog=catalog, ignore_imports=ignore_imports)
+        opened = open_review(folder, source, who=who, **vars(reading))
     if decisions:
         opened.decide(*decisions, reason=reason, via="command")
     elif ask and not as_json and sys.stdin.isatty() and sys.stdout.isatty():

@@ -11,7 +11,7 @@ import typer
 from owlembed.cli.output import say
 from owlembed.logic.inclusions import inclusions
 from owlembed.logic.terms import Compound, Term, names_in
-from owlembed.ontology import Ontology
+from owlembed.ontology.ontology import Ontology
 from owlembed.review.ledger import Decision
 from owlembed.review.session import Review
 

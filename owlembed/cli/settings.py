@@ -1,27 +1,19 @@
 """The options that set up training, which `train`, `evaluate`, `compare` and `tune` share."""
 
 import json
-from collections.abc import Callable, Iterable
-from functools import wraps
-from inspect import Parameter, Signature, signature
+from collections.abc import Iterable
+from functools import partial
 from pathlib import Path
-from typing import Annotated, Any, NamedTuple
+from typing import Any, NamedTuple
 
-from typer import Option
-
-from owlembed.errors import ReadError, UsageError
-from owlembed.settings import Aggregate, Recipe
+from owlembed.cli.command import option_group, shared_option
+from owlembed.embedding.settings import Aggregate, Recipe
+from owlembed.support.errors import ReadError, UsageError
 
 AGGREGATE_HELP = f"How an ensemble's scores are combined: {', '.join(Aggregate)}."
 
 
-def _option(
-    name: str, kind: Any, help_text: str, default: str | bool = False, metavar: str | None = None, *flags: str
-) -> Parameter:
-    option = Option(*flags, help=help_text, show_default=default, metavar=metavar, rich_help_panel="Training")
-    return Parameter(name, Parameter.KEYWORD_ONLY, default=None, annotation=Annotated[kind | None, option])
-
-
+_option = partial(shared_option, "Training")
 _OPTIONS = [
     _option("dim", int, "Dimensions of each box.", "200", "N"),
     _option("method", str, "The embedding method.", "transbox", "NAME"),
@@ -46,23 +38,14 @@ class Given(NamedTuple):
     file: Path | None
 
 
-def with_training_options(command: Callable[..., None]) -> Callable[..., None]:
-    """The command's parameter `given` becomes all of the options, less those that it has itself."""
-    own = signature(command).parameters
-    added = [option for option in _OPTIONS if option.name not in own]
+def _given(options: dict[str, Any]) -> Given:
+    file, assignments = options.pop("file"), options.pop("assignments")
+    chosen = (read_settings(file) if file else {}) | assigned(assignments or ())
+    chosen |= {name: value for name, value in options.items() if value is not None}
+    return Given(chosen, file)
 
-    @wraps(command)
-    def run(**arguments: Any) -> None:
-        options = {option.name: arguments.pop(option.name) for option in added}
-        file, assignments = options.pop("file"), options.pop("assignments")
-        chosen = (read_settings(file) if file else {}) | assigned(assignments or ())
-        chosen |= {name: value for name, value in options.items() if value is not None}
-        command(given=Given(chosen, file), **arguments)
 
-    parameters = [*(p for p in own.values() if p.name != "given"), *added]
-    run.__signature__ = Signature(parameters)  # type: ignore[attr-defined]
-    run.__annotations__ = {p.name: p.annotation for p in parameters}
-    return run
+with_training_options = option_group("given", _OPTIONS, _given)
 
 
 def assigned(assignments: Iterable[str]) -> dict[str, Any]:

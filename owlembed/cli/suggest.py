@@ -7,27 +7,30 @@ from typing import Annotated
 
 from typer import Option
 
+from owlembed.changes import Kind
 from owlembed.cli.options import (
-    Catalog,
     Debug,
     Device,
-    IgnoreImports,
     Json,
     ModelFolder,
     Source,
     open_ontology,
     report_faults,
+    with_read_options,
 )
 from owlembed.cli.output import print_json, print_table, printable, say, terminal_progress
-from owlembed.errors import QueryError, UsageError
-from owlembed.suggestions.results import WEAK_ANSWER, WEAK_IN_LIST, Kind, Suggestions
+from owlembed.ontology.options import ReadOptions
+from owlembed.suggestions.results import WEAK_ANSWER, WEAK_IN_LIST, Suggestions
+from owlembed.support.errors import QueryError, UsageError
 
 _TOP, _FEWEST_ANSWERS = 20, 3
 _HINT = "Type a query, such as  A SubClassOf ?  or a class expression. Ctrl-D ends."
 
 
+@with_read_options
 def suggest(
     source: Source,
+    reading: ReadOptions,
     query: Annotated[
         str | None,
         Option(
@@ -80,8 +83,6 @@ def suggest(
         bool, Option(help="Use the decisions in ONT's review folders here and beside the output folder.")
     ] = True,
     device: Device = "auto",
-    catalog: Catalog = None,
-    ignore_imports: IgnoreImports = False,
     as_json: Json = False,
     debug: Debug = False,
 ) -> None:
@@ -91,7 +92,7 @@ def suggest(
             "--interactive reads its queries and prints tables; leave out --query, --new-term, -o and --json"
         )
     with terminal_progress() as progress:
-        ontology = open_ontology(source, catalog, ignore_imports, progress)
+        ontology = open_ontology(source, reading, progress)
         from owlembed.review.folder import prepare_folder, write_review
         from owlembed.review.history import gather, nearby_folders
         from owlembed.review.ledger import LEDGER
@@ -106,8 +107,8 @@ def suggest(
         folders += nearby_folders(ontology, output, progress) if nearby else []
         decided = gather(ontology, [*folders, *(decisions or ())], progress)
         report_faults(ontology, progress)
+        from owlembed.model.update import current_model
         from owlembed.suggestions.suggest import answer
-        from owlembed.training.update import current_model
 
         trained = current_model(ontology, model, device=device, progress=progress)
         if interactive:

@@ -5,18 +5,18 @@ from typing import Annotated
 from typer import Option
 
 from owlembed.cli.options import (
-    Catalog,
     Debug,
     Device,
-    IgnoreImports,
     Json,
     Source,
     open_ontology,
     report_faults,
+    with_read_options,
 )
 from owlembed.cli.output import print_json, print_table, say, terminal_progress
 from owlembed.cli.settings import Given, with_training_options
-from owlembed.settings import Recipe, Settings
+from owlembed.embedding.settings import Recipe, Settings
+from owlembed.ontology.options import ReadOptions
 
 _NAMES = {
     "validation_mrr": "validation MRR, boxes alone",
@@ -27,8 +27,10 @@ _NAMES = {
 
 
 @with_training_options
+@with_read_options
 def train(
     source: Source,
+    reading: ReadOptions,
     given: Given,
     output: Annotated[
         Path | None,
@@ -38,8 +40,6 @@ def train(
         Path | None, Option(metavar="FILE", help="Axioms by which a published recipe picks its best step.")
     ] = None,
     device: Device = "auto",
-    catalog: Catalog = None,
-    ignore_imports: IgnoreImports = False,
     as_json: Json = False,
     debug: Debug = False,
 ) -> None:
@@ -48,20 +48,22 @@ def train(
     settings = Settings.chosen(given.settings)
     ranking = settings.recipe == Recipe.RANKING
     with terminal_progress() as progress:
-        ontology = open_ontology(source, catalog, ignore_imports, progress)
-        from owlembed.axiom_list import read_axioms
+        ontology = open_ontology(source, reading, progress)
+        from owlembed.ontology.axiom_list import read_axioms
 
         if valid and ranking:
             progress.note("--valid is for published recipes; the ranking recipe validates on gaps of its own")
         held_out = read_axioms(valid, ontology) if valid else []
         report_faults(ontology, progress)
         from owlembed.embedding.nested import satisfied_share
-        from owlembed.model import default_folder
-        from owlembed.training.train import train
+        from owlembed.model.model import default_folder
+        from owlembed.model.train import train
 
         output = output or default_folder(ontology)
         model = train(ontology, settings, valid=held_out, folder=output, device=device, progress=progress)
-        if ontology.keep():
+        from owlembed.ontology.snapshot import store_snapshot
+
+        if store_snapshot(ontology):
             progress.step("Preparing for queries")
             model.scorer(ontology)
         share = satisfied_share(model.embedding, ontology) if as_json or not ranking else None

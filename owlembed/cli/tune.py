@@ -4,18 +4,29 @@ from typing import Annotated, Any
 
 from typer import Option
 
-from owlembed.cli.options import Catalog, Debug, Device, Holdout, IgnoreImports, Json, Source, open_ontology
+from owlembed.cli.options import (
+    Debug,
+    Device,
+    Holdout,
+    Json,
+    Source,
+    open_ontology,
+    with_read_options,
+)
 from owlembed.cli.output import print_json, print_table, say, terminal_progress
 from owlembed.cli.settings import Given, read_settings, with_training_options
-from owlembed.errors import UsageError
-from owlembed.settings import Settings
+from owlembed.embedding.settings import Settings
+from owlembed.ontology.options import ReadOptions
+from owlembed.support.errors import UsageError
 
 _SHOWN = 10
 
 
 @with_training_options
+@with_read_options
 def tune(
     source: Source,
+    reading: ReadOptions,
     given: Given,
     output: Annotated[
         Path | None,
@@ -51,8 +62,6 @@ def tune(
         ),
     ] = None,
     device: Device = "auto",
-    catalog: Catalog = None,
-    ignore_imports: IgnoreImports = False,
     as_json: Json = False,
     debug: Debug = False,
 ) -> None:
@@ -64,9 +73,9 @@ def tune(
     space_file = Path(space) if space.endswith(".json") else None
     searched = read_settings(space_file) if space_file else space
     with terminal_progress() as progress:
-        ontology = open_ontology(source, catalog, ignore_imports, progress)
-        from owlembed.axiom_list import read_axioms
-        from owlembed.training.tuning import tune
+        ontology = open_ontology(source, reading, progress)
+        from owlembed.experiments.tuning import tune
+        from owlembed.ontology.axiom_list import read_axioms
 
         output = output or Path(f"{ontology.stem}.settings.json")
         if output.resolve() in [file.resolve() for file in (valid, space_file, given.file) if file]:

@@ -7,7 +7,7 @@ from typing import TypeVar
 
 import torch
 
-from owlembed.errors import UsageError
+from owlembed.support.errors import UsageError
 
 _CPU_CELLS, _MOST_GPU_CELLS, _BYTES_PER_CELL = 1 << 24, 1 << 28, 64
 _WORTHWHILE_ROWS, _MOST_CPU_CELLS = 256, 1 << 27

@@ -10,13 +10,13 @@ from torch import Tensor
 from owlembed.embedding.boxes import Box
 from owlembed.embedding.devices import chunks
 from owlembed.embedding.method import Geometric, Method
+from owlembed.embedding.settings import Aggregate, Membership
 from owlembed.embedding.similarity import Similarity
 from owlembed.embedding.table import Table
 from owlembed.embedding.words import Words, incidence, tokens
-from owlembed.errors import QueryError
 from owlembed.logic.normal import SHAPES, Ints, nominal
 from owlembed.logic.terms import AND, SOME, THING, VALUE, Term, functional
-from owlembed.settings import Aggregate, Membership
+from owlembed.support.errors import QueryError
 
 _AGGREGATORS = {
     Aggregate.MIN: lambda scores: scores.amin(0),

@@ -9,12 +9,12 @@ from torch import Tensor
 from torch.nn.functional import normalize
 
 from owlembed.embedding.boxes import Box, as_points
+from owlembed.embedding.settings import Membership, Settings
 from owlembed.logic.normal import CLASS_FORMS
-from owlembed.settings import Membership, Settings
 
 if TYPE_CHECKING:
     from owlembed.embedding.trainer import Run
-    from owlembed.ontology import Ontology
+    from owlembed.ontology.ontology import Ontology
 
 
 class Method(ABC):

@@ -13,6 +13,7 @@ from owlembed.embedding.boxes import Box, concatenate, penetration, protrusion
 from owlembed.embedding.embedding import Embedding
 from owlembed.embedding.expressions import Expression, evaluate, is_el, plan
 from owlembed.embedding.published import PublishedRun
+from owlembed.embedding.settings import Settings
 from owlembed.embedding.trainer import entity_rows
 from owlembed.embedding.transbox import TransBox
 from owlembed.logic.expressions import conjuncts
@@ -20,8 +21,7 @@ from owlembed.logic.inclusions import inclusions
 from owlembed.logic.normal import Ints, NormalForms
 from owlembed.logic.normalize import normalize
 from owlembed.logic.terms import AND, SOME, SUBCLASS, VALUE, Compound, Term
-from owlembed.ontology import Ontology
-from owlembed.settings import Settings
+from owlembed.ontology.ontology import Ontology
 
 TOLERANCE = 1e-3
 _PAGE = 2048

@@ -9,11 +9,11 @@ from torch import Tensor
 
 from owlembed.embedding.boxes import Box
 from owlembed.embedding.method import Geometric
+from owlembed.embedding.settings import Membership
 from owlembed.embedding.similarity import logits
 from owlembed.embedding.trainer import COLUMNS, Trainer, entity_rows
 from owlembed.logic.normal import Ints
-from owlembed.ontology import Ontology
-from owlembed.settings import Membership
+from owlembed.ontology.ontology import Ontology
 
 _SETTLING = 0.2  # over this last share of the steps the rate falls to zero, or no loss could reach zero
 

@@ -11,11 +11,11 @@ from owlembed.embedding.boxes import Box
 from owlembed.embedding.devices import Repeated
 from owlembed.embedding.embedding import Embedding
 from owlembed.embedding.method import Geometric
+from owlembed.embedding.settings import Recipe
 from owlembed.embedding.table import Table
 from owlembed.embedding.words import Words, incidence, tokens, vocabulary
 from owlembed.logic.normal import BOTTOM, CLASS_FORMS, FORMS, TOP, Ints, NormalForms
-from owlembed.runtime import keep_freed_memory
-from owlembed.settings import Recipe
+from owlembed.support.process import keep_freed_memory
 
 COLUMNS = FORMS | {"nf3_all": "crc", "range": "rcc", "empty": "c", "empty_some": "rc"}
 _ADAM_MEMORY, _RESCALING = 0.999, 1000

@@ -22,12 +22,12 @@ from owlembed.embedding.boxes import (
     protrusion,
 )
 from owlembed.embedding.method import Geometric, Method
+from owlembed.embedding.settings import Recipe, Settings
 from owlembed.embedding.sides import MIN_OFFSET, left_side, right_side
-from owlembed.settings import Recipe, Settings
 
 if TYPE_CHECKING:
     from owlembed.embedding.trainer import Run
-    from owlembed.ontology import Ontology
+    from owlembed.ontology.ontology import Ontology
 
 MISSING_AXIS = 100.0
 _INITIAL_SPREAD = 0.1

@@ -31,7 +31,7 @@ from owlembed.logic.terms import (
     make,
     names_in,
 )
-from owlembed.runtime import paused_gc
+from owlembed.support.process import paused_gc
 
 _LITERALS = RDFS + "Literal"
 

@@ -14,7 +14,7 @@ from owlembed.logic.normalize import Normalizer
 from owlembed.logic.roles import RoleBox
 from owlembed.logic.saturation import Saturation
 from owlembed.logic.terms import CHAIN, HELPER, OR, SOME, TOP_ROLE, Compound, Term
-from owlembed.runtime import paused_gc
+from owlembed.support.process import paused_gc
 
 Verdict = Literal["entailed", "new", "incoherent", "equivalence"]
 _ANY = HELPER + "any"

@@ -7,8 +7,8 @@ from itertools import chain
 from pathlib import Path
 from typing import Any
 
-from owlembed.errors import ReadError
 from owlembed.logic.terms import AXIOM_SHAPES, OWL, RDF, RDFS, SUBCLASS, XSD, Compound, Term, collect_names
+from owlembed.support.errors import ReadError
 
 OBO = "http://purl.obolibrary.org/obo/"
 OIO = "http://www.geneontology.org/formats/oboInOwl#"

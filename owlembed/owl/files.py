@@ -7,7 +7,6 @@ import re
 import zlib
 from pathlib import Path
 
-from owlembed.errors import ReadError
 from owlembed.logic.terms import OWL, RDF
 from owlembed.owl.document import Document
 from owlembed.owl.functional import read_functional
@@ -16,6 +15,7 @@ from owlembed.owl.obo import read_obo
 from owlembed.owl.owlxml import read_owlxml
 from owlembed.owl.rdf import read_rdf
 from owlembed.owl.xml import root_element
+from owlembed.support.errors import ReadError
 
 MAX_BYTES = 8 << 30
 # Ontologies pack about 20 to 1. Up to 64 MiB any ratio passes.

@@ -6,11 +6,11 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 from urllib.parse import unquote
 
-from owlembed.errors import MissingImportError, ReadError
 from owlembed.logic.terms import Compound, names_in, substitute
 from owlembed.owl.catalog import CATALOG, catalog_line, local_path
 from owlembed.owl.document import Document, no_entities
 from owlembed.owl.files import read_document
+from owlembed.support.errors import MissingImportError, ReadError
 
 _SUFFIXES = (".owl", ".ofn", ".owx", ".omn", ".obo", ".ttl", ".rdf", ".nt", ".xml")
 

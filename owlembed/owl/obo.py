@@ -4,7 +4,6 @@ from collections import defaultdict
 from typing import Any
 from urllib.parse import quote
 
-from owlembed.errors import ReadError
 from owlembed.logic.terms import AND, CHAIN, EQUIVALENT, NOT, OR, SOME, SUBCLASS, VALUE, literal, make
 from owlembed.owl.document import (
     ASSERTION,
@@ -16,6 +15,7 @@ from owlembed.owl.document import (
 from owlembed.owl.functional import read_functional
 from owlembed.owl.obo_annotations import Annotator
 from owlembed.owl.obo_syntax import Stanza, plain, qualifiers_of, read_stanzas, unescape
+from owlembed.support.errors import ReadError
 
 _CHARACTERISTICS = {
     "is_transitive": "Transitive",

@@ -4,13 +4,13 @@ import re
 from pathlib import Path
 from typing import Any
 
-from owlembed.errors import QueryError, ReadError
 from owlembed.logic.terms import AXIOM_SHAPES, CHAIN, VALUE, Compound, Term, collect_names, make
 from owlembed.owl.document import Document, no_entities
 from owlembed.owl.functional import read_functional, unescape
 from owlembed.owl.manchester import KEYWORDS, Grammar
 from owlembed.owl.names import Names
 from owlembed.owl.render import HOLE
+from owlembed.support.errors import QueryError, ReadError
 
 _CLASS_AXIOMS = {
     "subclassof": "SubClassOf",

@@ -20,7 +20,8 @@ from owlembed.owl.document import (
 from owlembed.owl.files import read_document
 from owlembed.owl.imports import finish
 from owlembed.owl.writer import ontology_text
-from owlembed.runtime import SILENT, Progress, paused_gc
+from owlembed.support.process import paused_gc
+from owlembed.support.progress import SILENT, Progress
 
 _NOT_IN_IRI = re.compile(r"[<>\x00-\x1f]")
 _PREFIX = re.compile(r"([A-Za-z][\w-]*)?")

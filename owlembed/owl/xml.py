@@ -9,7 +9,7 @@ from typing import Any
 
 from lxml import etree
 
-from owlembed.errors import ReadError
+from owlembed.support.errors import ReadError
 
 POLICY: dict[str, Any] = {
     "resolve_entities": "internal",

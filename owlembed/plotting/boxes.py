@@ -7,11 +7,12 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from owlembed.model import Model
-from owlembed.ontology import Ontology, StrPath
+from owlembed.model.model import Model
+from owlembed.ontology.ontology import Ontology
 from owlembed.plotting.canvas import GREY, canvas
 from owlembed.plotting.scene import ABOVE, BELOW, ITSELF, NEAR, NEIGHBOURS, Scene, Shape, scene
-from owlembed.runtime import SILENT, Progress
+from owlembed.support.files import StrPath
+from owlembed.support.progress import SILENT, Progress
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

@@ -6,8 +6,9 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from owlembed.errors import OwlembedError, UsageError
-from owlembed.runtime import SILENT, Progress, replacing
+from owlembed.support.errors import OwlembedError, UsageError
+from owlembed.support.files import replacing
+from owlembed.support.progress import SILENT, Progress
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure

@@ -2,10 +2,10 @@
 
 from pathlib import Path
 
-from owlembed.errors import ModelError
-from owlembed.model import Model
-from owlembed.ontology import StrPath
+from owlembed.model.model import Model
 from owlembed.plotting.canvas import canvas
+from owlembed.support.errors import ModelError
+from owlembed.support.files import StrPath
 
 _CURVES = {"loss": "loss", "validation_mrr": "validation MRR, embedding alone"}
 

@@ -10,11 +10,11 @@ from numpy.typing import NDArray
 from owlembed.embedding.boxes import Box
 from owlembed.embedding.embedding import Embedding
 from owlembed.embedding.method import Geometric
-from owlembed.errors import QueryError, UsageError
+from owlembed.embedding.settings import Recipe
 from owlembed.logic.normal import nominal
-from owlembed.model import Model
-from owlembed.ontology import Ontology
-from owlembed.settings import Recipe
+from owlembed.model.model import Model
+from owlembed.ontology.ontology import Ontology
+from owlembed.support.errors import QueryError, UsageError
 from owlembed.vectors import INDIVIDUAL, ROLE, Vectors, vectors
 
 MOST_TERMS, NEIGHBOURS = 30, 8

@@ -5,7 +5,8 @@ from functools import cached_property
 import numpy as np
 
 from owlembed.embedding.embedding import Embedding
-from owlembed.ontology import Ontology
+from owlembed.ontology.ontology import Ontology
+from owlembed.ontology.snapshot import store_snapshot
 from owlembed.ranking.lexicon import Lexicon
 from owlembed.ranking.patterns import Patterns
 from owlembed.ranking.search import Search
@@ -36,7 +37,7 @@ class Context:
 
     def keep(self, words: bool) -> None:
         """Work out all that a query needs, and store it with the ontology's cache entry."""
-        if self._kept or not (entry := self.ontology.keep()):
+        if self._kept or not (entry := store_snapshot(self.ontology)):
             return
         for part in (self.structure, self, self.lexicon, self.patterns, self.lexicon.names):
             for name, member in vars(type(part)).items():

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from owlembed.logic.normal import CLASS_FORMS, Ints
-from owlembed.ontology import Ontology
+from owlembed.ontology.ontology import Ontology
 from owlembed.ranking.sparse import at, expand, row, sizes
 from owlembed.ranking.structure import Structure
 

@@ -11,7 +11,7 @@ import torch
 
 from owlembed.embedding.devices import in_parallel
 from owlembed.embedding.embedding import Embedding
-from owlembed.evaluation.ranks import known_answers
+from owlembed.embedding.ranks import known_answers
 from owlembed.logic.normal import Ints
 from owlembed.ranking import shortlist, subjects
 from owlembed.ranking.context import Context

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from owlembed.logic.inclusions import inclusions
 from owlembed.logic.terms import EQUIVALENT, NOTHING, SUBCLASS, Compound, names_in
-from owlembed.ontology import Ontology
+from owlembed.ontology.ontology import Ontology
 from owlembed.owl.document import STANDARD_PREFIXES
 from owlembed.review.ledger import Entry
 
@@ -28,7 +28,7 @@ class Checked(NamedTuple):
 
 
 def _because(ontology: Ontology, others: list[Compound], axiom: Compound, verdict: str) -> list[Compound]:
-    before = ontology.with_axioms(ontology.axioms | {*ontology.constraints, *others})
+    before = ontology.with_axioms(ontology.axioms | {*ontology.judge.constraints, *others})
     after = ontology.with_axioms(before.axioms | {axiom})
     goals = [(SUBCLASS, sup, sub) for sub, sup in inclusions(axiom) or ()]
     if verdict == "incoherent":
@@ -45,7 +45,7 @@ def check_jointly(
     reasoner, known = ontology.reasoner, set().union(*ontology.entities.values())
     checked, kept, builtin = list[Checked](), list[Compound](), tuple(STANDARD_PREFIXES.values())
     with ExitStack() as assumed:
-        judge = assumed.enter_context(ontology.constrained())
+        judge = assumed.enter_context(ontology.judge.trial())
         for entry in accepted:
             axiom, because = entry.axiom, []
             names = {iri for iri in names_in(axiom) if not iri.startswith(builtin)}

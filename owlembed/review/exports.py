@@ -6,17 +6,17 @@ from copy import copy
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from owlembed.changes import NEW_TERM
 from owlembed.logic.terms import EQUIVALENT, SUBCLASS, XSD, Compound, Term, digest, literal, names_in
-from owlembed.ontology import Ontology
+from owlembed.ontology.ontology import Ontology
 from owlembed.owl.document import ASSERTION, COMMENT, LABEL, OBO, OIO
 from owlembed.owl.names import Names
 from owlembed.owl.render import manchester
 from owlembed.owl.writer import annotated, ontology_text, signature
-from owlembed.review.cells import table_text
 from owlembed.review.ledger import Entry
 from owlembed.review.manifest import ID, PROPERTY_LABELS, SCORE, SOURCE_NOTE, import_iri
-from owlembed.runtime import write_text
-from owlembed.suggestions.results import NEW_TERM
+from owlembed.support.cells import table_text
+from owlembed.support.files import write_text
 
 EXPORTS = OWL_EXPORT, ROBOT_EXPORT, KGCL_EXPORT = "accepted.owl", "accepted.robot.tsv", "accepted.kgcl"
 _TERMS = "http://purl.org/dc/terms/"

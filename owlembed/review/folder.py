@@ -5,9 +5,9 @@ from contextlib import ExitStack
 from dataclasses import replace
 from pathlib import Path
 
-from owlembed.errors import OwlembedError
+from owlembed.changes import Suggestion
 from owlembed.logic.terms import XSD, Compound, digest, functional, literal
-from owlembed.ontology import Ontology, StrPath, related
+from owlembed.ontology.ontology import Ontology, related
 from owlembed.owl.catalog import CATALOG, catalog_text
 from owlembed.owl.document import ASSERTION, COMMENT, LABEL
 from owlembed.owl.files import read_bytes
@@ -32,8 +32,10 @@ from owlembed.review.manifest import (
 )
 from owlembed.review.session import curators_files, locked, open_review
 from owlembed.review.sheet import sheet_text
-from owlembed.runtime import SILENT, Progress, replacing
-from owlembed.suggestions.results import Suggestion, Suggestions
+from owlembed.suggestions.results import Suggestions
+from owlembed.support.errors import OwlembedError
+from owlembed.support.files import StrPath, replacing
+from owlembed.support.progress import SILENT, Progress
 
 EARLIER = "earlier"
 
@@ -87,7 +89,7 @@ def _owl_text(suggestions: Suggestions, ontology: Ontology, source_iri: str) -> 
     entities = signature(axioms)
     labels = label_axioms(entities, ontology.names)
     entities["A"] |= {*PROPERTY_LABELS, SOURCE}
-    own_labels = PROPERTY_LABELS | {SOURCE: "source"} | suggestions.new_terms
+    own_labels = PROPERTY_LABELS | {SOURCE: "source"} | {term.iri: term.label for term in suggestions.terms}
     labels += [(ASSERTION, LABEL, iri, literal(label)) for iri, label in own_labels.items()]
     iri = list_iri(source_iri, axioms)
     return ontology_text(iri, entities, [*labels, *map(_annotated, suggestions)], [source_iri])
@@ -126,7 +128,7 @@ def _files(suggestions: Suggestions, ontology: Ontology, folder: Path, ledger: L
             s.id: {"rank": s.rank, "score": s.score, "evidence": s.evidence, "weak": s.weak}
             for s in suggestions
         },
-        suggestions.new_terms,
+        {term.iri: term.label for term in suggestions.terms},
     )
     return files | {MANIFEST: manifest.text().encode()}
 

@@ -4,14 +4,15 @@ import os
 from collections.abc import Iterable
 from pathlib import Path
 
-from owlembed.errors import ReadError
+from owlembed.changes import Change, Decided
 from owlembed.logic.terms import Compound
-from owlembed.ontology import Ontology, StrPath
+from owlembed.ontology.ontology import Ontology
 from owlembed.review.ledger import LEDGER, Decision
 from owlembed.review.manifest import MANIFEST, Manifest
 from owlembed.review.session import Review
-from owlembed.runtime import SILENT, Progress
-from owlembed.suggestions.results import Decided
+from owlembed.support.errors import ReadError
+from owlembed.support.files import StrPath
+from owlembed.support.progress import SILENT, Progress
 
 
 def nearby_folders(ontology: Ontology, output: Path | None = None, progress: Progress = SILENT) -> list[Path]:
@@ -56,4 +57,4 @@ def gather(ontology: Ontology, folders: Iterable[StrPath], progress: Progress = 
         progress.note(f"using {len(accepted):,} accepted and {len(rejected):,} rejected axioms from {where}")
     for axiom in disputed:
         progress.note(f"{ontology.render(axiom)} was both accepted and rejected, so it counts as neither")
-    return Decided(accepted, rejected, set(states))
+    return Decided(tuple(accepted), tuple(rejected), frozenset(map(Change.add, states)))

@@ -15,13 +15,13 @@ from enum import StrEnum
 from pathlib import Path
 from typing import Any
 
-from owlembed.errors import ReadError
+from owlembed.changes import axiom_id
 from owlembed.logic.terms import Compound, Term, functional
 from owlembed.owl.files import decode
-from owlembed.review.cells import from_text, table_text
 from owlembed.review.manifest import read_axiom
-from owlembed.runtime import replacing
-from owlembed.suggestions.results import axiom_id
+from owlembed.support.cells import from_text, table_text
+from owlembed.support.errors import ReadError
+from owlembed.support.files import replacing
 
 LEDGER, VERSION = "decisions.tsv", 1
 COLUMNS = "when who decision id text reason via was list axiom score evidence details version".split()

@@ -8,13 +8,13 @@ from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import Any
 
-from owlembed.errors import OwlembedError, ReadError
 from owlembed.logic.terms import Compound, digest, literal
 from owlembed.logic.vocabulary import VOCABULARY
-from owlembed.ontology import Ontology
+from owlembed.ontology.ontology import Ontology
 from owlembed.owl.document import OIO, Document, no_entities
 from owlembed.owl.names import Names
 from owlembed.owl.query import is_functional, parse
+from owlembed.support.errors import OwlembedError, ReadError
 
 FORMAT, VERSION = "owlembed-review", 2
 OWL_FILE, SHEET, MANIFEST, COPIES = "suggestions.owl", "suggestions.tsv", "review.json", "source"

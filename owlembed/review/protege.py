@@ -8,15 +8,15 @@ from collections.abc import Mapping
 from functools import cached_property
 from pathlib import Path
 
+from owlembed.changes import axiom_id
 from owlembed.logic.terms import SOME, SUBCLASS, Compound, Term, names_in, substitute
-from owlembed.ontology import Ontology
+from owlembed.ontology.ontology import Ontology
 from owlembed.owl.document import LABEL, Document
 from owlembed.owl.files import read_bytes, read_document
 from owlembed.owl.names import one_line, short_name
-from owlembed.review.findings import Findings
 from owlembed.review.ledger import Decision, Entry
 from owlembed.review.manifest import COPIES, ID, STATUS, Manifest, import_iri, list_iri
-from owlembed.suggestions.results import axiom_id
+from owlembed.review.readings import Findings
 
 OWL_SUFFIXES = (".owl", ".ofn", ".owx", ".omn", ".obo", ".ttl", ".rdf", ".nt", ".xml", ".jsonld")
 # These syntaxes still parse when cut short. Each pattern fits a file that OWLAPI wrote to its end.

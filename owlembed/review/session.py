@@ -6,25 +6,27 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 from filelock import FileLock, Timeout
 
-from owlembed.errors import MissingImportError, OwlembedError, QueryError, ReadError, UsageError
+from owlembed.changes import Basis, Change, Reason, Suggestion, axiom_id
 from owlembed.logic.terms import Compound, Term, literal, names_in
-from owlembed.ontology import Ontology, StrPath, load
+from owlembed.ontology.hermit import Harm, check_with_hermit
+from owlembed.ontology.loading import load
+from owlembed.ontology.ontology import Ontology
 from owlembed.owl.catalog import CATALOG
 from owlembed.owl.document import COMMENT
 from owlembed.owl.names import one_line, quoted
 from owlembed.review.check import Checked, check_jointly
 from owlembed.review.exports import Export, write_exports
-from owlembed.review.findings import Findings
-from owlembed.review.hermit import Harm, check_with_hermit
 from owlembed.review.ledger import LEDGER, Decision, Entry, Ledger
 from owlembed.review.manifest import ID, MANIFEST, PROPERTY_LABELS, SCORE, SOURCE_NOTE, Manifest
 from owlembed.review.protege import OWL_SUFFIXES, SavedList, values
+from owlembed.review.readings import Findings
 from owlembed.review.sheet import SHEET_SUFFIXES, read_sheet
-from owlembed.runtime import write_text
-from owlembed.suggestions.results import Suggestion, axiom_id
+from owlembed.support.errors import MissingImportError, OwlembedError, QueryError, ReadError, UsageError
+from owlembed.support.files import StrPath, write_text
 
 Target = str | int | Suggestion | Compound
 """An id, a rank, a row, or any axiom."""
@@ -122,7 +124,11 @@ class Review:
             "score": float(next(iter(values(noted, SCORE)), 0)),
             "evidence": "; ".join(values(noted, COMMENT)),
         }
-        return Suggestion(axiom=axiom, text=self.text(axiom), **details)
+        weak, evidence = details.get("weak", False), details["evidence"]
+        reasons = (Reason(Basis.NOTE, evidence.removeprefix("a weak guess; ") if weak else evidence),)
+        return Suggestion(
+            details["rank"], details["score"], Change.add(axiom), self.text(axiom), reasons, weak
+        )
 
     def _remarks(self, axiom: Compound) -> list[tuple[str, Term]]:
         """The annotations that the curator has added."""
@@ -273,6 +279,7 @@ def open_review(
     who: str | None = None,
     catalog: StrPath | None = None,
     ignore_imports: bool = False,
+    **reading: Any,
 ) -> Review:
     """Open a review folder and collect its decisions. `source` is by default the one that it names."""
     given = Path(folder)
@@ -288,7 +295,7 @@ def open_review(
             raise ReadError(f"the source of {folder} is no longer at {path}; name it with --source")
         alone = ignore_imports or bool(manifest and manifest.ignore_imports)
         try:
-            source = load(path, catalog=catalog, ignore_imports=alone)
+            source = load(path, catalog=catalog, ignore_imports=alone, **reading)
         except MissingImportError:
             if catalog or not (folder / CATALOG).is_file():
                 raise

@@ -7,15 +7,16 @@ from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
-from owlembed.errors import ReadError
+from owlembed.changes import axiom_id
 from owlembed.logic.inclusions import inclusions
 from owlembed.logic.terms import Compound, Term, functional
-from owlembed.ontology import Ontology
-from owlembed.review.cells import from_text, table_text
-from owlembed.review.findings import Findings
+from owlembed.ontology.ontology import Ontology
 from owlembed.review.ledger import Decision, Entry
 from owlembed.review.manifest import Manifest, read_axiom
-from owlembed.suggestions.results import Suggestions, axiom_id
+from owlembed.review.readings import Findings
+from owlembed.suggestions.results import Suggestions
+from owlembed.support.cells import from_text, table_text
+from owlembed.support.errors import ReadError
 
 COLUMNS = "rank id decision score kind subject object text evidence subject_id axiom reason".split()
 SHEET_SUFFIXES = (".tsv", ".csv", ".txt", ".tab", ".xlsx", ".xls", ".ods", ".numbers")
@@ -26,7 +27,7 @@ def sheet_text(suggestions: Suggestions, ontology: Ontology) -> str:
 
     def label(term: Term) -> str:
         return (
-            suggestions.new_terms.get(term) or names.label(term)
+            {term.iri: term.label for term in suggestions.terms}.get(term) or names.label(term)
             if isinstance(term, str)
             else ontology.render(term)
         )
@@ -37,7 +38,7 @@ def sheet_text(suggestions: Suggestions, ontology: Ontology) -> str:
         sub = sub[1] if sub[0] == "ObjectOneOf" else sub
         identifier = names.curie(sub) or sub if isinstance(sub, str) else ""
         cells = [label(sub), label(sup), row.text, row.evidence, identifier, functional(row.axiom), ""]
-        rows.append([row.rank, row.id, "", row.score, row.kind.value, *cells])
+        rows.append([row.rank, row.id, "", row.score, str(row.kind), *cells])
     return table_text(rows)
 
 

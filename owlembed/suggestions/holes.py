@@ -7,7 +7,6 @@ from functools import partial
 import numpy as np
 import torch
 
-from owlembed.errors import QueryError
 from owlembed.logic.expressions import conjuncts
 from owlembed.logic.inclusions import inclusions
 from owlembed.logic.normal import Ints, nominal
@@ -21,6 +20,7 @@ from owlembed.ranking.structure import IS_A
 from owlembed.ranking.subjects import Subjects
 from owlembed.suggestions.candidates import Candidate, as_pair, best_first, inclusion, right_side
 from owlembed.suggestions.evidence import NONE_DIRECT, About, Evidence, concept_evidence
+from owlembed.support.errors import QueryError
 
 _EXAMPLES, AGREEING_RANK = 5, 10
 

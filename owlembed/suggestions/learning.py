@@ -5,20 +5,21 @@ from dataclasses import replace
 
 import numpy as np
 
+from owlembed.changes import Decided
 from owlembed.logic.inclusions import inclusions
 from owlembed.logic.normal import nominal
 from owlembed.logic.terms import Compound, names_in
-from owlembed.model import Model
-from owlembed.ontology import Ontology
+from owlembed.model.model import Model
+from owlembed.ontology.ontology import Ontology
+from owlembed.ontology.snapshot import store_snapshot
 from owlembed.ranking.feedback import Feedback
 from owlembed.ranking.scoring import Scorer, by_subject
 from owlembed.ranking.shortlist import Pairs
 from owlembed.suggestions.candidates import as_pair
 from owlembed.suggestions.request import Request
-from owlembed.suggestions.results import Decided
 
 
-def _triples(ontology: Ontology, axioms: list[Compound]) -> dict[Compound, tuple[int, int, int]]:
+def _triples(ontology: Ontology, axioms: Iterable[Compound]) -> dict[Compound, tuple[int, int, int]]:
     """(subject, role, target) for the axioms of the shapes that the ranker scores, about live terms."""
     forms, live, found = ontology.forms, ontology.eligible | ontology.forms.nominal, {}
     for axiom in axioms:
@@ -32,7 +33,7 @@ def _triples(ontology: Ontology, axioms: list[Compound]) -> dict[Compound, tuple
 def _grown(ontology: Ontology, axioms: list[Compound]) -> Ontology:
     """With those of the axioms that are safe. They add no concept, so the embedding still fits."""
     reasoner = ontology.reasoner
-    with ontology.constrained():
+    with ontology.judge.trial():
         safe = {axiom for axiom in axioms if reasoner.judge(axiom, keep=True) == "new"}
     if not safe:
         return ontology
@@ -54,7 +55,7 @@ def _bears_on(ontology: Ontology, request: Request, triples: Iterable[tuple[int,
 def informed_scorer(ontology: Ontology, model: Model, decided: Decided, request: Request) -> Scorer:
     """A query that no accepted axiom bears on is spared a new classification: vetting alone heeds them."""
     model.check_fits(ontology)
-    ontology.keep()
+    store_snapshot(ontology)
     accepted, rejected = _triples(ontology, decided.accepted), _triples(ontology, decided.rejected)
     wanted = accepted and _bears_on(ontology, request, accepted.values())
     grown = _grown(ontology, list(accepted)) if wanted else ontology

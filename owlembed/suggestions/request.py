@@ -3,8 +3,8 @@
 from collections.abc import Iterable
 from typing import NamedTuple
 
+from owlembed.changes import Kind
 from owlembed.embedding.words import split_words
-from owlembed.errors import QueryError, UsageError
 from owlembed.logic.inclusions import inclusions
 from owlembed.logic.terms import (
     AND,
@@ -19,11 +19,11 @@ from owlembed.logic.terms import (
     Term,
     names_in,
 )
-from owlembed.ontology import Ontology
+from owlembed.ontology.ontology import Ontology
 from owlembed.owl.names import one_line
 from owlembed.owl.query import parse
 from owlembed.owl.render import HOLE
-from owlembed.suggestions.results import Kind
+from owlembed.support.errors import QueryError, UsageError
 
 _TRY_CHECK = "`owlembed reason --check` judges any axiom"
 

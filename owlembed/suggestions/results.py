@@ -1,79 +1,23 @@
 """What `suggest` returns."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass, field
-from enum import StrEnum
-from typing import Any, NamedTuple
+from typing import Any
 
-from owlembed.logic.terms import Compound, digest, functional
+from owlembed.changes import NewTerm, Suggestion
 
-NEW_TERM = "urn:owlembed:new-term:"
 WEAK_IN_LIST, WEAK_ANSWER = 0.2, 0.05
 """Below these scores a row is a weak guess: in the whole-ontology list, and in the answer to a query."""
 
 
-class Kind(StrEnum):
-    SUBCLASS = "subclass"
-    RELATION = "relation"
-    DEFINITION = "definition"
-    TYPE = "type"
-    LINK = "link"
-
-
-def kind_of(axiom: Compound) -> Kind:
-    match axiom:
-        case "EquivalentClasses", *_:
-            return Kind.DEFINITION
-        case "ClassAssertion", *_:
-            return Kind.TYPE
-        case "ObjectPropertyAssertion", *_:
-            return Kind.LINK
-        case "SubClassOf", _, ("ObjectSomeValuesFrom" | "ObjectHasValue", *_):
-            return Kind.RELATION
-    return Kind.SUBCLASS
-
-
-def axiom_id(axiom: Compound) -> str:
-    """A hash of the bare axiom. The letters in front keep a spreadsheet from reading a number."""
-    return "ax" + digest(axiom)[:12]
-
-
-class Decided(NamedTuple):
-    """What curators have said so far."""
-
-    accepted: list[Compound]
-    rejected: list[Compound]
-    withheld: Collection[Compound]
-    """All that is not to be suggested: those, and the axioms whose decisions conflict."""
-
-
-UNDECIDED = Decided([], [], ())
-
-
 @dataclass(frozen=True)
-class Suggestion:
-    rank: int
-    score: float
-    axiom: Compound
+class Duplicate:
+    """An existing term that may be the one that was asked for."""
+
+    iri: str
     text: str
-    """Manchester syntax with labels."""
+    score: float
     evidence: str
-    weak: bool = False
-    agreement: float | None = None
-    """The share of an ensemble's members that have it among their ten best for its subject."""
-
-    @property
-    def id(self) -> str:
-        return axiom_id(self.axiom)
-
-    @property
-    def kind(self) -> Kind:
-        return kind_of(self.axiom)
-
-    def as_json(self) -> dict[str, Any]:
-        fields = {"id": self.id, "rank": self.rank, "score": self.score, "kind": self.kind.value}
-        texts = {"axiom": functional(self.axiom), "text": self.text, "evidence": self.evidence}
-        return fields | texts | {"weak": self.weak, "agreement": self.agreement}
 
 
 @dataclass
@@ -86,8 +30,8 @@ class Suggestions:
     entailed_examples: list[str] = field(default_factory=list)
     checked: dict[str, Any] | None = None
     """For a query with no hole: its axiom, text, verdict, score and evidence."""
-    new_terms: dict[str, str] = field(default_factory=dict)
-    """The label of each provisional IRI."""
+    terms: dict[NewTerm, list[Duplicate]] = field(default_factory=dict)
+    """The terms that were asked for, each with the existing ones that it may duplicate."""
 
     def __iter__(self) -> Iterator[Suggestion]:
         return iter(self.rows)
@@ -103,4 +47,8 @@ class Suggestions:
             "suggestions": [row.as_json() for row in self.rows],
             "entailed": {"count": self.entailed, "examples": self.entailed_examples},
             "checked": [self.checked] if self.checked else [],
+            "terms": [
+                {"label": term.label, "iri": term.iri, "duplicates": [vars(found) for found in duplicates]}
+                for term, duplicates in self.terms.items()
+            ],
         }

@@ -1,15 +1,13 @@
 """The `suggest` call: from a query, a new label or nothing at all to a vetted list."""
 
-from collections.abc import Iterable
 from dataclasses import replace
 from functools import partial
 from itertools import chain, islice
-from os import PathLike
 
 import numpy as np
 
+from owlembed.changes import Basis, Change, Decided, Kind, NewTerm, Reason, Suggestion, kind_of
 from owlembed.embedding.words import split_words
-from owlembed.errors import QueryError
 from owlembed.logic.inclusions import inclusions
 from owlembed.logic.terms import (
     AXIOM_SHAPES,
@@ -17,61 +15,29 @@ from owlembed.logic.terms import (
     SOME,
     Compound,
     Term,
-    digest,
     functional,
     names_in,
 )
-from owlembed.model import Model
-from owlembed.ontology import Ontology, StrPath
+from owlembed.model.model import Model
+from owlembed.ontology.ontology import Ontology
 from owlembed.owl.names import quoted
 from owlembed.owl.render import HOLE
 from owlembed.ranking import subjects
 from owlembed.ranking.scoring import Scorer
-from owlembed.review.history import gather, nearby_folders
-from owlembed.runtime import SILENT, Progress, paused_gc
-from owlembed.suggestions.candidates import Candidate, merge, vet
+from owlembed.suggestions.candidates import Candidate, merge
 from owlembed.suggestions.definitions import Definitions
 from owlembed.suggestions.holes import AGREEING_RANK, Answers, Holes
 from owlembed.suggestions.learning import informed_scorer
 from owlembed.suggestions.request import Request
-from owlembed.suggestions.results import (
-    NEW_TERM,
-    WEAK_ANSWER,
-    WEAK_IN_LIST,
-    Decided,
-    Kind,
-    Suggestion,
-    Suggestions,
-    kind_of,
-)
+from owlembed.suggestions.results import WEAK_ANSWER, WEAK_IN_LIST, Suggestions
+from owlembed.suggestions.vetting import vet
 from owlembed.suggestions.whole import whole_ontology
-from owlembed.training.update import current_model
+from owlembed.support.errors import QueryError
+from owlembed.support.process import paused_gc
+from owlembed.support.progress import SILENT, Progress
 
-_WEAK_GUESS = "a weak guess"
 _DEFAULT_KINDS = {Kind.SUBCLASS, Kind.RELATION}
 _ANY_RESTRICTION = (SOME, HOLE, HOLE)
-
-
-def suggest(
-    ontology: Ontology,
-    model: Model | None = None,
-    *,
-    query: str | None = None,
-    new_term: str | None = None,
-    kinds: Iterable[str] = (),
-    top: int = 20,
-    decisions: StrPath | Iterable[StrPath] | None = None,
-    progress: Progress = SILENT,
-) -> Suggestions:
-    """Rank candidate axioms. With no `model`, the one in `./NAME.owlembed` is used or made.
-
-    `decisions` are the review folders to learn from: by default, the ontology's under the current folder.
-    """
-    request = Request.of(ontology, query, new_term, kinds, top)
-    if decisions is None:
-        decisions = nearby_folders(ontology, progress=progress)
-    decided = gather(ontology, [decisions] if isinstance(decisions, str | PathLike) else decisions, progress)
-    return answer(ontology, model or current_model(ontology, progress=progress), request, decided, progress)
 
 
 def answer(
@@ -98,13 +64,23 @@ def _rows(holes: Holes, chosen: list[Candidate], strong: float) -> list[Suggesti
     rows, size = [], holes.embedding.size
     for rank, (exact, axiom, evidence) in enumerate(chosen, 1):
         score = float(f"{exact:.4g}")
-        reasons, agreeing = [*[_WEAK_GUESS] * (score < strong), *evidence()], holes.agreeing(axiom)
+        reasons, agreeing = evidence(), holes.agreeing(axiom)
         if agreeing is not None:
             reasons.append(
                 f"{agreeing} of {size} models have it among their {AGREEING_RANK} best for this subject"
             )
         share, text = None if agreeing is None else agreeing / size, holes.context.ontology.render(axiom)
-        rows.append(Suggestion(rank, score, axiom, text, "; ".join(reasons), score < strong, share))
+        rows.append(
+            Suggestion(
+                rank,
+                score,
+                Change.add(axiom),
+                text,
+                tuple(Reason(Basis.NOTE, r) for r in reasons),
+                score < strong,
+                agreement=share,
+            )
+        )
     return rows
 
 
@@ -159,7 +135,7 @@ def _judge(holes: Holes, axiom: Compound, decided: Decided) -> Suggestions:
             score, reasons = score * part, reasons + more
     if verdict in _HARM:
         reasons.insert(0, _HARM[verdict])
-    if axiom in decided.withheld:
+    if Change.add(axiom) in decided.withheld:
         words = (
             "accepted"
             if axiom in decided.accepted
@@ -178,7 +154,7 @@ def _judge(holes: Holes, axiom: Compound, decided: Decided) -> Suggestions:
     }
     entailed = verdict == "entailed"
     return Suggestions(
-        [row] * (verdict == "new" and axiom not in decided.withheld),
+        [row] * (verdict == "new" and Change.add(axiom) not in decided.withheld),
         int(entailed),
         [text] * entailed,
         checked,
@@ -201,12 +177,18 @@ def _place(
     batch = subjects.new_terms(scorer.context, scorer.embedding, [split_words(label)])
     if not batch.words.nnz:
         raise QueryError(f"no word of {quoted(label)} occurs in the ontology's names, so it cannot be placed")
-    iri = NEW_TERM + digest(label)
+    term = NewTerm.requested(label)
+    iri = term.iri
     holes.new_terms[iri] = batch
     shapes = {Kind.SUBCLASS: None, Kind.RELATION: _ANY_RESTRICTION}
     answers = [holes.right_sides(iri, batch, shape) for kind, shape in shapes.items() if kind in kinds]
     for part in answers:
         part.candidates = (c for c in part.candidates if namesakes.isdisjoint(names_in(c.axiom)))
     found = _combined(holes, answers, kinds, top, decided)
-    rows = [replace(row, text=row.text.replace(f"<{iri}>", quoted(label), 1)) for row in found]
-    return Suggestions(rows, new_terms={iri: label})
+    rows = [
+        replace(
+            row, change=Change.add(row.axiom, [term]), text=row.text.replace(f"<{iri}>", quoted(label), 1)
+        )
+        for row in found
+    ]
+    return Suggestions(rows, terms={term: []})

@@ -5,18 +5,18 @@ from functools import partial
 
 import numpy as np
 
+from owlembed.changes import Kind
 from owlembed.embedding.devices import in_parallel
 from owlembed.logic.normal import Ints
-from owlembed.ontology import Ontology
+from owlembed.ontology.ontology import Ontology
 from owlembed.ranking import shortlist, subjects
 from owlembed.ranking.scoring import Scorer, batches
 from owlembed.ranking.shortlist import Pairs
 from owlembed.ranking.sparse import Floats, Mask
-from owlembed.runtime import SILENT, Progress
 from owlembed.suggestions.candidates import Candidate, best_first, inclusion, merge, right_side
 from owlembed.suggestions.definitions import Definitions
 from owlembed.suggestions.evidence import concept_evidence
-from owlembed.suggestions.results import Kind
+from owlembed.support.progress import SILENT, Progress
 
 
 def own_subjects(ontology: Ontology) -> Mask:

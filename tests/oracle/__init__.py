@@ -1,14 +1,15 @@
-"""Talks to Oracle.java, which holds OWLAPI, HermiT and ELK."""
+"""Talks to the Java programs in this folder, which hold OWLAPI, HermiT and ELK."""
 
 import subprocess
 from pathlib import Path
 
 JARS = Path(__file__).parents[2] / ".venv" / "jars"
+JARS_4_5 = JARS.with_name("jars-4.5")
 
 
 class Oracle:
-    def __init__(self):
-        command = ["java", "-cp", f"{JARS}/*", str(Path(__file__).with_name("Oracle.java"))]
+    def __init__(self, program="Oracle.java", jars=JARS):
+        command = ["java", "-XX:+UseSerialGC", "-cp", f"{jars}/*", str(Path(__file__).with_name(program))]
         pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": subprocess.DEVNULL}
         self.process = subprocess.Popen(command, encoding="utf-8", **pipes)
 

@@ -10,12 +10,12 @@ from torch import Tensor
 
 from owlembed.embedding.boxes import Box
 from owlembed.embedding.method import Method
+from owlembed.embedding.settings import Membership
 from owlembed.embedding.trainer import Run
-from owlembed.errors import ModelError, QueryError, UsageError
 from owlembed.logic.terms import Compound, digest, functional
-from owlembed.model import unprefixed
-from owlembed.ontology import Ontology
-from owlembed.settings import Membership
+from owlembed.model.model import unprefixed
+from owlembed.ontology.ontology import Ontology
+from owlembed.support.errors import ModelError, QueryError, UsageError
 from owlembed_graph import cate, owl2vec
 from owlembed_graph.graph import Edge, Graph
 from owlembed_graph.training import FIRST_ROLE, GraphRun

@@ -12,7 +12,7 @@ from owlembed.embedding.embedding import Embedding
 from owlembed.embedding.method import Method, unit_rows
 from owlembed.embedding.table import Table
 from owlembed.logic.normal import NormalForms
-from owlembed.model import prefixed
+from owlembed.model.model import prefixed
 from owlembed_graph.graph import Graph
 from owlembed_graph.triples import TripleModel
 

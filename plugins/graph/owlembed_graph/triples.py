@@ -10,7 +10,7 @@ from torch import Tensor, nn
 
 from owlembed.embedding.boxes import norm
 from owlembed.embedding.devices import chunks
-from owlembed.errors import UsageError
+from owlembed.support.errors import UsageError
 
 _CHANNELS, _KERNEL = 10, 3
 

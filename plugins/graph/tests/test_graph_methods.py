@@ -11,9 +11,9 @@ from owlembed_graph.training import edge_loss
 from owlembed_graph.triples import ConvE, DistMult, OrderE, TransD, TransE
 
 import owlembed
-from owlembed.errors import ModelError, QueryError, UsageError
+from owlembed.embedding.registry import load_method
 from owlembed.logic.normal import nominal
-from owlembed.registry import load_method
+from owlembed.support.errors import ModelError, QueryError, UsageError
 from tests.helpers import T, inline
 
 OWL2VEC = ["owl2vec", "owl2vec-transd", "owl2vec-distmult", "owl2vec-conve"]

@@ -7,7 +7,7 @@ import torch
 
 from owlembed import Settings
 from owlembed.embedding.boxes import Box
-from owlembed.registry import load_method
+from owlembed.embedding.registry import load_method
 
 
 def method(name, **settings):

@@ -1,1 +1,0 @@
-"""Splits, ranks and metrics."""

@@ -1,0 +1,1 @@
+"""Measuring and comparing models, and searching their settings."""

@@ -1,0 +1,1 @@
+"""A trained model: its recipes, checkpoints, updates and folder."""

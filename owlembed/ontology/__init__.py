@@ -1,0 +1,1 @@
+"""A loaded ontology: its files and own terms, and the judge of new axioms."""

@@ -1,0 +1,197 @@
+"""A loaded ontology: its files, axioms and names, with its normal forms and reasoner on demand."""
+
+import hashlib
+from collections.abc import Set
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+
+from owlembed.logic.explain import INCONSISTENCY, Explainer
+from owlembed.logic.normal import BOTTOM, NormalForms
+from owlembed.logic.normalize import Normalization, normalize
+from owlembed.logic.reasoner import Reasoner, Verdict
+from owlembed.logic.terms import (
+    AXIOM_SHAPES,
+    NOTHING,
+    SUBCLASS,
+    Compound,
+    Term,
+    functional,
+    names_in,
+)
+from owlembed.logic.vocabulary import EXEMPT, RELATED_TO_ALL
+from owlembed.ontology.judge import Judge
+from owlembed.ontology.options import ReadOptions
+from owlembed.ontology.own_terms import own_classes
+from owlembed.ontology.writing import write_normal_forms
+from owlembed.owl.document import Document, Entities, no_entities
+from owlembed.owl.names import Names
+from owlembed.owl.query import parse
+from owlembed.owl.render import HOLE, manchester
+from owlembed.support.cache import Entry
+from owlembed.support.errors import QueryError, UsageError
+from owlembed.support.files import StrPath
+from owlembed.support.process import paused_gc
+
+
+@dataclass(eq=False, repr=False)
+class Ontology:
+    documents: list[Document]
+    """The file that was opened, then its imports."""
+    catalog: dict[str, Path] = field(default_factory=dict)
+    """The catalog's entries, and where each import was found."""
+    options: ReadOptions = field(default_factory=ReadOptions)
+    cache: Entry | None = None
+
+    def __repr__(self) -> str:
+        return f"<Ontology {self.path}: {len(self.axioms):,} logical axioms>"
+
+    @property
+    def path(self) -> Path:
+        return self.documents[0].path
+
+    @property
+    def stem(self) -> str:
+        """The file's name without `.gz` and its suffix."""
+        return Path(self.path.name.removesuffix(".gz")).stem
+
+    @cached_property
+    def axioms(self) -> set[Compound]:
+        """The logical axioms of all files, without annotations."""
+        return set().union(*(document.axioms for document in self.documents))
+
+    @cached_property
+    def entities(self) -> Entities:
+        return {kind: set().union(*(d.entities[kind] for d in self.documents)) for kind in no_entities()}
+
+    @cached_property
+    def names(self) -> Names:
+        return Names(self.documents, self.entities, self.axioms)
+
+    @cached_property
+    def normalization(self) -> Normalization:
+        return normalize(self.axioms, *(self.entities[kind] for kind in "CPI"))
+
+    @property
+    def forms(self) -> NormalForms:
+        return self.normalization.forms
+
+    @cached_property
+    def reasoner(self) -> Reasoner:
+        return Reasoner(self.forms)
+
+    @cached_property
+    def fingerprint(self) -> str:
+        """A hash of all that a model learns from. It ignores syntax, order and comments."""
+        names, terms = self.names, sorted(self.entities["C"] | self.entities["I"])
+        texts = [
+            (iri, names.labels.get(iri), names.synonyms.get(iri), iri in names.obsolete) for iri in terms
+        ]
+        content = self.forms.fingerprint(), [text for text in texts if any(text[1:])]
+        marks = sorted((functional(axiom), sorted(roles)) for axiom, roles in self.strengthened.items())
+        return hashlib.sha256(repr((*content, *marks, *sorted(self.exempt))).encode()).hexdigest()
+
+    @cached_property
+    def strengthened(self) -> dict[Compound, frozenset[str]]:
+        """The axioms that `enhance` marked, each with the roles whose ∃ is to be read as ∃all."""
+        marked = (item for document in self.documents for item in document.axiom_annotations.items())
+        return {
+            axiom: roles
+            for axiom, pairs in marked
+            if (roles := frozenset(str(role) for key, role in pairs if key == RELATED_TO_ALL))
+            and axiom in self.axioms
+        }
+
+    @cached_property
+    def exempt(self) -> set[str]:
+        """The roles that `enhance` was told to leave alone."""
+        return {role for role, value in self.names.annotations(EXEMPT) if value[1] == "true"}
+
+    def with_axioms(self, axioms: set[Compound], entities: Entities | None = None) -> "Ontology":
+        """A copy with other logical axioms over the same names."""
+        copy = Ontology(
+            [replace(self.documents[0], axioms=axioms, entities=entities or self.entities)],
+            self.catalog,
+            self.options,
+        )
+        copy.names = self.names
+        return copy
+
+    def source_of(self, item: Term) -> Path | None:
+        """The file that states an axiom, or that a term belongs to."""
+        if not isinstance(item, str):
+            return next((d.path for d in self.documents if item in d.axioms), None)
+        using = [d for d in self.documents if any(item in iris for iris in d.entities.values())]
+        homes = [document for document in using[1:] if item not in self.own_classes]
+        return next((document.path for document in (*homes, *using)), None)
+
+    @cached_property
+    def own_classes(self) -> set[str]:
+        """The classes that the ontology maintains, as against those that it imports or merges in."""
+        return own_classes(self.documents, self.entities, self.options)
+
+    @cached_property
+    def eligible(self) -> NDArray[np.bool_]:
+        """Which concepts may appear in a suggestion: named, live and satisfiable classes."""
+        obsolete, above = self.names.obsolete, self.reasoner.above
+        live = [c not in obsolete and BOTTOM not in above[i] for i, c in enumerate(self.forms.concepts)]
+        return self.forms.named & np.array(live)
+
+    @cached_property
+    def judge(self) -> Judge:
+        return Judge(self.reasoner, self.normalization, self.names)
+
+    def parse_axiom(self, axiom: str | Compound) -> Compound:
+        """An axiom from Manchester or functional syntax."""
+        term = parse(axiom, self.names) if isinstance(axiom, str) else axiom
+        if isinstance(term, str) or term[0] not in AXIOM_SHAPES or HOLE in names_in(term):
+            raise QueryError("expected a whole axiom, such as 'A SubClassOf B'")
+        return term
+
+    def render(self, term: Term) -> str:
+        """Manchester syntax with labels, which parses back."""
+        return manchester(term, self.names)
+
+    def entails(self, axiom: str | Compound) -> bool:
+        axiom = self.parse_axiom(axiom)
+        return axiom in self.axioms or self.reasoner.entails(axiom)
+
+    def check(self, axiom: str | Compound) -> Verdict:
+        """What adding the axiom would do: `entailed`, `new`, `incoherent` or `equivalence`."""
+        axiom = self.parse_axiom(axiom)
+        return "entailed" if self.entails(axiom) else self.judge.verdict(axiom)
+
+    @cached_property
+    def _explainer(self) -> Explainer:
+        return Explainer(self.axioms)
+
+    def explain(self, axiom: str | Compound = INCONSISTENCY) -> list[Compound] | None:
+        """A minimal set of the source's axioms that entails `axiom`; None if it is not entailed."""
+        axiom = self.parse_axiom(axiom)
+        with paused_gc():
+            return self._explainer.explain(axiom) if self.entails(axiom) else None
+
+    def why_unsatisfiable(self, most: int) -> list[tuple[str, list[Compound]]]:
+        """Some unsatisfiable classes with the reason for each; those with the fewest subsumers first."""
+        above, ids = self.reasoner.above, self.forms.concept_ids
+        classes = sorted(self.reasoner.unsatisfiable(), key=lambda iri: len(above[ids[iri]]))[:most]
+        return [(iri, self.explain((SUBCLASS, iri, NOTHING)) or []) for iri in classes]
+
+    def output_path(self, path: StrPath) -> Path:
+        """Refuse to write over the ontology or one of its imports."""
+        path = Path(path)
+        if path.exists() and any(path.samefile(d.path) for d in self.documents if d.path.exists()):
+            raise UsageError(f"{path} is the ontology or one of its imports; choose another output")
+        return path
+
+    def write_normal_forms(self, path: StrPath) -> None:
+        """Write the normal forms, with labels and obsolescence, in functional syntax."""
+        write_normal_forms(self.forms, self.entities["I"], self.names, self.output_path(path))
+
+
+def related(first: Set[Term], second: Set[Term]) -> bool:
+    """Whether two sets of terms may be those of two versions of one ontology."""
+    return 2 * len(first & second) >= min(len(first), len(second))

@@ -1,0 +1,174 @@
+"""Keeps what was read and worked out of a large ontology, for as long as its files' content is the same.
+
+Entries are pickles, so they live only in the user's own cache folder. Nothing is lost with one.
+"""
+
+import hashlib
+import os
+import pickle
+import shutil
+import sys
+import time
+import zlib
+from collections.abc import Callable, Iterator, Mapping
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+from functools import cache
+from importlib.util import find_spec
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from platformdirs import user_cache_path
+
+from owlembed.support.files import replacing
+from owlembed.support.process import paused_gc
+
+VARIABLE = "OWLEMBED_CACHE"
+SMALLEST, _MOST_ENTRIES = 200_000, 8
+_ALIGNMENT = 64
+
+
+def _hash(content: object) -> str:
+    return hashlib.sha256(repr(content).encode()).hexdigest()[:24]
+
+
+def _stamp(path: Path) -> tuple[str, int, int]:
+    found = path.stat()
+    return str(path), found.st_size, found.st_mtime_ns
+
+
+@cache
+def _code() -> str:
+    """All that decides what an entry holds and how it is laid out, apart from the ontology."""
+    libraries = [
+        Path(str(spec.origin)) for name in ("numpy", "scipy", "pyoxigraph") if (spec := find_spec(name))
+    ]
+    files = *sorted(Path(__file__).parent.rglob("*.py")), *libraries
+    return _hash((sys.version, list(map(_stamp, files))))
+
+
+def _content(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+def _dump(value: object, path: Path) -> None:
+    """The pickle, then the arrays that it refers to, each aligned; then their sizes, number and checksum."""
+    arrays: list[pickle.PickleBuffer] = []
+    blocks = [memoryview(pickle.dumps(value, 5, buffer_callback=arrays.append)), *(a.raw() for a in arrays)]
+    padded = [piece for block in blocks for piece in (block, bytes(-len(block) % _ALIGNMENT))]
+    checksum = 0
+    with path.open("wb") as file:
+        for piece in (*padded, np.array([*map(len, blocks), len(blocks)], np.int64).tobytes()):
+            checksum = zlib.crc32(piece, checksum)
+            file.write(piece)
+        file.write(np.int64(checksum).tobytes())
+
+
+def _load(path: Path) -> Any:
+    """The arrays stay in the file's own pages, uncopied. Raises ValueError if it is damaged."""
+    words = np.memmap(path, np.int64, "c")
+    if zlib.crc32(words[:-1].data) != words[-1]:
+        raise ValueError(path)
+    data, sizes = words.data.cast("B"), words[-2 - words[-2] : -2]
+    starts = np.cumsum([0, *(sizes + -sizes % _ALIGNMENT)])
+    first, *arrays = (data[start : start + size] for start, size in zip(starts, sizes, strict=False))
+    return pickle.loads(first, buffers=arrays)
+
+
+class Packed(Mapping[str, Any]):
+    """A mapping whose values are unpickled when they are first asked for."""
+
+    def __init__(self, values: Mapping[str, Any]) -> None:
+        self._packed = {key: np.frombuffer(pickle.dumps(value), np.uint8) for key, value in values.items()}
+        self._open: dict[str, Any] = {}
+
+    def __getitem__(self, key: str) -> Any:
+        if key not in self._open:
+            self._open[key] = pickle.loads(self._packed[key].data)
+        return self._open[key]
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._packed)
+
+    def __len__(self) -> int:
+        return len(self._packed)
+
+
+class Entry:
+    """The parts that are kept for one way of opening one file."""
+
+    def __init__(self, path: Path, options: object) -> None:
+        chosen = os.environ.get(VARIABLE)
+        self.root = None if chosen == "off" else Path(chosen or user_cache_path("owlembed"))
+        self.source = path.parent.resolve() / path.name
+        self.name = _hash((self.source, path.resolve(), options))
+        self._opened, self._key = time.time_ns(), ""
+        self.settings: object = None
+        """Anything else that the reading depended on."""
+
+    def _path(self, part: str) -> Path:
+        assert self.root
+        return self.root / f"entry-{self.name}" / f"{self._key}{part}.pickle"
+
+    def _state(self, files: list[Path], folders: list[Path]) -> str:
+        """An import may be found beside its importer, so the other files there count too."""
+        beside = [
+            _stamp(path)
+            for folder in folders
+            for path in sorted(folder.iterdir())
+            if path.is_file() and path not in files
+        ]
+        return _hash((_code(), list(map(_content, files)), beside)) + "-"
+
+    def open(self) -> Any:
+        """The ontology that `start` stored, if its files are as they were."""
+        if not (sources := self.get("sources")):
+            return None
+        code, files, folders, key, self.settings = sources
+        if code != _code():
+            return None
+        # The files are hashed meanwhile, on another core.
+        with suppress(OSError), ThreadPoolExecutor(1) as pool:
+            state = pool.submit(self._state, files, folders)
+            found = self.get(key + "ontology")
+            if found and state.result() == key:
+                self._key = key
+                return found
+        return None
+
+    @property
+    def started(self) -> bool:
+        return bool(self._key)
+
+    def start(self, files: list[Path], folders: list[Path], ontology: Callable[[], object]) -> None:
+        """Replace what the entry held, unless the files are small, or have changed since they were read."""
+        with suppress(OSError):
+            if not self.root or sum(path.stat().st_size for path in files) < SMALLEST:
+                return
+            key = self._state(files, folders)
+            if any(path.stat().st_ctime_ns >= self._opened for path in files):
+                return
+            self.root.mkdir(mode=0o700, parents=True, exist_ok=True)
+            folder = self._path("").parent
+            for old in [
+                folder,
+                *sorted(self.root.glob("entry-*"), key=os.path.getmtime)[: 1 - _MOST_ENTRIES],
+            ]:
+                shutil.rmtree(old, ignore_errors=True)
+            folder.mkdir(mode=0o700)
+            self.put("sources", (_code(), files, folders, key, self.settings))
+            self._key = key
+            self.put("ontology", ontology())
+
+    def get(self, part: str) -> Any:
+        if not self.root:
+            return None
+        with suppress(OSError, ValueError), paused_gc():
+            return _load(self._path(part))
+        return None
+
+    def put(self, part: str, value: object) -> None:
+        with suppress(OSError), replacing(self._path(part)) as draft:
+            _dump(value, draft)

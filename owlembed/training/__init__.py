@@ -1,1 +1,0 @@
-"""From an ontology to a model: the recipes, checkpoints, updates after an edit, and tuning."""

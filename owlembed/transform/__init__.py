@@ -1,0 +1,1 @@
+"""Makes another ontology out of one: semantic enhancement and forgetting."""
