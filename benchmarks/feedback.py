@@ -8,7 +8,7 @@ from benchmarks.common import arguments, row
 from benchmarks.quality import RELEASES
 from owlembed.changes import Decided, Kind
 from owlembed.suggestions.vetting import vet
-from owlembed.suggestions.whole import as_candidates, own_subjects, scored_pairs
+from owlembed.suggestions.whole import as_candidates, own_subjects, scored_triples
 
 ROUNDS, LENGTH = 5, 100
 
@@ -34,7 +34,7 @@ def without_feedback(
 ) -> list[int]:
     """The order never changes. Each round is vetted afresh, less what the rounds before have settled."""
     scorer, decided, counts = model.scorer(ontology), Decided([], [], seen := set()), []
-    scored = scored_pairs(scorer, own_subjects(ontology), {Kind.SUBCLASS, Kind.RELATION})
+    scored = scored_triples(scorer, own_subjects(ontology), {Kind.SUBCLASS, Kind.RELATION})
     for _ in range(ROUNDS):
         chosen = vet(ontology, as_candidates(scorer, *scored), LENGTH, varied=True, decided=decided)
         accepted = [c.axiom for c in chosen if curator.reasoner.follows(c.axiom)]

@@ -15,7 +15,7 @@ from owlembed.embedding.transbox import RankingTransBox
 from owlembed.embedding.words import split_words, tokens
 from owlembed.owl.query import parse
 from owlembed.ranking import scoring, search
-from owlembed.ranking.context import Context
+from owlembed.ranking.tables import OntologyTables
 from tests.helpers import T, inline
 
 
@@ -176,9 +176,9 @@ def test_the_written_out_slopes_of_the_sides(side):
 
 
 def test_pooled_search_gives_exact_scores_and_most_of_the_best(orchard, model, monkeypatch):
-    context = Context.of(orchard, words=True)
-    found, ids = context.search(model.embedding), np.flatnonzero(orchard.eligible)
-    known, lefts = context.structure.ancestors, model.embedding.left_sides(ids)
+    tables = OntologyTables.of(orchard, words=True)
+    found, ids = tables.search(model.embedding), np.flatnonzero(orchard.eligible)
+    known, lefts = tables.structure.ancestors, model.embedding.left_sides(ids)
     exact = found.classes.best(lefts, known[ids], 3)
     scores = model.embedding.compare(lefts, model.embedding.rights).numpy()
     allowed = np.where(orchard.eligible & (known[ids].toarray() == 0), scores, -np.inf)

@@ -5,9 +5,9 @@ import pytest
 
 import owlembed
 from owlembed.ontology.axiom_list import read_axioms
-from owlembed.ranking.context import Context
-from owlembed.ranking.shortlist import Pairs
+from owlembed.ranking.shortlist import Triples
 from owlembed.ranking.structure import IS_A
+from owlembed.ranking.tables import OntologyTables
 from owlembed.suggestions.candidates import Candidate
 from owlembed.suggestions.vetting import vet
 from owlembed.support.errors import QueryError
@@ -127,7 +127,7 @@ def test_evidence_is_true_of_the_ontology(orchard, model):
             elif counted := re.match(r"(\d+) of its (\d+) siblings under (.*) (?:is|are) ", reason):
                 checked.add("siblings")
                 parent = orchard.forms.concept_ids[orchard.names.resolve(counted[3], "C")]
-                children = model.scorer(orchard).context.structure.children[[parent]].indices
+                children = model.scorer(orchard).tables.structure.children[[parent]].indices
                 siblings = {orchard.forms.concepts[c] for c in children} - {subject, side, side[-1]}
                 under = sum(orchard.entails(("SubClassOf", sibling, side)) for sibling in siblings)
                 assert (under, len(siblings)) == (int(counted[1]), int(counted[2]))
@@ -141,7 +141,7 @@ def test_evidence_is_true_of_the_ontology(orchard, model):
 
 def test_a_score_does_not_depend_on_the_other_candidates(orchard, model):
     scorer, ids = model.scorer(orchard), np.flatnonzero(orchard.eligible)
-    pairs = Pairs(ids[:30].repeat(40), np.full(1200, IS_A), np.tile(ids[40:80], 30))
+    pairs = Triples(ids[:30].repeat(40), np.full(1200, IS_A), np.tile(ids[40:80], 30))
     some = np.arange(7, 1200, 113)
     assert scorer.concept_scores(pairs.take(some)) == pytest.approx(
         scorer.concept_scores(pairs)[some], rel=1e-3
@@ -248,4 +248,4 @@ def test_a_name_that_hundreds_of_terms_share_pairs_none_of_them():
         f'SubClassOf(:C{i} :Top) AnnotationAssertion(rdfs:label :C{i} "{"other" if i else "other oak"}")'
         for i in range(300)
     )
-    assert Context.of(inline(body), words=True).contained.nnz < 10
+    assert OntologyTables.of(inline(body), words=True).contained.nnz < 10

@@ -13,13 +13,13 @@ from owlembed.model.model import Model
 from owlembed.ontology.ontology import Ontology
 from owlembed.ranking import shortlist, subjects
 from owlembed.ranking.scoring import Scorer, batches
-from owlembed.ranking.shortlist import Pairs
+from owlembed.ranking.shortlist import Triples
 from owlembed.ranking.sparse import Floats, Mask, find
 from owlembed.ranking.structure import IS_A
-from owlembed.suggestions.candidates import Candidate, as_pair
+from owlembed.suggestions.candidates import Candidate, role_and_target
 from owlembed.suggestions.definitions import Definitions
 from owlembed.suggestions.vetting import vet
-from owlembed.suggestions.whole import as_candidates, own_subjects, scored_pairs
+from owlembed.suggestions.whole import as_candidates, own_subjects, scored_triples
 from owlembed.support.process import paused_gc
 from owlembed.support.progress import SILENT, Progress
 
@@ -36,11 +36,11 @@ def _summary(ranks: Iterable[float]) -> dict[str, Any]:
     }
 
 
-def _ranks(scorer: Scorer, pairs: Pairs, scores: Floats, wanted: Pairs) -> list[float]:
+def _ranks(scorer: Scorer, pairs: Triples, scores: Floats, wanted: Triples) -> list[float]:
     """Each wanted pair's rank among its subject's. `pairs` is in the order of its keys."""
     ranks = []
     for place, subject in zip(
-        find(pairs.keys(scorer.context), wanted.keys(scorer.context)), wanted.subjects, strict=True
+        find(pairs.keys(scorer.tables), wanted.keys(scorer.tables)), wanted.subjects, strict=True
     ):
         rivals = scores[slice(*np.searchsorted(pairs.subjects, [subject, subject + 1]))]
         ranks.append(
@@ -51,8 +51,8 @@ def _ranks(scorer: Scorer, pairs: Pairs, scores: Floats, wanted: Pairs) -> list[
     return ranks
 
 
-def _pairs(triples: Iterable[tuple[int, ...]]) -> Pairs:
-    return Pairs(*np.array(sorted(triples), dtype=np.int64).reshape(-1, 3).T)
+def _pairs(triples: Iterable[tuple[int, ...]]) -> Triples:
+    return Triples(*np.array(sorted(triples), dtype=np.int64).reshape(-1, 3).T)
 
 
 def _confirmed(old: Ontology, new: Ontology, candidates: Iterable[Candidate]) -> dict[str, float | None]:
@@ -62,7 +62,7 @@ def _confirmed(old: Ontology, new: Ontology, candidates: Iterable[Candidate]) ->
 
 
 def _definitions(scorer: Scorer, new: Ontology, own: Mask, live: set[str]) -> dict[str, Any]:
-    old, miner = scorer.context.ontology, Definitions(scorer.context)
+    old, miner = scorer.tables.ontology, Definitions(scorer.tables)
     candidates = [c for c in miner.candidates(own) if live.issuperset(names_in(c.axiom))]
     proposed: dict[str, list[Compound]] = defaultdict(list)
     for candidate in candidates:
@@ -78,8 +78,8 @@ def _definitions(scorer: Scorer, new: Ontology, own: Mask, live: set[str]) -> di
 
 def _new_terms(scorer: Scorer, new: Ontology) -> dict[str, Any]:
     """Terms whose asserted parents all existed: the best rank of such a parent, from the label alone."""
-    context = scorer.context
-    ids, parents = context.forms.concept_ids, defaultdict(list)
+    tables = scorer.tables
+    ids, parents = tables.forms.concept_ids, defaultdict(list)
     for axiom in new.axioms:
         if (
             axiom[0] == SUBCLASS
@@ -91,13 +91,13 @@ def _new_terms(scorer: Scorer, new: Ontology) -> dict[str, Any]:
     terms = sorted(
         iri
         for iri, found in parents.items()
-        if context.eligible[found].all() and iri not in new.names.obsolete
+        if tables.eligible[found].all() and iri not in new.names.obsolete
     )
     terms = [iri for iri in terms if split_words(new.names.label(iri))]
     ranks = []
     for part in batches(np.arange(len(terms))):
         batch = subjects.new_terms(
-            context, scorer.embedding, [split_words(new.names.label(terms[i])) for i in part]
+            tables, scorer.embedding, [split_words(new.names.label(terms[i])) for i in part]
         )
         pairs = shortlist.superclasses(batch)
         wanted = _pairs((row, IS_A, parent) for row, i in enumerate(part) for parent in parents[terms[i]])
@@ -122,12 +122,14 @@ def evaluate_later(
         stated = _pairs(
             (forms.concept_ids[axiom[1]], *pair)
             for axiom in release.axioms
-            if axiom[0] == SUBCLASS and axiom[1] in forms.concept_ids and (pair := as_pair(forms, axiom[2]))
+            if axiom[0] == SUBCLASS
+            and axiom[1] in forms.concept_ids
+            and (pair := role_and_target(forms, axiom[2]))
         )
         added = stated.take(
-            own[stated.subjects] & both[stated.targets] & ~scorer.context.structure.holds(*stated)
+            own[stated.subjects] & both[stated.targets] & ~scorer.tables.structure.holds(*stated)
         )
-        pairs, scores = scored_pairs(scorer, own, {Kind.SUBCLASS, Kind.RELATION}, progress)
+        pairs, scores = scored_triples(scorer, own, {Kind.SUBCLASS, Kind.RELATION}, progress)
         for kind, plain in ((Kind.SUBCLASS, True), (Kind.RELATION, False)):
             progress.step(f"Checking the {kind} list")
             chosen = ((pairs.roles == IS_A) == plain) & both[pairs.targets]

@@ -18,9 +18,9 @@ from owlembed.embedding.registry import load_method
 from owlembed.embedding.settings import Settings
 from owlembed.logic.normal import FORMS, NormalForms
 from owlembed.ontology.ontology import Ontology, related
-from owlembed.ranking.context import Context
 from owlembed.ranking.ranker import Ranker
 from owlembed.ranking.scoring import Scorer
+from owlembed.ranking.tables import OntologyTables
 from owlembed.support.errors import ModelError
 from owlembed.support.files import StrPath, replacing, write_text
 from owlembed.support.process import paused_gc
@@ -74,7 +74,7 @@ class Model:
     """What it has learnt, from which `update` tells what an edit changed. Format 1 did not keep them."""
     drift: float = 0.0
     """The share of the normal forms that have changed since it was last trained in full."""
-    context: Context | None = None
+    tables: OntologyTables | None = None
 
     def fits(self, ontology: Ontology) -> bool:
         return self.embedding.method.fingerprint(ontology) == self.fingerprint
@@ -97,10 +97,10 @@ class Model:
     def scorer(self, ontology: Ontology) -> Scorer:
         self.check_fits(ontology)
         with paused_gc():
-            if self.context is None or self.context.ontology is not ontology:
-                self.context = Context.of(ontology, self.settings.words)
-            self.context.keep(self.settings.words)
-        return Scorer(self.context, self.embedding, self.ranker)
+            if self.tables is None or self.tables.ontology is not ontology:
+                self.tables = OntologyTables.of(ontology, self.settings.words)
+            self.tables.keep(self.settings.words)
+        return Scorer(self.tables, self.embedding, self.ranker)
 
     def save(self, folder: StrPath) -> None:
         """The index is renamed into place last, so an earlier model stays whole until then."""

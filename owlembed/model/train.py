@@ -17,7 +17,7 @@ from owlembed.model.model import Model, check_destination, combine
 from owlembed.model.steps import train_in_steps
 from owlembed.model.two_stages import train_both_stages
 from owlembed.ontology.ontology import Ontology
-from owlembed.ranking.context import Context
+from owlembed.ranking.tables import OntologyTables
 from owlembed.support.errors import ModelError, UsageError
 from owlembed.support.files import StrPath
 from owlembed.support.process import free_last_run, paused_gc
@@ -55,7 +55,7 @@ def train(
             progress.step("Classifying")
             if ontology.eligible.sum() < 2:
                 raise _nothing_to_learn(ontology)
-            context = Context.of(ontology, settings.words)
+            tables = OntologyTables.of(ontology, settings.words)
         for number in range(settings.models):
             if number:
                 free_last_run()
@@ -67,7 +67,7 @@ def train(
             )
             shown = Prefixed(progress, f"Model {number + 1} of {settings.models}: " * (settings.models > 1))
             if settings.recipe == Recipe.RANKING:
-                members.append(train_both_stages(ontology, context, own, place, checkpoint, shown))
+                members.append(train_both_stages(ontology, tables, own, place, checkpoint, shown))
             else:
                 members.append(
                     train_in_steps(ontology, held_out.rows_over(forms), own, place, checkpoint, shown)

@@ -21,10 +21,10 @@ from owlembed.logic.normal import Ints
 from owlembed.model.checkpoint import Checkpoint, State
 from owlembed.model.model import Model, prefixed, unprefixed
 from owlembed.ontology.ontology import Ontology
-from owlembed.ranking.context import Context
 from owlembed.ranking.damage import Damage, damage
 from owlembed.ranking.examples import Examples
 from owlembed.ranking.ranker import Ranker
+from owlembed.ranking.tables import OntologyTables
 from owlembed.support.progress import Progress
 
 _VALIDATION_AXIOMS, _FEWEST_VALIDATION_AXIOMS = 600, 30
@@ -55,14 +55,14 @@ def _fit_boxes(trainer: Trainer, gaps: Damage, history: History, after_pass: Cal
 
 def train_both_stages(
     ontology: Ontology,
-    context: Context,
+    tables: OntologyTables,
     settings: Settings,
     device: torch.device,
     checkpoint: Checkpoint,
     progress: Progress,
 ) -> Model:
     forms, rng = ontology.forms, np.random.default_rng(settings.seed)
-    examples, gaps = Examples(context.structure, rng), damage(ontology, context.structure, rng)
+    examples, gaps = Examples(tables.structure, rng), damage(ontology, tables.structure, rng)
     rounds = min(ceil(_WANTED_GAPS / gaps.count), _MOST_ROUNDS) if settings.ranker and gaps.count > 1 else 1
     saved, notes = checkpoint.load() or ({}, {"history": [], "ranker": None, "boxes_passes": None})
     ranker = notes["ranker"] and Ranker(
@@ -75,8 +75,8 @@ def train_both_stages(
     for number in range(1, rounds + 1):
         # Only the last round is checkpointed. There are others only where all are short.
         last = number == rounds
-        gaps = gaps if number == 1 else damage(ontology, context.structure, rng)
-        trainer = Trainer(RankingTransBox(settings), forms, device, context.lexicon.labels)
+        gaps = gaps if number == 1 else damage(ontology, tables.structure, rng)
+        trainer = Trainer(RankingTransBox(settings), forms, device, tables.lexicon.labels)
         history: History = notes["history"] if last else []
         if last and saved:
             trainer.restore(saved)
@@ -93,7 +93,7 @@ def train_both_stages(
         _fit_boxes(trainer, gaps, history, after_pass)
         if settings.ranker:
             progress.step("Describing the gaps")
-            examples.collect(gaps, Context(gaps.ontology, context.lexicon), trainer.embedding())
+            examples.collect(gaps, OntologyTables(gaps.ontology, tables.lexicon), trainer.embedding())
     if not notes["boxes_passes"]:
         progress.step("Training the ranker")
         ranker = examples.fit(trainer.generator)
@@ -108,7 +108,7 @@ def train_both_stages(
         checkpoint.offer(state)
         progress.step("Training on all axioms", done, _FINAL_PASSES)
         history.append({"loss": one_pass()})
-    return Model(settings, ontology.fingerprint, trainer.embedding(), ranker, history, forms, context=context)
+    return Model(settings, ontology.fingerprint, trainer.embedding(), ranker, history, forms, tables=tables)
 
 
 def strengthened_rows(ontology: Ontology, settings: Settings) -> dict[str, Ints]:

@@ -92,7 +92,7 @@ def _warm_start(model: Model, ontology: Ontology, progress: Progress) -> Model |
         members = [_refit(member, forms, words, subjects) for member in model.embedding.members()]
     embedding = Embedding.of_members(model.embedding.method, members)
     return replace(
-        model, fingerprint=ontology.fingerprint, embedding=embedding, forms=forms, drift=drift, context=None
+        model, fingerprint=ontology.fingerprint, embedding=embedding, forms=forms, drift=drift, tables=None
     )
 
 

@@ -6,7 +6,7 @@ import numpy as np
 
 from owlembed.logic.normal import CLASS_FORMS, Ints
 from owlembed.ontology.ontology import Ontology
-from owlembed.ranking.sparse import at, expand, row, sizes
+from owlembed.ranking.sparse import at, row, row_entries, sizes
 from owlembed.ranking.structure import Structure
 
 SHARE = 0.1
@@ -50,7 +50,7 @@ def damage(ontology: Ontology, structure: Structure, rng: np.random.Generator) -
 
     axioms = ontology.axioms - {forms.axiom(form, r) for form, rows in removed.items() for r in rows.tolist()}
     lifted = removed["nf1"][(rng.random(len(removed["nf1"])) < _LIFTED) & ~forgotten[removed["nf1"][:, 0]]]
-    owners, grandparents = expand(structure.parents, lifted[:, 1])
+    owners, grandparents = row_entries(structure.parents, lifted[:, 1])
     for (child, parent), grandparent in zip(lifted[owners].tolist(), grandparents.tolist(), strict=True):
         others = np.setdiff1d(row(structure.parents, child), [parent])
         if not at(structure.ancestors, others, np.full(len(others), grandparent)).any():

@@ -12,20 +12,20 @@ from numpy.typing import NDArray
 
 from owlembed.embedding.devices import chunks
 from owlembed.ranking.patterns import KINDS
-from owlembed.ranking.shortlist import Pairs, is_entailed, matched_places
+from owlembed.ranking.shortlist import Triples, is_entailed, matched_places
 from owlembed.ranking.sparse import (
     Floats,
     Matrix,
     at,
     averaging,
     binary,
+    canonical,
     cells,
     dot,
-    expand,
     mean_dot,
+    row_entries,
     sizes,
     through,
-    tidy,
     total,
     without,
 )
@@ -39,9 +39,9 @@ def _squash(values: NDArray[Any]) -> NDArray[Any]:
     return np.sign(values) * np.log1p(np.abs(values))
 
 
-def _embedding(subjects: Subjects, pairs: Pairs) -> Features:
-    embedding, context, (x, roles, y) = subjects.embedding, subjects.context, pairs
-    size = context.structure.size
+def _embedding(subjects: Subjects, pairs: Triples) -> Features:
+    embedding, tables, (x, roles, y) = subjects.embedding, subjects.tables, pairs
+    size = tables.structure.size
     keys, which = np.unique((roles + 1) * size + y, return_inverse=True)
     distinct = keys // size - 1, keys % size
     rights = embedding.right_sides(*distinct)
@@ -78,37 +78,37 @@ def _embedding(subjects: Subjects, pairs: Pairs) -> Features:
     yield "gap to parents", _squash(score - mean[x]) * (counts[x] > 0)
 
 
-def _words(subjects: Subjects, pairs: Pairs) -> Features:
-    context, (x, _, y) = subjects.context, pairs
-    lexicon, s, ids = context.lexicon, context.structure, subjects.ids
+def _words(subjects: Subjects, pairs: Triples) -> Features:
+    tables, (x, _, y) = subjects.tables, pairs
+    lexicon, s, ids = tables.lexicon, tables.structure, subjects.ids
     weights = lexicon.weighted(subjects.words)
-    inherited = binary(subjects.all_words + subjects.ancestors @ context.words)
-    nearby = binary(subjects.contained + subjects.told @ s.fillers)
-    suggested = binary(inherited + binary(nearby @ s.ancestors) @ context.words)
-    yield "words of target in subject", dot(context.weights, y, subjects.words, x)
+    inherited = binary(subjects.all_words + subjects.ancestors @ tables.words)
+    nearby = binary(subjects.contained + subjects.restrictions @ s.fillers)
+    suggested = binary(inherited + binary(nearby @ s.ancestors) @ tables.words)
+    yield "words of target in subject", dot(tables.weights, y, subjects.words, x)
     yield "word pairs of target in subject", mean_dot(lexicon.pairs, y, subjects.word_pairs, x)
-    yield "words of target in synonyms", dot(context.weights, y, subjects.all_words, x)
-    yield "words of target in ancestors", dot(context.weights, y, inherited, x)
-    yield "words of target in ancestors of parts", dot(context.weights, y, suggested, x)
-    yield "words of target in referrers", dot(context.weights, y, context.referrer_words, ids[x])
-    yield "words of subject in target", dot(weights, x, context.words, y)
-    yield "words of subject in children", dot(weights, x, context.children_words, y)
-    yield "words of subject in referrers", dot(weights, x, context.referrer_words, y)
-    yield "typical words in subject", dot(context.typical_words, y, subjects.all_words, x)
-    unexplained = lexicon.weighted(without(subjects.words, binary(subjects.parents @ context.words)))
-    yield "new words of subject in target", dot(unexplained, x, context.words, y)
-    mine, theirs = subjects.words[x], context.words[y]
+    yield "words of target in synonyms", dot(tables.weights, y, subjects.all_words, x)
+    yield "words of target in ancestors", dot(tables.weights, y, inherited, x)
+    yield "words of target in ancestors of parts", dot(tables.weights, y, suggested, x)
+    yield "words of target in referrers", dot(tables.weights, y, tables.referrer_words, ids[x])
+    yield "words of subject in target", dot(weights, x, tables.words, y)
+    yield "words of subject in children", dot(weights, x, tables.children_words, y)
+    yield "words of subject in referrers", dot(weights, x, tables.referrer_words, y)
+    yield "typical words in subject", dot(tables.typical_words, y, subjects.all_words, x)
+    unexplained = lexicon.weighted(without(subjects.words, binary(subjects.parents @ tables.words)))
+    yield "new words of subject in target", dot(unexplained, x, tables.words, y)
+    mine, theirs = subjects.words[x], tables.words[y]
     only_mine, only_theirs = without(mine, theirs), without(theirs, mine)
     yield "words only in subject", np.log1p(sizes(only_mine))
     yield "words only in target", np.log1p(sizes(only_theirs))
     yield "numbers differ", (only_mine @ lexicon.numbered) * (only_theirs @ lexicon.numbered) > 0
-    subsuming, other = context.swaps.counts(only_mine, only_theirs)
+    subsuming, other = tables.swaps.counts(only_mine, only_theirs)
     yield "swap subsumes", np.log1p(subsuming)
     yield "swap contrasts", np.log1p(other)
     yield "swap confidence", subsuming / (subsuming + other + 1)
     denied, denies = subjects.negations[x], lexicon.negations[y]
     conflicts = without(denied, denies) * theirs + without(denies, denied) * mine
-    yield "one name negates the other", sizes(tidy(conflicts)) > 0
+    yield "one name negates the other", sizes(canonical(conflicts)) > 0
     yield "subject is nameless", subjects.ends[x, 1] < 0
     yield "target is nameless", lexicon.ends[y, 1] < 0
     for end, name in enumerate(("first", "last")):
@@ -119,19 +119,19 @@ def _words(subjects: Subjects, pairs: Pairs) -> Features:
     similar = subjects.similar
     yield "similar name", at(similar, x, y)
     yield "most similar name", similar.max(axis=1).toarray()[x]
-    yield "similar names with target as parent", at(tidy(subjects.votes @ s.parents), x, y)
-    yield "similar names under target", at(tidy(subjects.votes @ s.ancestors), x, y)
-    yield "similar names related to target", at(tidy(subjects.votes @ s.related), x, y)
+    yield "similar names with target as parent", at(canonical(subjects.votes @ s.parents), x, y)
+    yield "similar names under target", at(canonical(subjects.votes @ s.ancestors), x, y)
+    yield "similar names related to target", at(canonical(subjects.votes @ s.related), x, y)
     yield "name inside subject's", at(subjects.contained, x, y)
-    yield "name inside target's", at(context.contained, y, ids[x])
+    yield "name inside target's", at(tables.contained, y, ids[x])
     yield "named in definition", at(lexicon.mentions, ids[x], y)
     yield "names subject in definition", at(lexicon.mentions, y, ids[x])
 
 
-def _patterns(subjects: Subjects, pairs: Pairs) -> Features:
-    context, matches = subjects.context, subjects.matches
+def _patterns(subjects: Subjects, pairs: Triples) -> Features:
+    tables, matches = subjects.tables, subjects.matches
     places = matched_places(subjects, pairs)
-    fits, true, direct = context.patterns.records(matches.patterns).T
+    fits, true, direct = tables.patterns.records(matches.patterns).T
     fits = fits + (subjects.form == "new")  # a class's own match is already counted
     measures = {
         "label": 1 + matches.by_label,
@@ -150,16 +150,16 @@ def _patterns(subjects: Subjects, pairs: Pairs) -> Features:
             yield f"pattern {kind} {name}", column
 
 
-def _hierarchy(subjects: Subjects, pairs: Pairs) -> Features:
-    s, ids, (x, _, y) = subjects.context.structure, subjects.ids, pairs
+def _hierarchy(subjects: Subjects, pairs: Triples) -> Features:
+    s, ids, (x, _, y) = subjects.tables.structure, subjects.ids, pairs
     parents, children = averaging(subjects.parents), averaging(subjects.children)
     for name, own, other in (
         ("parents", subjects.parents, s.parents),
         ("ancestors", subjects.ancestors, s.ancestors),
         ("children", subjects.children, s.children),
-        ("restrictions", subjects.told, s.told),
+        ("restrictions", subjects.restrictions, s.restrictions),
         ("conjuncts", s.conjuncts[ids], s.conjuncts),
-        ("referrers", subjects.context.referrers[ids], subjects.context.referrers),
+        ("referrers", subjects.tables.referrers[ids], subjects.tables.referrers),
         ("sufficient restrictions", s.sufficient[ids], s.sufficient),
     ):
         yield f"subject's {name}", np.log1p(sizes(own))[x]
@@ -178,25 +178,25 @@ def _hierarchy(subjects: Subjects, pairs: Pairs) -> Features:
     yield "parents over target", dot(parents, x, s.ancestors, y)
     yield "siblings under target", through(parents, x, s.children_under, y)
     yield "siblings with target as parent", through(parents, x, s.children_parents, y)
-    yield "children under target", at(tidy(children @ s.ancestors), x, y)
-    yield "children with target as parent", at(tidy(children @ s.parents), x, y)
+    yield "children under target", at(canonical(children @ s.ancestors), x, y)
+    yield "children with target as parent", at(canonical(children @ s.parents), x, y)
 
 
-def _logic(subjects: Subjects, pairs: Pairs) -> Features:
-    s, ids, (x, _, y) = subjects.context.structure, subjects.ids, pairs
-    told, children = averaging(subjects.told), averaging(subjects.children)
+def _logic(subjects: Subjects, pairs: Triples) -> Features:
+    s, ids, (x, _, y) = subjects.tables.structure, subjects.ids, pairs
+    told, children = averaging(subjects.restrictions), averaging(subjects.children)
     yield "entailed", is_entailed(subjects, pairs)
-    yield "target's restrictions held", mean_dot(s.told, y, subjects.satisfied, x)
+    yield "target's restrictions held", mean_dot(s.restrictions, y, subjects.satisfied, x)
     yield "restrictions held by target", dot(told, x, s.satisfied, y)
-    yield "restrictions shared", dot(told, x, s.told, y)
+    yield "restrictions shared", dot(told, x, s.restrictions, y)
     yield "like-restricted with target as parent", through(told, x, s.users_parents, y)
     yield "target's conjuncts held", mean_dot(s.conjuncts, y, subjects.ancestors, x)
     yield "is conjunct", at(s.conjuncts, ids[x], y)
     yield "is nested conjunct", at(s.definers, ids[x], y)
-    yield "is conjunct of children", at(tidy(children @ s.definers), x, y)
+    yield "is conjunct of children", at(canonical(children @ s.definers), x, y)
     unmet = without(s.definers[ids], subjects.ancestors)
     yield "conjuncts unmet", np.log1p(sizes(unmet))[x]
-    fillers = binary(subjects.told @ s.fillers)
+    fillers = binary(subjects.restrictions @ s.fillers)
     yield "related", at(fillers, x, y)
     yield "related through reasoning", at(binary(subjects.links @ s.reach), x, y)
     yield "related back", at(s.related, y, ids[x])
@@ -205,11 +205,11 @@ def _logic(subjects: Subjects, pairs: Pairs) -> Features:
     yield "target related to filler", dot(averaging(fillers), x, s.related, y)
 
 
-def _relation(subjects: Subjects, pairs: Pairs) -> Features:
+def _relation(subjects: Subjects, pairs: Triples) -> Features:
     """Zero for a plain subsumption."""
-    s, chosen = subjects.context.structure, np.flatnonzero(pairs.roles != IS_A)
+    s, chosen = subjects.tables.structure, np.flatnonzero(pairs.roles != IS_A)
     x, roles, y = pairs.take(chosen)
-    stated = s.restriction(roles, y)
+    stated = s.restriction_ids(roles, y)
     known, parents = np.flatnonzero(stated >= 0), averaging(subjects.parents)
 
     def spread(values: NDArray[Any], places: NDArray[Any] = chosen) -> Floats:
@@ -218,21 +218,30 @@ def _relation(subjects: Subjects, pairs: Pairs) -> Features:
         return column
 
     yield "relation", spread(np.ones(len(x)))
-    yield "role's uses", spread(np.log1p(subjects.context.role_counts[roles]))
+    yield "role's uses", spread(np.log1p(subjects.tables.role_counts[roles]))
     rows, columns, places = x[known], stated[known], chosen[known]
     yield "restriction's users", spread(np.log1p(sizes(s.users, columns)), places)
 
     def of_product(own: Matrix, table: Matrix) -> Floats:
-        return spread(at(tidy(own @ table), rows, columns), places)
+        return spread(at(canonical(own @ table), rows, columns), places)
 
-    told = averaging(subjects.told)
-    yield "siblings with restriction", spread(through(parents, rows, s.children_told, columns), places)
-    yield "children with restriction", of_product(averaging(subjects.children), s.told)
-    yield "like-restricted with restriction", spread(through(told, rows, s.users_told, columns), places)
-    yield "similar names with restriction", of_product(subjects.votes, s.told)
+    told = averaging(subjects.restrictions)
+    yield (
+        "siblings with restriction",
+        spread(through(parents, rows, s.children_restrictions, columns), places),
+    )
+    yield "children with restriction", of_product(averaging(subjects.children), s.restrictions)
+    yield (
+        "like-restricted with restriction",
+        spread(through(told, rows, s.users_restrictions, columns), places),
+    )
+    yield "similar names with restriction", of_product(subjects.votes, s.restrictions)
     yield "restriction in definition", of_product(s.definers[subjects.ids], s.sufficient)
-    for name, own in (("stated", subjects.told), ("inherited", binary(subjects.ancestors @ s.told))):
-        owners, restrictions = expand(own, x)
+    for name, own in (
+        ("stated", subjects.restrictions),
+        ("inherited", binary(subjects.ancestors @ s.restrictions)),
+    ):
+        owners, restrictions = row_entries(own, x)
         same = s.roles[restrictions] == roles[owners]
         owners, restrictions = owners[same], restrictions[same]
         narrows = at(s.ancestors, y[owners], s.stated_fillers[restrictions]) + at(
@@ -240,10 +249,10 @@ def _relation(subjects: Subjects, pairs: Pairs) -> Features:
         )
         yield f"role {name}", spread(np.log1p(total(owners, np.ones(len(owners)), len(x))))
         yield f"narrows {name} filler", spread(np.log1p(total(owners, narrows, len(x))))
-    yield "siblings with role", spread(at(tidy(parents @ s.children_roles), x, roles))
+    yield "siblings with role", spread(at(canonical(parents @ s.children_roles), x, roles))
 
 
-def features(subjects: Subjects, pairs: Pairs) -> dict[str, Floats]:
+def features(subjects: Subjects, pairs: Triples) -> dict[str, Floats]:
     """`pairs.subjects` are rows of `subjects`, and no pair is repeated."""
     found = {f"form {form}": np.full(len(pairs.roles), form == subjects.form, np.float32) for form in FORMS}
     for group in (_embedding, _words, _patterns, _hierarchy, _logic, _relation):

@@ -13,8 +13,8 @@ from scipy import sparse
 
 from owlembed.logic.normal import Ints
 from owlembed.ranking.patterns import SALT
-from owlembed.ranking.shortlist import Pairs, matched_places
-from owlembed.ranking.sparse import Floats, Mask, expand, find, logistic, total
+from owlembed.ranking.shortlist import Triples, matched_places
+from owlembed.ranking.sparse import Floats, Mask, find, logistic, row_entries, total
 from owlembed.ranking.subjects import Subjects
 
 # How far one trait of each group is expected to move the log-odds, before any decision.
@@ -30,10 +30,10 @@ _SPREADS = {
 }
 
 
-def _traits(batch: Subjects, pairs: Pairs) -> tuple[Ints, Ints, Floats]:
+def _traits(batch: Subjects, pairs: Triples) -> tuple[Ints, Ints, Floats]:
     """(pair, trait, strength). A trait is a hash, and holds for one role or for plain subsumption."""
-    context, matches, (x, roles, y) = batch.context, batch.matches, pairs
-    every, hashes, places = np.arange(len(x)), context.lexicon.hashes, matched_places(batch, pairs)
+    tables, matches, (x, roles, y) = batch.tables, batch.matches, pairs
+    every, hashes, places = np.arange(len(x)), tables.lexicon.hashes, matched_places(batch, pairs)
     matches, matched = matches.take(np.flatnonzero(places >= 0)), places[places >= 0]
     known = np.flatnonzero(batch.ids[x])
     groups = {
@@ -43,8 +43,8 @@ def _traits(batch: Subjects, pairs: Pairs) -> tuple[Ints, Ints, Floats]:
         "difference": (known, hashes[batch.ids[x[known]]] - hashes[y[known]]),
         "pattern": (matched, matches.patterns),
         "sort of pattern": (matched, (matches.parts[:, 1] * 4 + matches.kinds) * 2 + matches.by_label),
-        "subject's words": expand(batch.words, x),
-        "target's words": expand(context.words, y),
+        "subject's words": row_entries(batch.words, x),
+        "target's words": row_entries(tables.words, y),
     }
     found = []
     for number, (name, (owners, values)) in enumerate(groups.items()):
@@ -60,7 +60,7 @@ class Feedback(NamedTuple):
     weights: Floats
 
     @classmethod
-    def fit(cls, examples: Iterable[tuple[Subjects, Pairs, Ints]], accepted: Mask) -> "Feedback":
+    def fit(cls, examples: Iterable[tuple[Subjects, Triples, Ints]], accepted: Mask) -> "Feedback":
         """`examples` are batches of decided pairs, with their places in `accepted`."""
         from scipy import optimize  # slow to import, and most lists have no feedback
 
@@ -79,7 +79,7 @@ class Feedback(NamedTuple):
 
         return cls(traits, optimize.minimize(cost, np.zeros(len(traits)), jac=True, method="L-BFGS-B").x)
 
-    def shifts(self, batch: Subjects, pairs: Pairs) -> Floats:
+    def shifts(self, batch: Subjects, pairs: Triples) -> Floats:
         """What to add to each pair's log-odds."""
         owners, traits, strengths = _traits(batch, pairs)
         places = find(self.traits, traits)

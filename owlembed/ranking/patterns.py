@@ -15,10 +15,10 @@ from owlembed.ranking.sparse import (
     Floats,
     at,
     cells,
-    expand,
     find,
     join,
     matrix,
+    row_entries,
     sizes,
     strongest,
     without,
@@ -56,11 +56,11 @@ class Patterns:
         self.matches = found = found.take(np.argsort(found.subjects, kind="stable"))
         self.true = structure.holds(found.subjects, found.roles, found.targets)
         self._patterns, index = np.unique(found.patterns, return_inverse=True)
-        restrictions = structure.restriction(found.roles, found.targets)
+        restrictions = structure.restriction_ids(found.roles, found.targets)
         direct = np.where(
             found.roles == IS_A,
             at(structure.parents, found.subjects, found.targets),
-            (restrictions >= 0) * at(structure.told, found.subjects, restrictions)
+            (restrictions >= 0) * at(structure.restrictions, found.subjects, restrictions)
             if len(structure.roles)
             else 0,
         )
@@ -142,7 +142,7 @@ class Patterns:
         pieces = int(sizes(self._triggers)[words].sum()) // _CHUNK + 1
         found = []
         for part in np.array_split(np.arange(len(words)), pieces):
-            owners, rules = expand(self._triggers, words[part])
+            owners, rules = row_entries(self._triggers, words[part])
             names, differences = tried[part][owners], self._differences[rules]
             hashes = phrases.hashes[names] - differences
             found.append(self._matches(phrases, names, hashes, self._roles[rules], DIFFERENCE, differences))
@@ -163,10 +163,10 @@ class Patterns:
             parts = np.column_stack([spans.concepts[chosen], via, others])
             return self._matches(phrases, spans.phrases[chosen], hashes, roles, kind, patterns, parts)
 
-        owners, ancestors = expand(structure.ancestors, spans.concepts[inside])
+        owners, ancestors = row_entries(structure.ancestors, spans.concepts[inside])
         is_a = np.full(len(owners), IS_A)
         found = [substitute(owners, is_a, ancestors, is_a, SUBSTITUTION)]
-        owners, restrictions = expand(structure.told, spans.concepts[inside])
+        owners, restrictions = row_entries(structure.restrictions, spans.concepts[inside])
         via, fillers = structure.roles[restrictions], structure.stated_fillers[restrictions]
         for roles in (via, np.full(len(owners), IS_A)):
             found.append(substitute(owners, via, fillers, roles, RELATED_SUBSTITUTION))

@@ -10,14 +10,14 @@ from owlembed.embedding.embedding import Embedding
 from owlembed.embedding.ranks import known_answers
 from owlembed.logic.normal import Ints
 from owlembed.ranking import shortlist, subjects
-from owlembed.ranking.context import Context
 from owlembed.ranking.features import features
 from owlembed.ranking.feedback import Feedback
 from owlembed.ranking.patterns import RELATED_SUBSTITUTION, SUBSTITUTION
 from owlembed.ranking.ranker import Ranker
-from owlembed.ranking.shortlist import Pairs
+from owlembed.ranking.shortlist import Triples
 from owlembed.ranking.sparse import Floats, at, join, logistic
 from owlembed.ranking.subjects import Subjects
+from owlembed.ranking.tables import OntologyTables
 
 _BATCH = 2048
 _ANALOGY_WEIGHT, _PENALTY = 6.0, 3.0
@@ -29,19 +29,19 @@ def batches(rows: Ints) -> Iterator[Ints]:
 
 
 def by_subject(
-    context: Context, embedding: Embedding, pairs: Pairs
-) -> Iterator[tuple[Subjects, Pairs, Ints]]:
+    tables: OntologyTables, embedding: Embedding, pairs: Triples
+) -> Iterator[tuple[Subjects, Triples, Ints]]:
     """Batches of pairs whose subjects are concepts: the subjects, the pairs, and their places."""
-    return (shortlist.about(context, embedding, pairs, ids) for ids in batches(np.unique(pairs.subjects)))
+    return (shortlist.about(tables, embedding, pairs, ids) for ids in batches(np.unique(pairs.subjects)))
 
 
 def normal_form_candidates(
-    context: Context, embedding: Embedding, form: str, rows: Ints
-) -> tuple[Subjects, Pairs]:
+    tables: OntologyTables, embedding: Embedding, form: str, rows: Ints
+) -> tuple[Subjects, Triples]:
     """The shortlist for A ⊑ ?, A ⊓ B ⊑ ? or ∃r.A ⊑ ?: entailed answers too, but no stated ones."""
-    batch = subjects.left_sides(context, embedding, form, rows)
+    batch = subjects.left_sides(tables, embedding, form, rows)
     pairs = shortlist.superclasses(batch, entailed=True)
-    stated = known_answers(form, rows, context.forms.rows[form], context.structure.size)
+    stated = known_answers(form, rows, tables.forms.rows[form], tables.structure.size)
     return batch, pairs.take(at(stated, pairs.subjects, pairs.targets) == 0)
 
 
@@ -70,7 +70,7 @@ def _analogy(found: dict[str, Floats]) -> Floats:
 
 @dataclass
 class Scorer:
-    context: Context
+    tables: OntologyTables
     embedding: Embedding
     ranker: Ranker | None
     feedback: Feedback | None = None
@@ -84,11 +84,11 @@ class Scorer:
         alone = found["log share"] + found["score among subjects"] + found["words of target in subject"]
         return np.column_stack([alone, alone]) - 4  # boxes alone are never sure
 
-    def missing_logits(self, batch: Subjects, pairs: Pairs) -> Floats:
+    def missing_logits(self, batch: Subjects, pairs: Triples) -> Floats:
         """That each pair is the very axiom that was removed."""
         return self._logits(features(batch, pairs))[:, 0] if len(pairs.roles) else np.zeros(0, np.float32)
 
-    def scores(self, batch: Subjects, pairs: Pairs) -> Floats:
+    def scores(self, batch: Subjects, pairs: Triples) -> Floats:
         """What a curator sees, from 0 to 1. Comparable between subjects, but not a probability."""
         if not len(pairs.roles):
             return np.zeros(0, np.float32)
@@ -98,7 +98,7 @@ class Scorer:
             odds += self.feedback.shifts(batch, pairs)
         return logistic(odds + _ANALOGY_WEIGHT * _analogy(found))
 
-    def specific_first(self, pairs: Pairs, scores: Floats) -> Floats:
+    def specific_first(self, pairs: Triples, scores: Floats) -> Floats:
         """Scores for one list: a superclass goes behind a narrower one that is nearly as likely.
 
         The narrower one implies it, so vetting then drops it. `pairs` is ordered by subject.
@@ -108,37 +108,37 @@ class Scorer:
         odds = -np.log(1 / scores.clip(1e-6, 1 - 1e-6) - 1)
         close = (odds[narrow] > odds[broad] - _SPECIFICITY) & (odds[narrow] < odds[broad])
         close &= pairs.roles[broad] == pairs.roles[narrow]
-        close &= at(self.context.structure.ancestors, pairs.targets[narrow], pairs.targets[broad]) > 0
+        close &= at(self.tables.structure.ancestors, pairs.targets[narrow], pairs.targets[broad]) > 0
         ordered = scores.copy()
         np.minimum.at(ordered, broad[close], np.nextafter(scores[narrow[close]], 0))
         return ordered
 
-    def _by_subject(self, score: Callable[[Subjects, Pairs], Floats], pairs: Pairs) -> Floats:
+    def _by_subject(self, score: Callable[[Subjects, Triples], Floats], pairs: Triples) -> Floats:
         found = np.zeros(len(pairs.roles), np.float32)
 
         def fill(ids: Ints) -> None:
-            batch, local, places = shortlist.about(self.context, self.embedding, pairs, ids)
+            batch, local, places = shortlist.about(self.tables, self.embedding, pairs, ids)
             found[places] = score(batch, local)
 
         list(in_parallel(fill, batches(np.unique(pairs.subjects))))
         return found
 
-    def concept_scores(self, pairs: Pairs) -> Floats:
+    def concept_scores(self, pairs: Triples) -> Floats:
         """`scores`, for distinct pairs whose subjects are concepts."""
         return self._by_subject(self.scores, pairs)
 
     def shortlisted_answers(self, form: str, rows: Ints) -> tuple[Ints, Ints, Floats]:
         """(row, answer, logit) for the shortlist of each normal form's query, ordered by row."""
-        context, embedding = self.context, self.embedding
+        tables, embedding = self.tables, self.embedding
         if form == "nf3":
             queries, which = np.unique(rows[:, 1:], axis=0, return_inverse=True)
-            owners, answers = shortlist.subjects_for(context, embedding, queries[:, 0], queries[:, 1])
-            logits = self._by_subject(self.missing_logits, Pairs(answers, *queries[owners].T))
+            owners, answers = shortlist.subjects_for(tables, embedding, queries[:, 0], queries[:, 1])
+            logits = self._by_subject(self.missing_logits, Triples(answers, *queries[owners].T))
             index, places = join(owners, which.ravel())
             return index, answers[places], logits[places]
 
         def shortlisted(index: Ints) -> tuple[Ints, Ints, Floats]:
-            batch, pairs = normal_form_candidates(context, embedding, form, rows[index])
+            batch, pairs = normal_form_candidates(tables, embedding, form, rows[index])
             return index[pairs.subjects], pairs.targets, self.missing_logits(batch, pairs)
 
         parts = in_parallel(shortlisted, batches(np.arange(len(rows))))

@@ -14,7 +14,7 @@ from owlembed.logic.normal import Ints
 from owlembed.ranking.sparse import Floats, Mask, Matrix, cells, find
 
 if TYPE_CHECKING:
-    from owlembed.ranking.context import Context
+    from owlembed.ranking.tables import OntologyTables
 
 _BLOCK, _REFERENCE_SUBJECTS = 16, 1024
 # Past this many answers, a CPU scores each group of like subjects against a pool of its own.
@@ -93,8 +93,8 @@ class Answers:
 class Search:
     """The answers that one embedding may give in one ontology."""
 
-    def __init__(self, context: "Context", embedding: Embedding) -> None:
-        self.structure, self.eligible, self.embedding = context.structure, context.eligible, embedding
+    def __init__(self, tables: "OntologyTables", embedding: Embedding) -> None:
+        self.structure, self.eligible, self.embedding = tables.structure, tables.eligible, embedding
         self._pooled: dict[Answers, Best] = {}
         self._typicals: dict[Answers, Floats] = {}
         self._lock = Lock()
@@ -139,10 +139,10 @@ class Search:
         if subjects < _WHOLE_BATCH:
             return self._typical(rights)
         found, missing = np.zeros(len(roles), np.float32), np.ones(len(roles), bool)
-        plain, stated = np.where(roles < 0, targets, -1), self.structure.restriction(roles, targets)
-        tables = [(self.classes, plain)] if (plain >= 0).any() else []
-        tables += [(self.restrictions, stated)] if (stated >= 0).any() else []
-        for answers, columns in tables:
+        plain, stated = np.where(roles < 0, targets, -1), self.structure.restriction_ids(roles, targets)
+        spaces = [(self.classes, plain)] if (plain >= 0).any() else []
+        spaces += [(self.restrictions, stated)] if (stated >= 0).any() else []
+        for answers, columns in spaces:
             with self._lock:
                 if answers not in self._typicals:
                     self._typicals[answers] = self._typical(answers.sides)

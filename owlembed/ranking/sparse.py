@@ -16,7 +16,7 @@ Floats = NDArray[np.float32]
 Mask = NDArray[np.bool_]
 
 
-def tidy(m: Matrix) -> Matrix:
+def canonical(m: Matrix) -> Matrix:
     """CSR with sorted rows and no stored zeros, which `at` needs for its binary search."""
     if m.format != "csr" or m.dtype != np.float32:
         m = sparse.csr_array(m, dtype=np.float32)
@@ -31,7 +31,7 @@ def _scaled(m: Matrix, factors: NDArray[Any]) -> Matrix:
     scaled = copy(m)  # SciPy's constructor would check all that is known already
     scaled.indices, scaled.indptr = m.indices.copy(), m.indptr.copy()
     scaled.data = (m.data * factors).astype(np.float32, copy=False)
-    return tidy(scaled)
+    return canonical(scaled)
 
 
 def by_column(m: Matrix, factors: Floats) -> Matrix:
@@ -40,14 +40,14 @@ def by_column(m: Matrix, factors: Floats) -> Matrix:
 
 
 def binary(m: Matrix) -> Matrix:
-    m = copy(tidy(m))
+    m = copy(canonical(m))
     m.data = np.ones(m.nnz, np.float32)
     return m
 
 
 def without(m: Matrix, known: Matrix) -> Matrix:
     """`m` less the cells of the 0/1 matrix `known`."""
-    m = tidy(m)
+    m = canonical(m)
     return _scaled(m, 1 - at(known, *cells(m)))
 
 
@@ -58,7 +58,7 @@ def matrix(rows: Ints, columns: Ints, shape: tuple[int, int], values: Floats | N
         return binary(sparse.csr_array((np.ones(len(rows), np.float32), cells), shape=shape))
     order = np.argsort(-values, kind="stable")
     first = order[np.unique((rows * shape[1] + columns)[order], return_index=True)[1]]
-    return tidy(sparse.csr_array((values[first], (rows[first], columns[first])), shape=shape))
+    return canonical(sparse.csr_array((values[first], (rows[first], columns[first])), shape=shape))
 
 
 def flatten(sets: Sequence[Collection[int]]) -> tuple[Ints, Ints]:
@@ -97,7 +97,7 @@ def ranges(starts: Ints, counts: Ints) -> tuple[Ints, Ints]:
     return owners, np.arange(len(owners)) + (starts - np.cumsum(counts) + counts)[owners]
 
 
-def expand(m: Matrix, rows: Ints) -> tuple[Ints, Ints]:
+def row_entries(m: Matrix, rows: Ints) -> tuple[Ints, Ints]:
     """(i, column) for every entry of each m[rows[i]]."""
     owners, places = ranges(m.indptr[rows], sizes(m, rows))
     return owners, m.indices[places].astype(np.int64)
@@ -122,7 +122,7 @@ def at(m: Matrix, rows: Ints, columns: Ints) -> Floats:
     if not (len(rows) and m.nnz):
         return np.zeros(len(rows), np.float32)
     if m.shape[0] == 1:  # one query: SciPy's checks would take longer than the search
-        places = find(tidy(m).indices, columns)
+        places = find(canonical(m).indices, columns)
         return m.data[places] * (places >= 0)
     if m.nnz > 10 * len(rows) > 2000:  # SciPy would scan each row, where it otherwise bisects
         used, rows = np.unique(rows, return_inverse=True)
@@ -158,7 +158,7 @@ def into(m: Matrix, table: Matrix) -> Matrix:
 
 def strongest(m: Matrix, count: int, known: Matrix | None = None) -> Matrix:
     """The largest `count` entries of each row that the 0/1 matrix `known` lacks. All are positive."""
-    m = tidy(m) if known is None else without(m, known)
+    m = canonical(m) if known is None else without(m, known)
     rows = cells(m)[0]
     # The bits of a positive float sort as it does, so one key orders by row and then by value.
     order = np.argsort((rows << 32) - m.data.view(np.int32), kind="stable")

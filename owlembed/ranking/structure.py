@@ -13,13 +13,13 @@ from owlembed.ranking.sparse import (
     at,
     averaging,
     binary,
+    canonical,
     cells,
-    expand,
     find,
     flatten,
     matrix,
+    row_entries,
     strongest,
-    tidy,
 )
 
 _MOST_USUAL = 64
@@ -31,9 +31,9 @@ class Usual(NamedTuple):
     """The tables of these names, cut to each row's largest shares. A hub's row grows with the ontology."""
 
     children_parents: Matrix
-    children_told: Matrix
+    children_restrictions: Matrix
     users_parents: Matrix
-    users_told: Matrix
+    users_restrictions: Matrix
 
 
 class Known(Protocol):
@@ -85,16 +85,16 @@ class Structure:
         self.asserted = matrix(nf1[:, 0], nf1[:, 1], (n, n))
         self.conjuncts = matrix(np.repeat(nf2[:, 2], 2), nf2[:, :2].ravel(), (n, n))
         """N x N: [C, A] for A ⊓ B ⊑ C."""
-        self.told = matrix(nf3[:, 0], self.restriction(nf3[:, 1], nf3[:, 2]), (n, k))
+        self.restrictions = matrix(nf3[:, 0], self.restriction_ids(nf3[:, 1], nf3[:, 2]), (n, k))
         """N x K: [A, ∃r.B] for A ⊑ ∃r.B."""
-        self.sufficient = matrix(nf4[:, 2], self.restriction(nf4[:, 0], nf4[:, 1]), (n, k))
+        self.sufficient = matrix(nf4[:, 2], self.restriction_ids(nf4[:, 0], nf4[:, 1]), (n, k))
         """N x K: [B, ∃r.A] for ∃r.A ⊑ B."""
         self.fillers = matrix(np.arange(len(self._stated)), self.stated_fillers, (k, n))
 
     def __getstate__(self) -> dict[str, object]:
         return vars(self) | {"forms": None}
 
-    def restriction(self, roles: Ints, fillers: Ints) -> Ints:
+    def restriction_ids(self, roles: Ints, fillers: Ints) -> Ints:
         """The column of each ∃r.B, or -1 if no axiom states it."""
         return find(self._stated, roles * self.size + fillers)
 
@@ -105,12 +105,12 @@ class Structure:
         rows, columns = cells(self.ancestors)
         strict = named[columns] & (at(self.ancestors, columns, rows) == 0)
         above = matrix(rows[strict], columns[strict], self.ancestors.shape)
-        rows, columns = cells(tidy(tidy(above - binary(above @ above)).maximum(0) + self.asserted))
+        rows, columns = cells(canonical(canonical(above - binary(above @ above)).maximum(0) + self.asserted))
         return matrix(rows[named[columns]], columns[named[columns]], above.shape)
 
     @cached_property
     def children(self) -> Matrix:
-        return tidy(self.parents.T)
+        return canonical(self.parents.T)
 
     @cached_property
     def descendants(self) -> Ints:
@@ -119,7 +119,7 @@ class Structure:
     @cached_property
     def users(self) -> Matrix:
         """K x N: the concepts that state each restriction."""
-        return tidy(self.told.T)
+        return canonical(self.restrictions.T)
 
     @cached_property
     def members(self) -> Matrix:
@@ -129,12 +129,12 @@ class Structure:
     @cached_property
     def defined_by(self) -> Matrix:
         """K x N: the concepts that each restriction suffices for."""
-        return tidy(self.sufficient.T)
+        return canonical(self.sufficient.T)
 
     @cached_property
     def filled_by(self) -> Matrix:
         """N x K: the stated restrictions that have each concept as their filler."""
-        return tidy(self.fillers.T)
+        return canonical(self.fillers.T)
 
     @cached_property
     def children_shares(self) -> Matrix:
@@ -147,13 +147,13 @@ class Structure:
     @cached_property
     def related(self) -> Matrix:
         """N x N: [A, B] for A ⊑ ∃r.B, whatever the role."""
-        return binary(self.told @ self.fillers)
+        return binary(self.restrictions @ self.fillers)
 
     @cached_property
     def implied(self) -> Matrix:
         """K x K: the stated restrictions that each restriction is under."""
         restrictions, fillers = cells(self.reach)
-        owners, stated = expand(self.filled_by, fillers)
+        owners, stated = row_entries(self.filled_by, fillers)
         restrictions = restrictions[owners]
         keep = at(self.superroles, self.roles[restrictions], self.roles[stated]) > 0
         return matrix(restrictions[keep], stated[keep], (len(self.roles), len(self.roles)))
@@ -172,34 +172,39 @@ class Structure:
     @cached_property
     def children_under(self) -> Matrix:
         """N x N: [P, Y] is the share of P's children that are under Y."""
-        return tidy(self.children_shares @ self.ancestors)
+        return canonical(self.children_shares @ self.ancestors)
 
     @cached_property
     def children_parents(self) -> Matrix:
-        return tidy(self.children_shares @ self.parents)
+        return canonical(self.children_shares @ self.parents)
 
     @cached_property
-    def children_told(self) -> Matrix:
-        return tidy(self.children_shares @ self.told)
+    def children_restrictions(self) -> Matrix:
+        return canonical(self.children_shares @ self.restrictions)
 
     @cached_property
     def children_roles(self) -> Matrix:
         """N x roles: how often a class's children state each role, on average."""
         shape = len(self.roles), len(self.forms.roles)
-        return tidy(self.children_told @ matrix(np.arange(len(self.roles)), self.roles, shape))
+        return canonical(self.children_restrictions @ matrix(np.arange(len(self.roles)), self.roles, shape))
 
     @cached_property
     def users_parents(self) -> Matrix:
         """K x N: the share of a restriction's users that have each parent."""
-        return tidy(self.users_shares @ self.parents)
+        return canonical(self.users_shares @ self.parents)
 
     @cached_property
-    def users_told(self) -> Matrix:
-        return tidy(self.users_shares @ self.told)
+    def users_restrictions(self) -> Matrix:
+        return canonical(self.users_shares @ self.restrictions)
 
     @cached_property
     def usual(self) -> Usual:
-        tables = self.children_parents, self.children_told, self.users_parents, self.users_told
+        tables = (
+            self.children_parents,
+            self.children_restrictions,
+            self.users_parents,
+            self.users_restrictions,
+        )
         return Usual(*(strongest(table, _MOST_USUAL) for table in tables))
 
     def entailed(self, known: Known, subjects: Ints, roles: Ints, targets: Ints) -> Mask:
@@ -208,12 +213,12 @@ class Structure:
         found, relations = np.zeros(len(roles), bool), np.flatnonzero(roles != IS_A)
         found[plain] = at(known.ancestors, subjects[plain], targets[plain]) > 0
         if len(relations):
-            columns = self.restriction(roles[relations], targets[relations])
+            columns = self.restriction_ids(roles[relations], targets[relations])
             stated, relations = relations[columns >= 0], relations[columns < 0]
             found[stated] |= at(known.satisfied, subjects[stated], columns[columns >= 0]) > 0
         for start in range(0, len(relations), 100_000):
             part = relations[start : start + 100_000]
-            owners, restrictions = expand(known.links, subjects[part])
+            owners, restrictions = row_entries(known.links, subjects[part])
             pairs = part[owners]
             keep = at(self.superroles, self.roles[restrictions], roles[pairs]) > 0
             pairs, restrictions = pairs[keep], restrictions[keep]

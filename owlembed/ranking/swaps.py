@@ -8,7 +8,18 @@ import numpy as np
 from scipy import sparse
 
 from owlembed.ranking.lexicon import Lexicon
-from owlembed.ranking.sparse import Floats, Matrix, at, cells, expand, join, matrix, ranges, sizes, tidy
+from owlembed.ranking.sparse import (
+    Floats,
+    Matrix,
+    at,
+    canonical,
+    cells,
+    join,
+    matrix,
+    ranges,
+    row_entries,
+    sizes,
+)
 from owlembed.ranking.structure import Structure
 
 _LARGEST_GROUP = 60
@@ -30,7 +41,7 @@ class Swaps:
         first, second = (members[side] for side in join(keys[members], keys[members]))
         under = at(structure.ancestors, concepts[first], concepts[second]) > 0
         self.subsuming, self.other = (
-            tidy(
+            canonical(
                 sparse.csr_array(
                     (np.ones(m.sum()), (words[first[m]], words[second[m]])), shape=(self.empty + 1,) * 2
                 )
@@ -51,7 +62,7 @@ class Swaps:
         size = only_in_subject.shape[0]
         near = np.flatnonzero(sizes(only_in_subject) * sizes(only_in_target) <= 6)
         rows, mine = cells(self._or_empty(only_in_subject[near]))
-        owners, theirs = expand(self._or_empty(only_in_target[near]), rows)
+        owners, theirs = row_entries(self._or_empty(only_in_target[near]), rows)
         found = np.zeros((2, size), np.float32)
         for result, table in zip(found, (self.subsuming, self.other), strict=True):
             np.maximum.at(result, near[rows[owners]], at(table, mine[owners], theirs))

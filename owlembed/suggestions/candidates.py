@@ -8,7 +8,7 @@ import numpy as np
 
 from owlembed.logic.normal import NormalForms
 from owlembed.logic.terms import ONE_OF, SOME, SUBCLASS, VALUE, Compound, Term
-from owlembed.ranking.shortlist import Pairs
+from owlembed.ranking.shortlist import Triples
 from owlembed.ranking.sparse import Floats
 from owlembed.ranking.structure import IS_A
 
@@ -41,17 +41,17 @@ def right_side(forms: NormalForms, role: int, target: int) -> Term:
     )
 
 
-def as_pair(forms: NormalForms, term: Term) -> tuple[int, int] | None:
+def role_and_target(forms: NormalForms, term: Term) -> tuple[int, int] | None:
     """The (role, target) of a class or of a restriction to a name; None for anything else."""
     match term:
         case "ObjectSomeValuesFrom", role, filler if role in forms.role_ids and filler in forms.concept_ids:
             return forms.role_ids[role], forms.concept_ids[filler]
         case "ObjectHasValue", role, individual:
-            return as_pair(forms, (SOME, role, (ONE_OF, individual)))
+            return role_and_target(forms, (SOME, role, (ONE_OF, individual)))
     return (IS_A, forms.concept_ids[term]) if term in forms.concept_ids else None
 
 
-def best_first(pairs: Pairs, scores: Floats) -> Iterator[tuple[float, int, int, int]]:
+def best_first(pairs: Triples, scores: Floats) -> Iterator[tuple[float, int, int, int]]:
     for i in np.argsort(-scores, kind="stable"):
         yield float(scores[i]), int(pairs.subjects[i]), int(pairs.roles[i]), int(pairs.targets[i])
 

@@ -7,23 +7,23 @@ import numpy as np
 
 from owlembed.logic.normal import Ints
 from owlembed.logic.terms import AND, EQUIVALENT, SOME, Compound, make
-from owlembed.ranking.context import Context
 from owlembed.ranking.patterns import SALT
-from owlembed.ranking.sparse import Mask, cells, dot, expand, join, sizes
+from owlembed.ranking.sparse import Mask, cells, dot, join, row_entries, sizes
 from owlembed.ranking.structure import IS_A
+from owlembed.ranking.tables import OntologyTables
 from owlembed.suggestions.candidates import Candidate
 
 
 class Definitions:
     """Each row of `self.rows` is (class, genus, role, filler), proposed by one naming pattern."""
 
-    def __init__(self, context: Context) -> None:
-        self.context, self.structure, self.hashes = context, context.structure, context.lexicon.hashes
+    def __init__(self, tables: OntologyTables) -> None:
+        self.tables, self.structure, self.hashes = tables, tables.structure, tables.lexicon.hashes
         self.defined, known = self._known()
         framed, composed = self._framed(known), self._composed()
         rows, patterns = (np.concatenate(pair) for pair in zip(framed, composed, strict=True))
         distinct = (rows[:, 0] != rows[:, 1]) & (rows[:, 0] != rows[:, 3]) & (rows[:, 1] != rows[:, 3])
-        keep = np.flatnonzero(distinct & context.eligible[rows[:, [0, 1, 3]]].all(axis=1))
+        keep = np.flatnonzero(distinct & tables.eligible[rows[:, [0, 1, 3]]].all(axis=1))
         keep = keep[np.unique(patterns[keep] + self._keys(rows[keep]), return_index=True)[1]]
         self.rows, self.patterns = rows[keep], np.unique(patterns[keep], return_inverse=True)[1]
         self.true = np.isin(self._keys(self.rows), self._keys(known))
@@ -43,9 +43,9 @@ class Definitions:
 
     def _known(self) -> tuple[Mask, Ints]:
         """Which classes have any definition, and the definitions of this shape."""
-        forms = self.context.forms
+        forms = self.tables.forms
         ids, defined, rows = forms.concept_ids, np.zeros(len(forms.concepts), bool), []
-        for axiom in self.context.ontology.axioms:
+        for axiom in self.tables.ontology.axioms:
             if axiom[0] in (EQUIVALENT, "DisjointUnion"):
                 defined[[ids[name] for name in axiom[1:] if isinstance(name, str)]] = True
             match axiom:
@@ -59,7 +59,7 @@ class Definitions:
 
     def _framed(self, known: Ints) -> tuple[Ints, Ints]:
         """'regulation of X': the words around the filler's name decide the genus and the role."""
-        lexicon = self.context.lexicon
+        lexicon = self.tables.lexicon
         spans = lexicon.name_spans
         in_label = lexicon.names.primary[spans.phrases]
         classes, fillers = lexicon.names.owners[spans.phrases][in_label], spans.concepts[in_label]
@@ -75,8 +75,8 @@ class Definitions:
     def _composed(self) -> tuple[Ints, Ints]:
         """'G of X': the name is made of an ancestor's name, a stated filler's, and a few words more."""
         s, hashes = self.structure, self.hashes
-        classes, restrictions = cells(s.told)
-        owners, genera = expand(s.ancestors, classes)
+        classes, restrictions = cells(s.restrictions)
+        owners, genera = row_entries(s.ancestors, classes)
         restrictions = restrictions[owners]
         rows = np.column_stack(
             [classes[owners], genera, s.stated_roles[restrictions], s.stated_fillers[restrictions]]
@@ -86,7 +86,7 @@ class Definitions:
 
     def _spelled_out(self) -> Mask:
         """Whether the name is the genus's and the filler's, with at most one common word more."""
-        lexicon, (classes, genera, _, fillers) = self.context.lexicon, self.rows.T
+        lexicon, (classes, genera, _, fillers) = self.tables.lexicon, self.rows.T
         counts, own = sizes(lexicon.words), lexicon.words[classes]
         parts = lexicon.words[genera] + lexicon.words[fillers]
         rest = own - own * (parts > 0)
@@ -102,14 +102,14 @@ class Definitions:
         )
 
     def _axiom(self, index: int) -> Compound:
-        forms, (cls, genus, role, filler) = self.context.forms, self.rows[index]
+        forms, (cls, genus, role, filler) = self.tables.forms, self.rows[index]
         expression = make(AND, [forms.concepts[genus], (SOME, forms.roles[role], forms.concepts[filler])])
         return (EQUIVALENT, forms.concepts[cls], expression)
 
     def _evidence(self, index: int) -> list[str]:
         reasons = ["its name is made of the names of its genus and its filler"] * bool(self.spelled[index])
         for example in np.flatnonzero((self.patterns == self.patterns[index]) & self.true)[:1]:
-            text = self.context.ontology.render(self._axiom(example))
+            text = self.tables.ontology.render(self._axiom(example))
             share = f"{self.right[index]:.0f} of the {self.tried[index]:.0f}"
             reasons.append(
                 f"follows the same pattern as {text}, as do {share} defined classes named this way"

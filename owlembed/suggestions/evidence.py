@@ -7,11 +7,11 @@ import numpy as np
 
 from owlembed.logic.normal import Ints
 from owlembed.logic.terms import SUBCLASS
-from owlembed.ranking.context import Context
 from owlembed.ranking.patterns import DIFFERENCE, Matches
 from owlembed.ranking.sparse import at, row
 from owlembed.ranking.structure import IS_A
 from owlembed.ranking.subjects import Subjects
+from owlembed.ranking.tables import OntologyTables
 from owlembed.suggestions.candidates import inclusion, right_side
 
 NONE_DIRECT = "the embedding ranks it here; the ontology gives no more direct evidence"
@@ -21,7 +21,7 @@ _MOST_REASONS = 3
 class About(NamedTuple):
     """What evidence needs to know of one subject."""
 
-    context: Context
+    tables: OntologyTables
     subject: int
     matches: Matches
     parents: Ints
@@ -32,15 +32,15 @@ class About(NamedTuple):
     @classmethod
     def first(cls, batch: Subjects) -> "About":
         rows = [row(m, 0) for m in (batch.parents, batch.children, batch.satisfied, batch.contained)]
-        about = cls(batch.context, int(batch.ids[0]), batch.matches, *rows)
+        about = cls(batch.tables, int(batch.ids[0]), batch.matches, *rows)
         named = batch.form == "new" or about.subject
         return about if named else about._replace(contained=about.contained[:0])
 
     @classmethod
-    def concept(cls, context: Context, subject: int) -> "About":
-        s = context.structure
-        rows = [row(m, subject) for m in (s.parents, s.children, s.satisfied, context.contained)]
-        return cls(context, subject, context.patterns.of(np.array([subject])), *rows)
+    def concept(cls, tables: OntologyTables, subject: int) -> "About":
+        s = tables.structure
+        rows = [row(m, subject) for m in (s.parents, s.children, s.satisfied, tables.contained)]
+        return cls(tables, subject, tables.patterns.of(np.array([subject])), *rows)
 
 
 class Evidence:
@@ -48,27 +48,27 @@ class Evidence:
 
     def __init__(self, about: About, role: int, target: int) -> None:
         self.about, self.subject, self.role, self.target = about, about.subject, role, target
-        self.context, self.structure = about.context, about.context.structure
+        self.tables, self.structure = about.tables, about.tables.structure
         self.have = "under this class" if role == IS_A else "so related"
 
     def _name(self, concept: int) -> str:
-        return self.context.ontology.render(self.context.forms.concepts[concept])
+        return self.tables.ontology.render(self.tables.forms.concepts[concept])
 
     def _axiom(self, subject: int, role: int, target: int) -> str:
-        forms = self.context.forms
-        return self.context.ontology.render(
+        forms = self.tables.forms
+        return self.tables.ontology.render(
             inclusion(forms.concepts[subject], right_side(forms, role, target))
         )
 
     def _count(self, others: Ints) -> tuple[int, int]:
-        others = others[self.context.eligible[others] & (others != self.subject) & (others != self.target)]
+        others = others[self.tables.eligible[others] & (others != self.subject) & (others != self.target)]
         if not len(others):
             return 0, 0
         roles, targets = np.full(len(others), self.role), np.full(len(others), self.target)
         return int(self.structure.holds(others, roles, targets).sum()), len(others)
 
     def _pattern(self) -> Iterator[str]:
-        patterns, found = self.context.patterns, self.about.matches
+        patterns, found = self.tables.patterns, self.about.matches
         found = found.take(np.flatnonzero((found.roles == self.role) & (found.targets == self.target)))
         fits, true, _ = patterns.records(found.patterns).T
         for i in np.argsort(-true / (fits + 1), kind="stable")[:1]:
@@ -103,21 +103,21 @@ class Evidence:
             yield f"{children} {'is' if count == 1 else 'are'} {self.have}"
 
     def _words(self) -> Iterator[str]:
-        if self.subject and self.target in row(self.context.lexicon.mentions, self.subject):
+        if self.subject and self.target in row(self.tables.lexicon.mentions, self.subject):
             yield f"its text definition mentions {self._name(self.target)}"
         if self.target in self.about.contained:
             yield f"its name or a synonym contains the words of a name of {self._name(self.target)}"
 
     def _logic(self) -> Iterator[str]:
         s = self.structure
-        wanted = row(s.told, self.target).tolist() if self.role == IS_A else []
-        met = [k for k in wanted if k in self.about.satisfied and self.context.eligible[s.stated_fillers[k]]]
+        wanted = row(s.restrictions, self.target).tolist() if self.role == IS_A else []
+        met = [k for k in wanted if k in self.about.satisfied and self.tables.eligible[s.stated_fillers[k]]]
         if met:
             restriction = right_side(s.forms, s.stated_roles[met[0]], s.stated_fillers[met[0]])
-            yield f"like {self._name(self.target)}, it is under {self.context.ontology.render(restriction)}"
+            yield f"like {self._name(self.target)}, it is under {self.tables.ontology.render(restriction)}"
 
     def _redundant(self) -> Iterator[str]:
-        s, concepts = self.structure, self.context.forms.concepts
+        s, concepts = self.structure, self.tables.forms.concepts
         parents = (
             row(s.asserted, self.subject) if self.subject and self.role == IS_A else np.zeros(0, np.int64)
         )
@@ -125,7 +125,7 @@ class Evidence:
         stated = [
             p
             for p in implied
-            if (SUBCLASS, concepts[self.subject], concepts[p]) in self.context.ontology.axioms
+            if (SUBCLASS, concepts[self.subject], concepts[p]) in self.tables.ontology.axioms
         ]
         if stated:
             names = " and ".join(map(self._name, stated))
@@ -136,5 +136,5 @@ class Evidence:
         return [*(reasons[:_MOST_REASONS] or [NONE_DIRECT]), *self._redundant()]
 
 
-def concept_evidence(context: Context, subject: int, role: int, target: int) -> list[str]:
-    return Evidence(About.concept(context, subject), role, target)()
+def concept_evidence(tables: OntologyTables, subject: int, role: int, target: int) -> list[str]:
+    return Evidence(About.concept(tables, subject), role, target)()

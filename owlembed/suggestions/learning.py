@@ -14,8 +14,8 @@ from owlembed.ontology.ontology import Ontology
 from owlembed.ontology.snapshot import store_snapshot
 from owlembed.ranking.feedback import Feedback
 from owlembed.ranking.scoring import Scorer, by_subject
-from owlembed.ranking.shortlist import Pairs
-from owlembed.suggestions.candidates import as_pair
+from owlembed.ranking.shortlist import Triples
+from owlembed.suggestions.candidates import role_and_target
 from owlembed.suggestions.request import Request
 
 
@@ -24,7 +24,7 @@ def _triples(ontology: Ontology, axioms: Iterable[Compound]) -> dict[Compound, t
     forms, live, found = ontology.forms, ontology.eligible | ontology.forms.nominal, {}
     for axiom in axioms:
         match inclusions(axiom):
-            case [(sub, sup)] if sub in forms.concept_ids and (pair := as_pair(forms, sup)):
+            case [(sub, sup)] if sub in forms.concept_ids and (pair := role_and_target(forms, sup)):
                 if live[forms.concept_ids[sub]] and live[pair[1]]:
                     found[axiom] = (forms.concept_ids[sub], *pair)
     return found
@@ -63,8 +63,8 @@ def informed_scorer(ontology: Ontology, model: Model, decided: Decided, request:
     if grown is ontology or (grown.forms.concepts, grown.forms.roles) != (forms.concepts, forms.roles):
         scorer = model.scorer(ontology)
     else:
-        scorer = replace(model, fingerprint=grown.fingerprint, context=None).scorer(grown)
+        scorer = replace(model, fingerprint=grown.fingerprint, tables=None).scorer(grown)
     if labels := dict.fromkeys(rejected.values(), False) | dict.fromkeys(accepted.values(), True):
-        examples = by_subject(scorer.context, scorer.embedding, Pairs(*np.array(list(labels), np.int64).T))
+        examples = by_subject(scorer.tables, scorer.embedding, Triples(*np.array(list(labels), np.int64).T))
         scorer.feedback = Feedback.fit(examples, np.array(list(labels.values())))
     return scorer

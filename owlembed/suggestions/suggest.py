@@ -26,8 +26,8 @@ from owlembed.ranking import subjects
 from owlembed.ranking.scoring import Scorer
 from owlembed.suggestions.candidates import Candidate, merge
 from owlembed.suggestions.definitions import Definitions
-from owlembed.suggestions.holes import AGREEING_RANK, Answers, Holes
 from owlembed.suggestions.learning import informed_scorer
+from owlembed.suggestions.queries import AGREEING_RANK, Answers, QueryAnswerer
 from owlembed.suggestions.request import Request
 from owlembed.suggestions.results import WEAK_ANSWER, WEAK_IN_LIST, Suggestions
 from owlembed.suggestions.vetting import vet
@@ -56,11 +56,11 @@ def answer(
             return _query(scorer, query, kinds, top, decided)
         candidates = whole_ontology(scorer, kinds or default, progress)
         progress.step("Vetting")
-        chosen = vet(scorer.context.ontology, candidates, top, varied=True, decided=decided)
-        return Suggestions(_rows(Holes(scorer, top), chosen, WEAK_IN_LIST))
+        chosen = vet(scorer.tables.ontology, candidates, top, varied=True, decided=decided)
+        return Suggestions(_rows(QueryAnswerer(scorer, top), chosen, WEAK_IN_LIST))
 
 
-def _rows(holes: Holes, chosen: list[Candidate], strong: float) -> list[Suggestion]:
+def _rows(holes: QueryAnswerer, chosen: list[Candidate], strong: float) -> list[Suggestion]:
     rows, size = [], holes.embedding.size
     for rank, (exact, axiom, evidence) in enumerate(chosen, 1):
         score = float(f"{exact:.4g}")
@@ -69,7 +69,7 @@ def _rows(holes: Holes, chosen: list[Candidate], strong: float) -> list[Suggesti
             reasons.append(
                 f"{agreeing} of {size} models have it among their {AGREEING_RANK} best for this subject"
             )
-        share, text = None if agreeing is None else agreeing / size, holes.context.ontology.render(axiom)
+        share, text = None if agreeing is None else agreeing / size, holes.tables.ontology.render(axiom)
         rows.append(
             Suggestion(
                 rank,
@@ -85,10 +85,10 @@ def _rows(holes: Holes, chosen: list[Candidate], strong: float) -> list[Suggesti
 
 
 def _combined(
-    holes: Holes, answers: list[Answers], kinds: set[Kind], top: int, decided: Decided
+    holes: QueryAnswerer, answers: list[Answers], kinds: set[Kind], top: int, decided: Decided
 ) -> Suggestions:
     """Each question is sure of its share of the rows, if it has that many answers."""
-    ontology = holes.context.ontology
+    ontology = holes.tables.ontology
     vetted = partial(vet, ontology, top=top, decided=decided)
     lists = [vetted(c for c in a.candidates if not kinds or kind_of(c.axiom) in kinds) for a in answers]
     chosen = lists[0] if len(lists) == 1 else []
@@ -104,7 +104,7 @@ def _combined(
 
 
 def _query(scorer: Scorer, term: Term, kinds: set[Kind], top: int, decided: Decided) -> Suggestions:
-    ontology, holes = scorer.context.ontology, Holes(scorer, top)
+    ontology, holes = scorer.tables.ontology, QueryAnswerer(scorer, top)
     sides: list[tuple[Term, Term]]
     if isinstance(term, tuple) and term[0] in AXIOM_SHAPES:
         if HOLE not in names_in(term):
@@ -115,12 +115,12 @@ def _query(scorer: Scorer, term: Term, kinds: set[Kind], top: int, decided: Deci
     answers = [holes.fill(sub, sup) for sub, sup in sides]
     if Kind.DEFINITION in kinds and isinstance(term, str):
         subject = np.arange(len(ontology.eligible)) == ontology.forms.concept_ids[term]
-        answers.append(Answers(islice(Definitions(scorer.context).candidates(subject), 1), 0, []))
+        answers.append(Answers(islice(Definitions(scorer.tables).candidates(subject), 1), 0, []))
     return _combined(holes, answers, kinds, top, decided)
 
 
-def _judge(holes: Holes, axiom: Compound, decided: Decided) -> Suggestions:
-    ontology = holes.context.ontology
+def _judge(holes: QueryAnswerer, axiom: Compound, decided: Decided) -> Suggestions:
+    ontology = holes.tables.ontology
     verdict, text = ontology.check(axiom), ontology.render(axiom)
     score, reasons = 1.0, []
     if verdict == "entailed":
@@ -170,11 +170,11 @@ _HARM = {
 def _place(
     scorer: Scorer, label: str, kinds: set[Kind], top: int, decided: Decided, progress: Progress
 ) -> Suggestions:
-    ontology, holes = scorer.context.ontology, Holes(scorer, top)
+    ontology, holes = scorer.tables.ontology, QueryAnswerer(scorer, top)
     namesakes = set(ontology.names.matches(label, "C"))
     for iri in sorted(namesakes):
         progress.note(f"a class with this name exists already: {ontology.names.curie(iri) or iri}")
-    batch = subjects.new_terms(scorer.context, scorer.embedding, [split_words(label)])
+    batch = subjects.new_terms(scorer.tables, scorer.embedding, [split_words(label)])
     if not batch.words.nnz:
         raise QueryError(f"no word of {quoted(label)} occurs in the ontology's names, so it cannot be placed")
     term = NewTerm.requested(label)

@@ -11,7 +11,7 @@ from owlembed.logic.normal import Ints
 from owlembed.ontology.ontology import Ontology
 from owlembed.ranking import shortlist, subjects
 from owlembed.ranking.scoring import Scorer, batches
-from owlembed.ranking.shortlist import Pairs
+from owlembed.ranking.shortlist import Triples
 from owlembed.ranking.sparse import Floats, Mask
 from owlembed.suggestions.candidates import Candidate, best_first, inclusion, merge, right_side
 from owlembed.suggestions.definitions import Definitions
@@ -24,26 +24,26 @@ def own_subjects(ontology: Ontology) -> Mask:
     return ontology.eligible & np.array([concept in own for concept in ontology.forms.concepts])
 
 
-def scored_pairs(
+def scored_triples(
     scorer: Scorer, classes: Mask, kinds: set[Kind], progress: Progress = SILENT
-) -> tuple[Pairs, Floats]:
+) -> tuple[Triples, Floats]:
     """Every shortlisted axiom of these kinds about `classes`, or about any named individual."""
-    context = scorer.context
+    tables = scorer.tables
     individuals = np.array(
-        [c[0] == "ObjectOneOf" and not c[1].startswith("_:") for c in context.forms.concepts]
+        [c[0] == "ObjectOneOf" and not c[1].startswith("_:") for c in tables.forms.concepts]
     )
 
-    def score(job: tuple[Ints, Kind, Kind]) -> tuple[Pairs, Floats]:
+    def score(job: tuple[Ints, Kind, Kind]) -> tuple[Triples, Floats]:
         ids, plain, related = job
-        batch = subjects.concepts(context, scorer.embedding, ids)
+        batch = subjects.concepts(tables, scorer.embedding, ids)
         lists = [shortlist.superclasses(batch)] if plain in kinds else []
         if related in kinds:
             pairs, fillers = (
                 shortlist.relations(batch),
-                individuals | (context.eligible & (related != Kind.LINK)),
+                individuals | (tables.eligible & (related != Kind.LINK)),
             )
             lists.append(pairs.take(fillers[pairs.targets]))
-        pairs = shortlist.merged(context, lists)
+        pairs = shortlist.merged(tables, lists)
         return pairs._replace(subjects=ids[pairs.subjects]), scorer.specific_first(
             pairs, scorer.scores(batch, pairs)
         )
@@ -55,26 +55,26 @@ def scored_pairs(
         if kinds & {plain, related}
         for ids in batches(np.flatnonzero(mask))
     ]
-    found, scores = [Pairs(*np.zeros((3, 0), np.int64))], [np.zeros(0, np.float32)]
+    found, scores = [Triples(*np.zeros((3, 0), np.int64))], [np.zeros(0, np.float32)]
     for pairs, part in in_parallel(score, jobs):
         progress.step("Ranking candidates", len(found), len(jobs))
         found.append(pairs)
         scores.append(part)
-    return Pairs(*map(np.concatenate, zip(*found, strict=True))), np.concatenate(scores)
+    return Triples(*map(np.concatenate, zip(*found, strict=True))), np.concatenate(scores)
 
 
-def as_candidates(scorer: Scorer, pairs: Pairs, scores: Floats) -> Iterator[Candidate]:
-    forms = scorer.context.forms
+def as_candidates(scorer: Scorer, pairs: Triples, scores: Floats) -> Iterator[Candidate]:
+    forms = scorer.tables.forms
     for score, subject, role, target in best_first(pairs, scores):
         axiom = inclusion(forms.concepts[subject], right_side(forms, role, target))
-        yield Candidate(score, axiom, partial(concept_evidence, scorer.context, subject, role, target))
+        yield Candidate(score, axiom, partial(concept_evidence, scorer.tables, subject, role, target))
 
 
 def whole_ontology(scorer: Scorer, kinds: set[Kind], progress: Progress = SILENT) -> Iterator[Candidate]:
-    classes = own_subjects(scorer.context.ontology)
+    classes = own_subjects(scorer.tables.ontology)
     lists: list[Iterable[Candidate]] = [
-        as_candidates(scorer, *scored_pairs(scorer, classes, kinds, progress))
+        as_candidates(scorer, *scored_triples(scorer, classes, kinds, progress))
     ]
     if Kind.DEFINITION in kinds:
-        lists.append(Definitions(scorer.context).candidates(classes))
+        lists.append(Definitions(scorer.tables).candidates(classes))
     return merge(lists)

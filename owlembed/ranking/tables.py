@@ -10,12 +10,12 @@ from owlembed.ontology.snapshot import store_snapshot
 from owlembed.ranking.lexicon import Lexicon
 from owlembed.ranking.patterns import Patterns
 from owlembed.ranking.search import Search
-from owlembed.ranking.sparse import Matrix, averaging, binary, sizes, strongest, tidy
+from owlembed.ranking.sparse import Matrix, averaging, binary, canonical, sizes, strongest
 from owlembed.ranking.structure import Structure
 from owlembed.ranking.swaps import Swaps
 
 
-class Context:
+class OntologyTables:
     def __init__(self, ontology: Ontology, lexicon: Lexicon) -> None:
         self.ontology, self.forms, self.eligible = ontology, ontology.forms, ontology.eligible
         self.structure = Structure(ontology.reasoner)
@@ -24,15 +24,15 @@ class Context:
         self._kept = False
 
     @classmethod
-    def of(cls, ontology: Ontology, words: bool) -> "Context":
+    def of(cls, ontology: Ontology, words: bool) -> "OntologyTables":
         """The one that `keep` stored, if there is one."""
-        if ontology.cache and ontology.cache.started and (context := ontology.cache.get(f"context-{words}")):
-            context.ontology, context.forms, context.structure.forms = (
+        if ontology.cache and ontology.cache.started and (tables := ontology.cache.get(f"tables-{words}")):
+            tables.ontology, tables.forms, tables.structure.forms = (
                 ontology,
                 ontology.forms,
                 ontology.forms,
             )
-            return context
+            return tables
         return cls(ontology, Lexicon(ontology.forms, ontology.names, ontology.eligible, words))
 
     def keep(self, words: bool) -> None:
@@ -44,7 +44,7 @@ class Context:
                 if isinstance(member, cached_property):
                     getattr(part, name)
         self._kept = True
-        entry.put(f"context-{words}", self)
+        entry.put(f"tables-{words}", self)
 
     def __getstate__(self) -> dict[str, object]:
         return vars(self) | {"ontology": None, "forms": None, "_search": None}
@@ -69,7 +69,7 @@ class Context:
         describing = (s.asserted + s.conjuncts + s.related + s.sufficient @ s.fillers) * (sizes(words) == 0)[
             :, None
         ]
-        borrowed = tidy(describing) @ (words + tidy(describing) @ words)
+        borrowed = canonical(describing) @ (words + canonical(describing) @ words)
         return binary(words + strongest(borrowed, 12))
 
     @cached_property
@@ -92,7 +92,7 @@ class Context:
     @cached_property
     def children_words(self) -> Matrix:
         """N x words: the share of a class's children that have each word."""
-        return tidy(self.structure.children_shares @ self.words)
+        return canonical(self.structure.children_shares @ self.words)
 
     @cached_property
     def typical_words(self) -> Matrix:
@@ -109,8 +109,8 @@ class Context:
     def referrer_words(self) -> Matrix:
         """N x words: the share of its referrers that have each word, looking through nameless ones."""
         direct = averaging(self.referrers)
-        nameless = tidy(direct * (sizes(self.lexicon.words) == 0)[None, :])
-        return tidy((direct + nameless @ direct + nameless @ nameless @ direct) @ self.lexicon.words)
+        nameless = canonical(direct * (sizes(self.lexicon.words) == 0)[None, :])
+        return canonical((direct + nameless @ direct + nameless @ nameless @ direct) @ self.lexicon.words)
 
     @cached_property
     def role_counts(self) -> np.ndarray:

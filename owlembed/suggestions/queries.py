@@ -14,11 +14,11 @@ from owlembed.logic.terms import EQUIVALENT, SOME, SUBCLASS, VALUE, Compound, Te
 from owlembed.owl.render import HOLE
 from owlembed.ranking import shortlist, subjects
 from owlembed.ranking.scoring import Scorer
-from owlembed.ranking.shortlist import Pairs
+from owlembed.ranking.shortlist import Triples
 from owlembed.ranking.sparse import Floats, Mask, cells, matrix
 from owlembed.ranking.structure import IS_A
 from owlembed.ranking.subjects import Subjects
-from owlembed.suggestions.candidates import Candidate, as_pair, best_first, inclusion, right_side
+from owlembed.suggestions.candidates import Candidate, best_first, inclusion, right_side, role_and_target
 from owlembed.suggestions.evidence import NONE_DIRECT, About, Evidence, concept_evidence
 from owlembed.support.errors import QueryError
 
@@ -37,15 +37,15 @@ def _ids(values: object) -> Ints:
     return np.array(values, dtype=np.int64)
 
 
-def _about_one(roles: Ints | int, targets: Ints) -> Pairs:
-    return Pairs(*np.broadcast_arrays(_ids(0), roles, targets))
+def _about_one(roles: Ints | int, targets: Ints) -> Triples:
+    return Triples(*np.broadcast_arrays(_ids(0), roles, targets))
 
 
-class Holes:
+class QueryAnswerer:
     def __init__(self, scorer: Scorer, top: int) -> None:
-        self.scorer, self.context, self.embedding = scorer, scorer.context, scorer.embedding
-        self.forms, self.structure = self.context.forms, self.context.structure
-        self.reasoner = self.context.ontology.reasoner
+        self.scorer, self.tables, self.embedding = scorer, scorer.tables, scorer.embedding
+        self.forms, self.structure = self.tables.forms, self.tables.structure
+        self.reasoner = self.tables.ontology.reasoner
         self.depth = 4 * top + 30  # vetting discards many
         self.new_terms: dict[Term, Subjects] = {}
 
@@ -54,12 +54,14 @@ class Holes:
         if term in self.new_terms:
             return self.new_terms[term]
         if term in forms.concept_ids:
-            return subjects.concepts(self.context, self.embedding, _ids([forms.concept_ids[term]]))
+            return subjects.concepts(self.tables, self.embedding, _ids([forms.concept_ids[term]]))
         box = self.embedding.box(term)
         roles, targets = (
-            _ids([pair for part in conjuncts(term) if (pair := as_pair(forms, part))]).reshape(-1, 2).T
+            _ids([pair for part in conjuncts(term) if (pair := role_and_target(forms, part))])
+            .reshape(-1, 2)
+            .T
         )
-        stated = s.restriction(roles, targets)
+        stated = s.restriction_ids(roles, targets)
         parents = targets[roles == IS_A]
         fillers = np.setdiff1d(
             _ids([forms.concept_ids[n] for n in names_in(term) if n in forms.concept_ids]), parents
@@ -69,7 +71,7 @@ class Holes:
             return matrix(np.zeros_like(columns), columns, (1, width))
 
         batch = subjects.described(
-            self.context,
+            self.tables,
             self.embedding,
             "class",
             box,
@@ -99,20 +101,22 @@ class Holes:
         pool = np.flatnonzero(allowed)
         return pool[scores[self.embedding.ids(pool)].topk(min(self.depth, len(pool))).indices.cpu().numpy()]
 
-    def _fillings(self, batch: Subjects, shape: Compound | None) -> tuple[Pairs, torch.Tensor, Pairs, Mask]:
+    def _fillings(
+        self, batch: Subjects, shape: Compound | None
+    ) -> tuple[Triples, torch.Tensor, Triples, Mask]:
         """Right sides of a shape, their embeddings, the shortlist, and the targets that may be used."""
         forms, s = self.forms, self.structure
         if shape is None:
             classes = batch.search.classes
             pool = _about_one(IS_A, classes.columns)
-            return pool, classes.sides, shortlist.superclasses(batch), self.context.eligible
+            return pool, classes.sides, shortlist.superclasses(batch), self.tables.eligible
         self.embedding.require("nf3")
         head, role, filler = shape
-        usable = forms.nominal if head == VALUE else self.context.eligible
+        usable = forms.nominal if head == VALUE else self.tables.eligible
         more, sides = shortlist.relations(batch), None
         if filler != HOLE:
             usable = np.arange(s.size) == forms.concept_ids[filler if head == SOME else nominal(filler)]
-            pool = _about_one(np.flatnonzero(self.context.role_counts), np.flatnonzero(usable))
+            pool = _about_one(np.flatnonzero(self.tables.role_counts), np.flatnonzero(usable))
         elif role == HOLE:
             stated = batch.search.restrictions
             pool, sides = (
@@ -139,7 +143,7 @@ class Holes:
             self._top(self.embedding.compare(batch.left, sides)[0], other & ~entailed),
             other & entailed,
         )
-        pairs = shortlist.merged(self.context, [pool.take(best), more])
+        pairs = shortlist.merged(self.tables, [pool.take(best), more])
 
         def axiom(role: int, target: int) -> Compound:
             return inclusion(sub, right_side(forms, role, target))
@@ -167,22 +171,22 @@ class Holes:
 
     def _part_scores(self, ids: Ints, part: Term) -> Floats:
         """How likely each concept is to be under one conjunct."""
-        if pair := as_pair(self.forms, part):
-            return self.scorer.concept_scores(Pairs(ids, *(np.full(len(ids), number) for number in pair)))
+        if pair := role_and_target(self.forms, part):
+            return self.scorer.concept_scores(Triples(ids, *(np.full(len(ids), number) for number in pair)))
         return self._under(part).softmax(0).cpu().numpy()[ids]
 
     def subclasses(self, sup: Term) -> Answers:
         """`? ⊑ sup`. A class is scored on each conjunct that it is not yet under."""
         parts, members = conjuncts(sup), self._members(sup)
         held = np.array([members if part == sup else self._members(part) for part in parts])
-        allowed = self.context.eligible & ~members
+        allowed = self.tables.eligible & ~members
         scores = self._under(sup)
         found = [self._top(scores, allowed)]
         if several := len(parts) > 1:
             found.append(self._top(scores, allowed & (held.sum(axis=0) >= len(parts) - 1)))
-        if pairs := [pair for part in parts if (pair := as_pair(self.forms, part))]:
+        if pairs := [pair for part in parts if (pair := role_and_target(self.forms, part))]:
             roles, targets = _ids(pairs).T
-            likely = shortlist.subjects_for(self.context, self.embedding, roles, targets, self.depth, several)
+            likely = shortlist.subjects_for(self.tables, self.embedding, roles, targets, self.depth, several)
             found.append(likely[1])
         ids = np.unique(np.concatenate(found))
         ids = ids[
@@ -195,8 +199,8 @@ class Holes:
         def evidence(concept: int) -> list[str]:
             reasons = []
             for part, under in zip(parts, held[:, concept], strict=True):
-                text, pair = self.context.ontology.render(part), as_pair(self.forms, part)
-                own = concept_evidence(self.context, concept, *pair) if pair and not under else [NONE_DIRECT]
+                text, pair = self.tables.ontology.render(part), role_and_target(self.forms, part)
+                own = concept_evidence(self.tables, concept, *pair) if pair and not under else [NONE_DIRECT]
                 own[0] = f"as to {text}, {own[0]}" if several else own[0]
                 reasons += [f"it is already under {text}"] if under else own
             return reasons
@@ -208,7 +212,7 @@ class Holes:
             )
             for i in order
         )
-        known = np.flatnonzero(members & self.context.eligible)
+        known = np.flatnonzero(members & self.tables.eligible)
         known = known[known != self.forms.concept_ids.get(sup, -1)]
         general = known[np.argsort(-self.structure.descendants[known], kind="stable")[:_EXAMPLES]]
         return Answers(candidates, len(known), [(SUBCLASS, self.forms.concepts[c], sup) for c in general])
@@ -219,7 +223,7 @@ class Holes:
         left, right = (embedding.box(side, {HOLE: embedding.concept_boxes}) for side in (sub, sup))
         scores = embedding.paired(embedding.left(left), embedding.right(right))
         shares, candidates, entailed = scores.softmax(0).cpu().numpy(), [], []
-        for concept in self._top(scores, self.context.eligible):
+        for concept in self._top(scores, self.tables.eligible):
             filling = {HOLE: self.forms.concepts[concept]}
             axiom = inclusion(substitute(sub, filling), substitute(sup, filling))
             if self.reasoner.follows(axiom):
@@ -235,8 +239,8 @@ class Holes:
         for part in conjuncts(sup):
             if self.reasoner.follows((SUBCLASS, sub, part)):
                 continue
-            if pair := as_pair(self.forms, part):
-                total *= float(self.scorer.scores(batch, Pairs(*_ids([[0, *pair]]).T))[0])
+            if pair := role_and_target(self.forms, part):
+                total *= float(self.scorer.scores(batch, Triples(*_ids([[0, *pair]]).T))[0])
                 reasons += Evidence(About.first(batch), *pair)()
             else:
                 total *= float(torch.cat([self._under(part, batch.left), self._under(part)]).softmax(0)[0])
