@@ -62,6 +62,8 @@ class Document:
     """Logical axioms, without their annotations."""
     annotations: dict[str, list[tuple[str, Term]]] = field(default_factory=lambda: defaultdict(list))
     """Annotation assertions: property -> [(subject, value)]."""
+    annotation_subproperties: set[tuple[str, str]] = field(default_factory=set)
+    """Pairs of an annotation property and its super-property."""
     axiom_annotations: dict[Compound, list[tuple[str, Term]]] = field(default_factory=dict)
     """The (property, value) pairs on each axiom that has any."""
     whole: bool = False
@@ -70,6 +72,10 @@ class Document:
     """Each axiom of any kind with its annotations, and each annotation on the ontology."""
     unused: list[str] = field(default_factory=list)
     """RDF triples and OBO lines that gave neither an axiom nor an annotation."""
+    checksum: str = ""
+    """SHA-256 of the bytes that were read, unpacked."""
+    warnings: list[str] = field(default_factory=list)
+    """What the user should know of how the file was read."""
     finish: Callable[[Entities], None] | None = None
     """RDF and Manchester need the declarations of all imports to tell what a name is."""
 
@@ -83,6 +89,8 @@ class Document:
                 self.annotations[prop].append((subject, value))
             case "Declaration", (kind, str(iri)) if kind in ENTITY_KINDS:
                 self.entities[ENTITY_KINDS[kind]].add(iri)
+            case "SubAnnotationPropertyOf", str(sub), str(sup):
+                self.annotation_subproperties.add((sub, sup))
             case "Import", str(iri):
                 self.imports.append(iri)
                 return
@@ -104,7 +112,8 @@ class Document:
         axioms = [(SUBCLASS, *pair) for pair in pairs]
         self.entities["C"].update(chain.from_iterable(pairs))
         self.axioms.update(axioms)
-        self.statements += [(axiom, ()) for axiom in axioms] if self.whole else []
+        if self.whole:
+            self.statements += [(axiom, ()) for axiom in axioms]
 
 
 def annotation(arguments: Sequence[Any]) -> Compound:

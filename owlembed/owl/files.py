@@ -2,6 +2,7 @@
 
 import codecs
 import gzip
+import hashlib
 import io
 import re
 import zlib
@@ -95,7 +96,9 @@ def syntax_of(data: bytes, path: Path) -> str:
 def read_document(path: Path, *, whole: bool = False) -> Document:
     """Read one file without its imports. `document.finish`, if set, is still to be called."""
     data, gzipped = read_bytes(path)
-    return parse_document(data, Document(path, syntax_of(data, path), gzipped, whole=whole))
+    document = Document(path, syntax_of(data, path), gzipped, whole=whole)
+    document.checksum = hashlib.sha256(data).hexdigest()
+    return parse_document(data, document)
 
 
 def parse_document(data: bytes, document: Document) -> Document:

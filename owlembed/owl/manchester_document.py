@@ -11,7 +11,7 @@ from owlembed.owl.document import ANNOTATION, ASSERTION, ENTITY_KINDS, Document,
 from owlembed.owl.functional import expand
 from owlembed.owl.manchester import TOKEN, Grammar
 
-_FRAMES = {
+FRAMES = {
     "Class:": "C",
     "ObjectProperty:": "P",
     "DataProperty:": "D",
@@ -47,7 +47,7 @@ _LISTS = {
     "DifferentIndividuals:": ("DifferentIndividuals", "I"),
 }
 _CONSTRUCTORS = {kind: constructor for constructor, kind in ENTITY_KINDS.items()}
-_STARTS = {*_FRAMES, *_LISTS, "Rule:", ""}
+FRAME_STARTS = {*FRAMES, *_LISTS, "Rule:", ""}
 
 
 class _Reader(Grammar):
@@ -101,18 +101,18 @@ class _Reader(Grammar):
             if token in ("DataProperty:", "ObjectProperty:"):
                 self.position = place + 1
                 if self.at_name():
-                    self.declared[_FRAMES[token]].add(self.name("P"))
+                    self.declared[FRAMES[token]].add(self.name("P"))
         self.position = body
 
     def body(self, declared: Entities) -> None:
         self.declared = declared
         with self.located():
             while word := self.peek():
-                if word not in _STARTS:
+                if word not in FRAME_STARTS:
                     raise self.unexpected("a frame such as 'Class:'")
                 self.position += 1
-                if word in _FRAMES:
-                    self.frame(_FRAMES[word])
+                if word in FRAMES:
+                    self.frame(FRAMES[word])
                 elif word in _LISTS:
                     head, kind = _LISTS[word]
                     notes, members = self.shared_list(self.items[kind])
@@ -123,7 +123,7 @@ class _Reader(Grammar):
 
     def rule(self) -> None:
         start = self.position
-        while self.peek() not in _STARTS:
+        while self.peek() not in FRAME_STARTS:
             self.position += 1
         self.document.add(("DLSafeRule", (LITERAL, " ".join(self.tokens[start : self.position]), "")))
 
@@ -147,7 +147,7 @@ class _Reader(Grammar):
         subject = self.items.get(kind, self.role)()
         if isinstance(subject, str):
             self.document.add(("Declaration", (_CONSTRUCTORS[kind], subject)), notes)
-        while self.peek() not in _STARTS:
+        while self.peek() not in FRAME_STARTS:
             for notes, statement in self.section(kind, subject):
                 self.document.add(statement, notes)
 

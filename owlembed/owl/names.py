@@ -1,44 +1,25 @@
-"""What terms are called: labels, synonyms and obsolescence, and the way from a name to an IRI."""
+"""What terms are called, which are obsolete, and the way between a name and an IRI."""
 
 import difflib
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
-from copy import copy
+from collections.abc import Collection, Iterable
 from functools import cached_property
 
-from owlembed.logic.terms import BOTTOM_ROLE, NOTHING, SUBCLASS, THING, TOP_ROLE, Compound, Term
-from owlembed.owl.document import (
-    DEFINITION,
-    DEPRECATED,
-    LABEL,
-    OBO,
-    OIO,
-    REPLACED_BY,
-    STANDARD_PREFIXES,
-    Document,
-    Entities,
-)
+from owlembed.logic.terms import BOTTOM_ROLE, NOTHING, THING, TOP_ROLE, Compound, Term
+from owlembed.owl.document import OBO, OIO, STANDARD_PREFIXES, Document, Entities
 from owlembed.owl.functional import expand
 from owlembed.owl.manchester import KEYWORDS
+from owlembed.owl.retirement import in_obsolete_bins, marked_obsolete, successor_links
+from owlembed.owl.texts import Texts
+from owlembed.owl.texts import one_line as one_line
+from owlembed.owl.vocabulary import CONSIDER
+from owlembed.owl.vocabulary import short_name as short_name
 
-SKOS = "http://www.w3.org/2004/02/skos/core#"
-_LABELS = (LABEL, SKOS + "prefLabel")
-_SYNONYMS = (OIO + "hasExactSynonym", SKOS + "altLabel", OBO + "IAO_0000118")
-_OBSOLESCENCE_REASON = OBO + "IAO_0000231"
 _OBO_TERM = re.compile(re.escape(OBO) + r"([A-Za-z][A-Za-z0-9]*)_([A-Za-z0-9.-]+)")
 _BARE = re.compile(r"[^\W\d][\w.-]*(:[\w.-]+)?")
-_SPACE = re.compile(r"[\s\x00-\x1f\x7f-\x9f]+")
+_LABEL_WITH_IDENTIFIER = re.compile(r"(.+) \((\S+)\)")
 _NOUNS = {"C": "class", "P": "property", "I": "individual"}
-
-
-def one_line(text: str) -> str:
-    return _SPACE.sub(" ", text).strip()
-
-
-def short_name(iri: str) -> str:
-    tail = iri.rstrip("#/")
-    return tail[max(map(tail.rfind, "#/" if "/" in tail or "#" in tail else ":")) + 1 :]
 
 
 def quoted(name: str) -> str:
@@ -47,15 +28,16 @@ def quoted(name: str) -> str:
     return "'" + name.replace("\\", "\\\\").replace("'", "\\'") + "'"
 
 
-def _language_order(value: Term) -> tuple[int, Term]:
-    return (
-        0 if value[2] == "@en" else 1 if value[2][:1] != "@" else 2 if value[2][:3] == "@en" else 3
-    ), value
-
-
-class Names:
-    def __init__(self, documents: list[Document], entities: Entities, axioms: Iterable[Compound]) -> None:
-        self._documents, self._axioms = documents, axioms
+class Names(Texts):
+    def __init__(
+        self,
+        documents: list[Document],
+        entities: Entities,
+        axioms: Collection[Compound],
+        language: str | None = None,
+    ) -> None:
+        super().__init__(documents, language)
+        self._declared, self._axioms = entities, axioms
         self._entities = {
             "C": entities["C"] | {THING, NOTHING},
             "P": entities["P"] | entities["D"] | {TOP_ROLE, BOTTOM_ROLE},
@@ -68,62 +50,65 @@ class Names:
 
     def over(self, documents: list[Document]) -> "Names":
         """A copy that reads these documents, and has at hand only what every query needs."""
-        other = copy(self)
-        vars(other).update(
-            _documents=documents, labels=self.labels, obsolete=self.obsolete, _index=self._index
-        )
-        for name in ("synonyms", "definitions"):
-            vars(other).pop(name, None)
+        other = Names(documents, self._declared, self._axioms, self.language)
+        other.all_labels, other.labels = self.all_labels, self.labels
+        other.obsolete = self.obsolete
+        other._index = self._index
         return other
 
-    def annotations(self, *properties: str) -> Iterator[tuple[str, Term]]:
-        for prop in properties:
-            for document in self._documents:
-                yield from document.annotations.get(prop, ())
-
-    def _texts(self, *properties: str) -> dict[str, list[str]]:
-        """Each term's values: by property, then English first."""
-        texts: dict[str, list[str]] = defaultdict(list)
-        for prop in properties:
-            values = [(s, value) for s, value in self.annotations(prop) if not isinstance(value, str)]
-            for subject, value in sorted(values, key=lambda pair: _language_order(pair[1])):
-                if (text := one_line(value[1])) and text not in texts[subject]:
-                    texts[subject].append(text)
-        return {subject: found for subject, found in texts.items() if found}
+    @cached_property
+    def _successors(self) -> dict[str, list[Term]]:
+        properties = self._entities["P"]
+        found = defaultdict(list)
+        for old, new in successor_links(self, self._entities["C"] | properties, properties, self._axioms):
+            found[old].append(new)
+        return dict(found)
 
     @cached_property
-    def labels(self) -> dict[str, list[str]]:
-        return self._texts(*_LABELS)
-
-    @cached_property
-    def synonyms(self) -> dict[str, list[str]]:
-        """Exact synonyms."""
-        return self._texts(*_SYNONYMS)
-
-    @cached_property
-    def definitions(self) -> dict[str, list[str]]:
-        return self._texts(DEFINITION, SKOS + "definition")
-
-    def label(self, iri: str) -> str:
-        """The preferred label, or else the IRI's last part."""
-        return self.labels[iri][0] if iri in self.labels else short_name(iri)
+    def _alternatives(self) -> dict[str, list[Term]]:
+        found = defaultdict(list)
+        for old, new in self.annotations(CONSIDER):
+            found[old].append(new)
+        return dict(found)
 
     @cached_property
     def obsolete(self) -> set[str]:
-        found = {s for s, value in self.annotations(DEPRECATED) if value[1].strip().lower() in ("true", "1")}
-        found |= {subject for subject, _ in self.annotations(REPLACED_BY, _OBSOLESCENCE_REASON)}
-        found |= {iri for iri, labels in self.labels.items() if re.match(r"(?i:obsolete)[ _:]", labels[0])}
-        bins = {iri for iri in self._entities["C"] if iri.endswith(("#ObsoleteClass", "/ObsoleteClass"))}
-        while bins:
-            found |= bins
-            bins = {a[1] for a in self._axioms if a[0] == SUBCLASS and a[2] in bins and isinstance(a[1], str)}
-            bins -= found
+        classes = self._entities["C"]
+        marked = marked_obsolete(self, classes | self._entities["P"])
+        return marked | self._successors.keys() | in_obsolete_bins(classes, self._axioms)
+
+    def _iris(self, values: Iterable[Term]) -> list[str]:
+        """OWL files made from OBO often give a term as a literal, such as "GO:0000001"."""
+        iris = []
+        for value in values:
+            if isinstance(value, str):
+                iris.append(value)
+            elif known := self.matches(text := value[1].strip(), "C") or self.matches(text, "P"):
+                iris += known
+            elif re.fullmatch(r"https?://\S+", text):
+                iris.append(text)
+            elif _OBO_TERM.fullmatch(iri := OBO + text.replace(":", "_")):
+                iris.append(iri)
+        return sorted(set(iris))
+
+    def replaced_by(self, iri: str) -> list[str]:
+        """The IRIs that take an obsolete term's place, at the end of any chain of replacements."""
+        found, reached = [], [iri]
+        for term in reached:
+            successors = self._iris(self._successors.get(term, ()))
+            reached += [successor for successor in successors if successor not in reached]
+            if not successors and term != iri:
+                found.append(term)
         return found
 
+    def consider(self, iri: str) -> list[str]:
+        """The IRIs that may serve in place of an obsolete term, where a curator must choose."""
+        return self._iris(self._alternatives.get(iri, ()))
+
     def replacements(self, iri: str) -> list[str]:
-        """What to use in place of an obsolete term."""
-        values = [value for s, value in self.annotations(REPLACED_BY, OIO + "consider") if s == iri]
-        return [self.show(value) if isinstance(value, str) else one_line(value[1]) for value in values]
+        """`replaced_by` and `consider`, as they are shown."""
+        iris = dict.fromkeys(self.replaced_by(iri) + self.consider(iri))
+        return [self.show(other, "P" if other in self._entities["P"] else "C") for other in iris]
 
     def curie(self, iri: str) -> str | None:
         if obo := _OBO_TERM.fullmatch(iri):
@@ -136,7 +121,7 @@ class Names:
         """Lower-cased name -> [(name, IRI)]"""
         index = defaultdict(list)
         for iri in set().union(*self._entities.values()):
-            for name in (*self.labels.get(iri, ()), short_name(iri)):
+            for name in (*self.all_labels.get(iri, ()), short_name(iri)):
                 index[name.lower()].append((name, iri))
         for iri, value in self.annotations(OIO + "shorthand"):
             index[value[1].lower()].append((value[1], iri))
@@ -151,6 +136,10 @@ class Names:
             prefix, _, local = name.partition(":")
             spellings = {name, f"{OBO}{prefix}_{local}", self.prefixes.get(prefix, "?") + local}
             iris = spellings & entities
+        if not iris and (parts := _LABEL_WITH_IDENTIFIER.fullmatch(name)):
+            iris = set(self.matches(parts[2], kind)) & {
+                iri for _, iri in self._index.get(parts[1].lower(), ())
+            }
         return sorted(iris - self.obsolete or iris)
 
     def resolve(self, token: str, kind: str) -> str:
@@ -165,7 +154,7 @@ class Names:
             name = one_line(re.sub(r"\\(.)", r"\1", token[1:-1]) if in_quotes else token)
             found = self.matches(name, kind) or self.matches(name.replace("_", " "), kind)
         if len(found) > 1:
-            choices = ", ".join(self.show(iri, kind) for iri in found[:10])
+            choices = ", ".join(self._identifier(iri, kind) or f"<{iri}>" for iri in found[:10])
             raise ValueError(f"{quoted(name)} is ambiguous; use one of {choices}")
         if not found:
             raise ValueError(f"unknown {_NOUNS[kind]} {quoted(name)}{self._hint(name, kind)}")
@@ -184,17 +173,20 @@ class Names:
         shown = list(dict.fromkeys(self.show(iri, kind) for iri in iris if iri in entities))[:3]
         return f"; did you mean {' or '.join(shown)}?" if shown else "; use a label, a CURIE or an <IRI>"
 
-    def show(self, iri: str, kind: str = "C") -> str:
-        """The most readable name that resolves back to `iri`."""
+    def _identifier(self, iri: str, kind: str) -> str | None:
+        """The shortest name, labels apart, that means `iri` alone."""
         curie = self.curie(iri)
+        names = [curie, short_name(iri)] if _OBO_TERM.match(iri) else [short_name(iri), curie]
+        return next((name for name in names if name and self.matches(name, kind) == [iri]), None)
+
+    def show(self, iri: str, kind: str = "C") -> str:
+        """The most readable name that resolves back to `iri`. A shared label gets an identifier after it."""
         if kind not in self._entities or iri in (THING, NOTHING):
-            return curie or f"<{iri}>"
-        for name in (
-            self.labels.get(iri, [""])[0],
-            curie if _OBO_TERM.match(iri) else "",
-            short_name(iri),
-            curie,
-        ):
-            if name and self.matches(name, kind) == [iri]:
-                return quoted(name)
-        return f"<{iri}>"
+            return self.curie(iri) or f"<{iri}>"
+        label = self.labels[iri][0] if iri in self.labels else None
+        if label and self.matches(label, kind) == [iri]:
+            return quoted(label)
+        identifier = self._identifier(iri, kind)
+        if label and self.matches(both := f"{label} ({identifier or iri})", kind) == [iri]:
+            return quoted(both)
+        return quoted(identifier) if identifier else f"<{iri}>"

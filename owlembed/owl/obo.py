@@ -39,7 +39,7 @@ _PAIRS = {
 _KINDS = {"Term": "C", "Typedef": "P", "Instance": "I"}
 
 
-class _Reader:
+class OboReader:
     def __init__(self, stanzas: list[Stanza], document: Document) -> None:
         self.document = document
         header = stanzas[0]
@@ -169,7 +169,7 @@ class _Reader:
 
 def read_obo(text: str, document: Document) -> None:
     stanzas = read_stanzas(text, document)
-    reader = _Reader(stanzas, document)
+    reader = OboReader(stanzas, document)
     for tag, value, line in stanzas[0].clauses:
         if tag == "owl-axioms":
             embedded = Document(document.path)

@@ -31,6 +31,7 @@ from owlembed.owl.rdf_expressions import (
     UnmappedError,
     is_blank,
 )
+from owlembed.owl.vocabulary import TEXT_PROPERTIES
 
 SWRL = "http://www.w3.org/2003/11/swrl#"
 DECLARES = {
@@ -140,7 +141,7 @@ class _Mapper:
                 return "Data"
             if term in self.declared["A"] or term in _BUILTIN_ANNOTATIONS:
                 return "Annotation"
-        return "Object"
+        return "Annotation" if TEXT_PROPERTIES.intersection(terms) else "Object"
 
     def axiom(self, subject: str, predicate: str, value: Term) -> Any:
         """The axiom that a triple states, or None if it holds no logic."""

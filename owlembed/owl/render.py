@@ -1,10 +1,9 @@
 """Writes expressions and axioms in Manchester syntax, with labels."""
 
-from typing import Any
+from typing import Any, Protocol
 
 from owlembed.logic.terms import CLASS_SHAPES, LITERAL, RANGE_SHAPES, SHAPES, XSD, functional
 from owlembed.owl.manchester import CARDINALITIES, QUANTIFIERS
-from owlembed.owl.names import Names
 
 HOLE = "?"
 _WORDS = {name: word for word, name in (QUANTIFIERS | CARDINALITIES | {"value": "HasValue"}).items()}
@@ -22,7 +21,12 @@ _INFIX = {
 _FACETS = {"maxExclusive": "<", "maxInclusive": "<=", "minExclusive": ">", "minInclusive": ">="}
 
 
-def manchester(term: Any, names: Names, kind: str = "C") -> str:
+class Speller(Protocol):
+    def show(self, iri: str, kind: str, /) -> str:
+        """The name to write for an IRI. `kind` is a letter of logic.terms.SHAPES."""
+
+
+def manchester(term: Any, names: Speller, kind: str = "C") -> str:
     """Axioms that have no one-line Manchester form are written in functional syntax."""
     if isinstance(term, str):
         return HOLE if term == HOLE else names.show(term, "P" if kind in "QD" else kind)
