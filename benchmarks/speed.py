@@ -27,7 +27,7 @@ def ask(path: str, term: str) -> None:
 
     ontology, model = owlembed.load(path), owlembed.load_model("model")
     owlembed.suggest(ontology, model, query=f"{term} SubClassOf ?")
-    ids, parents = ontology.eligible.nonzero()[0].tolist(), model.context.structure.parents
+    ids, parents = ontology.eligible.nonzero()[0].tolist(), model.tables.structure.parents
     names = [f"<{ontology.forms.concepts[i]}>" for i in random.Random(0).sample(ids, 21)]
     for shape in ("{} SubClassOf ?", "{} SubClassOf ? some ?", "? SubClassOf {}", "{}"):
         times = []

@@ -12,6 +12,10 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
+    from owlembed.changes import Change as Change
+    from owlembed.changes import Finding as Finding
+    from owlembed.changes import NewTerm as NewTerm
+    from owlembed.changes import Reason as Reason
     from owlembed.changes import Suggestion as Suggestion
     from owlembed.embedding.settings import Settings as Settings
     from owlembed.experiments.comparison import compare as compare
@@ -38,6 +42,7 @@ if TYPE_CHECKING:
     from owlembed.transform.enhancement import enhance as enhance
     from owlembed.transform.forgetting.forget import forget as forget
     from owlembed.vectors import export as export
+    from owlembed.workspace import Workspace as Workspace
     from owlembed.workspace import suggest as suggest
 else:
     _MODULES = {
@@ -58,6 +63,11 @@ else:
         "Suggestion": "changes",
         "Suggestions": "suggestions.results",
         "suggest": "workspace",
+        "Workspace": "workspace",
+        "Change": "changes",
+        "Finding": "changes",
+        "NewTerm": "changes",
+        "Reason": "changes",
         "train": "model.train",
         "update": "model.update",
         "combine": "model.model",

@@ -38,6 +38,8 @@ class Action(StrEnum):
     REMOVE = "remove"
     REPLACE = "replace"
     CREATE = "create"
+    FLAG = "flag"
+    """Changes nothing: a finding with no remedy is a row only so that it can be dismissed."""
 
 
 @dataclass(frozen=True)
@@ -68,6 +70,10 @@ class Change:
     def create(cls, term: NewTerm) -> "Change":
         return cls(Action.CREATE, ("Declaration", ("Class", term.iri)), new_terms=(term,))
 
+    @classmethod
+    def flag(cls, claim: Compound) -> "Change":
+        return cls(Action.FLAG, claim)
+
     @property
     def added(self) -> Compound | None:
         """The logical axiom that the ontology gains."""
@@ -90,6 +96,8 @@ class Change:
                 return "re" + digest(("Replace", self.old, self.axiom))[:12]
             case Action.CREATE:
                 return "nt" + digest(self.axiom)[:12]
+            case Action.FLAG:
+                return "fl" + digest(self.axiom)[:12]
 
 
 def axiom_id(axiom: Compound) -> str:
@@ -164,6 +172,12 @@ class Finding:
     """Whether it is a guess that owlembed does not stand behind."""
     fault: str | None = None
     """For a remedy that `check` proposes, the kind of fault that it mends."""
+    tier: str | None = None
+    """`likely`, `possible` or `weak`, where the score is calibrated."""
+    pattern: str | None = None
+    """What the rows share that one pattern proposes."""
+    alternatives: tuple[Change, ...] = ()
+    """The next best changes in its place."""
 
     @property
     def id(self) -> str:
@@ -198,6 +212,8 @@ class Finding:
             "evidence": self.evidence,
             "reasons": [reason.as_json() for reason in self.reasons],
             "weak": self.weak,
+            "tier": self.tier,
+            "pattern": self.pattern,
         }
 
 
@@ -227,6 +243,8 @@ class Decided:
     """The axioms whose addition was rejected. They are taken for false."""
     withheld: frozenset[Change] = frozenset()
     """All that is not to be proposed again: accepted, rejected, unwanted or in conflict."""
+    declined: frozenset[Change] = frozenset()
+    """Those of `withheld` that were rejected or are unwanted."""
 
 
 UNDECIDED = Decided()

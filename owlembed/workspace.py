@@ -1,36 +1,231 @@
-"""What every front end calls."""
+"""One ontology with its model, its decisions and a lock: what every front end calls.
 
-from collections.abc import Iterable
+What needs torch is imported when it is first used, so that reasoning and reviewing do without it.
+"""
+
+import threading
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from dataclasses import replace
 from os import PathLike
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
-from owlembed.model.model import Model
-from owlembed.model.update import current_model
-from owlembed.ontology.ontology import Ontology
+from owlembed.changes import UNDECIDED, Decided, Finding
+from owlembed.logic.reasoner import Verdict
+from owlembed.logic.terms import Compound
+from owlembed.ontology.hermit import harmless_axioms, hermit_command
+from owlembed.ontology.loading import load
+from owlembed.ontology.notes import note_faults, note_losses
+from owlembed.ontology.ontology import Ontology, file_stem
+from owlembed.ontology.project import NO_PROJECT, find_project
+from owlembed.owl.catalog import CATALOG
+from owlembed.review.folder import prepare_folder, write_review
 from owlembed.review.history import gather, nearby_folders
-from owlembed.suggestions.request import Request
+from owlembed.review.ledger import LEDGER
+from owlembed.review.session import Review, open_review
 from owlembed.suggestions.results import Suggestions
-from owlembed.suggestions.suggest import answer
 from owlembed.support.files import StrPath
 from owlembed.support.progress import SILENT, Progress
+from owlembed.support.watch import Watch
+
+if TYPE_CHECKING:
+    from owlembed.model.model import Model
+
+
+def default_review_folder(source: Path) -> Path:
+    return Path(f"{file_stem(source)}.review")
+
+
+def _paths(given: StrPath | Iterable[StrPath]) -> list[Path]:
+    return [Path(given)] if isinstance(given, str | PathLike) else [Path(path) for path in given]
+
+
+class Workspace:
+    """Its methods may be called from several threads, which take turns.
+
+    A `source` that is a path is read again whenever its files have changed. An `Ontology` is taken as it is.
+    `model` is a `Model` or its folder, and `review` the review folder; both are by default named after the
+    ontology, in the current folder. `decisions` are more review folders that count, and `nearby` adds the
+    ontology's others. `reading` are keywords of `load`.
+    """
+
+    def __init__(
+        self,
+        source: StrPath | Ontology,
+        *,
+        model: "StrPath | Model | None" = None,
+        review: StrPath | None = None,
+        decisions: StrPath | Iterable[StrPath] = (),
+        nearby: bool = True,
+        device: str = "auto",
+        progress: Progress = SILENT,
+        **reading: Any,
+    ) -> None:
+        self.progress = progress
+        self._lock = threading.RLock()
+        self._review = Path(review) if review else None
+        self._other_folders, self._nearby, self._device = _paths(decisions), nearby, device
+        self._model_folder = model if isinstance(model, str | PathLike) else None
+        self._model = None if isinstance(model, str | PathLike) else model
+        self._model_is_given = self._model is not None
+        self._ontology_files, self._decision_files = Watch(), Watch()
+        self._decided: Decided | None = None
+        self._faults_noted = False
+        if isinstance(source, Ontology):
+            self._project, self._ontology = NO_PROJECT, source
+        else:
+            self._project = find_project(Path(source))
+            self._source, self._reading = Path(source), self._project.load_keywords() | reading
+            self._read([self._source])
+        self._model_is_current = True
+
+    def _read(self, known_files: Iterable[Path]) -> None:
+        """The files are watched from before they are read, so an edit meanwhile is not missed."""
+        watch = Watch(known_files)
+        self.progress.step(f"Reading {self._source.name}")
+        self._ontology = ontology = load(self._source, **self._reading)
+        watch.add(document.path for document in ontology.documents)
+        watch.add([ontology.options.catalog or self._source.with_name(CATALOG)])
+        self._ontology_files = watch
+        self._decided, self._faults_noted, self._model_is_current = None, False, False
+
+    @contextmanager
+    def using(self) -> Iterator[Ontology]:
+        """The ontology as its files have it now, for this thread alone until the block ends."""
+        with self._lock:
+            if self._ontology_files.changed():
+                self._read(self._ontology_files.paths)
+            yield self._ontology
+
+    @property
+    def ontology(self) -> Ontology:
+        """As its files have it now. With several threads, reason with it only inside `using`."""
+        with self.using() as ontology:
+            return ontology
+
+    @property
+    def review_folder(self) -> Path:
+        return self._review or default_review_folder(self._ontology.path)
+
+    @property
+    def model(self) -> "Model":
+        """It is trained or updated if need be, and saved unless it was given as an object."""
+        with self.using() as ontology:
+            return self._current_model(ontology)
+
+    def _current_model(self, ontology: Ontology) -> "Model":
+        from owlembed.model.update import current_model, update
+
+        if self._model is not None and self._model_is_current:
+            return self._model
+        if self._model is not None and self._model_is_given:
+            self._model = update(self._model, ontology, self.progress)
+        else:
+            self._model = current_model(
+                ontology, self._model_folder, device=self._device, progress=self.progress
+            )
+        self._model_is_current = True
+        return self._model
+
+    @property
+    def decided(self) -> Decided:
+        """What the curators have said in all review folders that count, collected or not."""
+        with self.using() as ontology:
+            return self._current_decisions(ontology)
+
+    def _current_decisions(self, ontology: Ontology) -> Decided:
+        own = self.review_folder
+        folders = [own] if (self._review or self._nearby) and (own / LEDGER).is_file() else []
+        if self._nearby:
+            folders += nearby_folders(ontology, self._review, self.progress)
+        folders += self._other_folders
+        if not folders:
+            return UNDECIDED
+        places = {folder.parent if folder.is_file() else folder for folder in folders}
+        files = {path for place in places for path in place.glob("[!.]*") if path.is_file()}
+        if self._decided is None or files != self._decision_files.paths or self._decision_files.changed():
+            watch = Watch(files)
+            self._decided = gather(ontology, folders, self.progress)
+            self._decision_files = watch
+        return self._decided
+
+    def _note_faults(self, ontology: Ontology) -> None:
+        if not self._faults_noted and self.progress is not SILENT:
+            note_losses(ontology, self.progress)
+            note_faults(ontology, self.progress)
+            self._faults_noted = True
+
+    def judge(self, axiom: str | Compound) -> Verdict:
+        """What adding the axiom would do."""
+        with self.using() as ontology:
+            return ontology.check(axiom)
+
+    def explain(self, axiom: str | Compound) -> list[Compound] | None:
+        """The stated axioms from which it follows; None if it does not."""
+        with self.using() as ontology:
+            return ontology.explain(axiom)
+
+    def suggest(
+        self,
+        query: str | None = None,
+        *,
+        new_term: str | None = None,
+        kinds: Iterable[str] = (),
+        top: int = 20,
+        hermit: bool = False,
+    ) -> Suggestions:
+        """Rank candidate axioms: the answers to a query, or else the gaps of the whole ontology."""
+        from owlembed.suggestions.request import Request
+
+        with self.using() as ontology:
+            request = Request.of(ontology, query, new_term, kinds, top)
+            if hermit:
+                hermit_command()  # refuse now, if Java is missing
+            decided = self._current_decisions(ontology)
+            self._note_faults(ontology)
+            from owlembed.suggestions.suggest import answer
+
+            found = answer(ontology, self._current_model(ontology), request, decided, self.progress)
+            return self._passed_by_hermit(found, ontology, decided) if hermit else found
+
+    def _passed_by_hermit(self, found: Suggestions, ontology: Ontology, decided: Decided) -> Suggestions:
+        self.progress.step("Checking with HermiT")
+        harmless = harmless_axioms(ontology, [row.axiom for row in found], decided.accepted)
+        rows = [row for row in found if row.axiom in harmless]
+        self.progress.note(f"HermiT refuses {len(found) - len(rows):,} of {len(found):,} rows")
+        return replace(found, rows=[replace(row, rank=rank) for rank, row in enumerate(rows, 1)])
+
+    def prepare_review(self) -> None:
+        """Collect the review folder's decisions, and refuse now if a list could not be written there."""
+        with self.using() as ontology:
+            prepare_folder(self.review_folder, ontology, self.progress)
+
+    def write_review(self, findings: Iterable[Finding], *, weak: bool = False) -> Path:
+        """Write a list to the review folder. Returns the path of suggestions.owl."""
+        with self.using() as ontology:
+            return write_review(findings, ontology, self.review_folder)  # type: ignore[arg-type]
+
+    @contextmanager
+    def reviewing(self, who: str | None = None) -> Iterator[Review]:
+        """The review folder, with its decisions collected, for this thread alone until the block ends."""
+        with self.using() as ontology:
+            yield open_review(self.review_folder, ontology, who=who)
 
 
 def suggest(
     ontology: Ontology,
-    model: Model | None = None,
+    model: "Model | None" = None,
     *,
-    query: str | None = None,
-    new_term: str | None = None,
-    kinds: Iterable[str] = (),
-    top: int = 20,
     decisions: StrPath | Iterable[StrPath] | None = None,
     progress: Progress = SILENT,
+    **request: Any,
 ) -> Suggestions:
-    """Rank candidate axioms. With no `model`, the one in `./NAME.owlembed` is used or made.
+    """`Workspace.suggest`, once. With no `model`, the one in `./NAME.owlembed` is used or made.
 
     `decisions` are the review folders to learn from: by default, the ontology's under the current folder.
     """
-    request = Request.of(ontology, query, new_term, kinds, top)
-    if decisions is None:
-        decisions = nearby_folders(ontology, progress=progress)
-    decided = gather(ontology, [decisions] if isinstance(decisions, str | PathLike) else decisions, progress)
-    return answer(ontology, model or current_model(ontology, progress=progress), request, decided, progress)
+    workspace = Workspace(
+        ontology, model=model, decisions=decisions or (), nearby=decisions is None, progress=progress
+    )
+    return workspace.suggest(**request)

@@ -20,7 +20,8 @@ settings.register_profile(
 settings.load_profile("seeded")
 
 
-os.environ["OWLEMBED_CACHE"] = "off"
+for variable in ("OWLEMBED_CACHE", "OWLEMBED_ENCODER", "OWLEMBED_ENTAILMENT"):
+    os.environ[variable] = "off"
 
 
 @pytest.fixture(autouse=True)

@@ -1,3 +1,5 @@
+import json
+
 import pytest
 
 from tests.helpers import T, axioms, inline, ofn, write
@@ -56,7 +58,9 @@ def test_an_explanation_is_the_sources_own_axioms(cli, tmp_path):
     [("SubClassOf(:Dinghy :Jib)", True, [T + "Dinghy"]), ("ClassAssertion(:Jib :tern)", False, [])],
 )
 def test_faults_are_reported_with_why(cli, tmp_path, fault, consistent, empty):
-    report = cli("reason", write(tmp_path, "b.ofn", ofn(BOATS + fault)), "--json").json
+    result = cli("reason", write(tmp_path, "b.ofn", ofn(BOATS + fault)), "--json")
+    assert result.code == 1
+    report = json.loads(result.out)
     assert (report["consistent"], report["unsatisfiable"]) == (consistent, empty)
     why = axioms(" ".join(row["axiom"] for row in report["faults"][0]["because"]))
     assert why > axioms(fault + "DisjointClasses(:Boat :Sail :Mast)")

@@ -3,10 +3,13 @@
 from collections.abc import Callable
 from functools import wraps
 from inspect import Parameter, Signature, signature
+from pathlib import Path
 from typing import Annotated, Any
 
 from typer import Option
 from typer.core import TyperCommand, TyperGroup
+
+from owlembed.ontology.project import find_project
 
 CommandFunction = Callable[..., None]
 
@@ -62,22 +65,33 @@ class Program(TyperGroup):
 
 class Command(TyperCommand):
     def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
-        """After the command's argument, an option that can be repeated takes several values in a row."""
+        words, argument = self._spelt_out(args)
+        if argument and not {"--help", "-h"} & set(words):
+            ctx.default_map = find_project(Path(argument)).options(str(self.name))
+        return super().parse_args(ctx, words)
+
+    def _spelt_out(self, args: list[str]) -> tuple[list[str], str | None]:
+        """The words with `--kind a b` as `--kind a --kind b`, and the command's argument.
+
+        Only after the argument does an option that can be repeated take several values in a row.
+        """
         options: dict[str, Any] = {name: p for p in self.params for name in (*p.opts, *p.secondary_opts)}
-        spelt, last, due, placed = list[str](), None, 0, False
+        words: list[str] = []
+        argument, last_option, values_due = None, None, 0
         for word in args:
             name = word.partition("=")[0]
-            if due:
-                due -= 1
+            if values_due:
+                values_due -= 1
             elif word.startswith("-"):
-                last = options.get(name)
-                due = last.nargs if last and not last.is_flag and name == word else 0
-            elif not placed:
-                placed, last = True, None
-            elif last and last.multiple:
-                spelt.append(last.opts[0])
-            spelt.append(word)
-        return super().parse_args(ctx, spelt)
+                last_option = options.get(name)
+                if last_option and not last_option.is_flag and name == word:
+                    values_due = last_option.nargs
+            elif argument is None:
+                argument, last_option = word, None
+            elif last_option and last_option.multiple:
+                words.append(last_option.opts[0])
+            words.append(word)
+        return words, argument
 
     def collect_usage_pieces(self, ctx: Any) -> list[str]:
         return [*(str(p.metavar) for p in self.params if p.param_type_name == "argument"), "[OPTIONS]"]
@@ -89,8 +103,13 @@ class Command(TyperCommand):
                 rows.append(("Arguments", (p.metavar, p.help)))
                 continue
             names = ", ".join([*sorted(p.opts, key=len), *p.secondary_opts])
-            value = "" if p.is_flag else f" {p.metavar}" + " ..." * p.multiple
-            default = p.show_default if isinstance(p.show_default, str) else None if p.is_flag else p.default
-            text = p.help + f" Default: {default}." * (default not in (None, "")) + " Required." * p.required
-            rows.append((getattr(p, "rich_help_panel", None) or "Options", (names + value, text)))
+            text, default = p.help, p.show_default if isinstance(p.show_default, str) else None
+            if not p.is_flag:
+                names += f" {p.metavar} ..." if p.multiple else f" {p.metavar}"
+                default = default or p.default
+            if default not in (None, ""):
+                text += f" Default: {default}."
+            if p.required:
+                text += " Required."
+            rows.append((getattr(p, "rich_help_panel", None) or "Options", (names, text)))
         _write_sections(formatter, sorted(rows, key=lambda row: row[0]))

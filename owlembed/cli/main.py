@@ -79,11 +79,10 @@ def run(arguments: list[str]) -> None:
             message = str(error)
         elif isinstance(error, OSError):
             message = f"{error.filename2 or error.filename or 'cannot write'}: {error.strerror or error}"
-        elif isinstance(error, MemoryError) or type(error).__name__ == "OutOfMemoryError":
-            where = "the machine" if isinstance(error, MemoryError) else "the GPU"
-            message = f"{where} ran out of memory; lower --dim or --models" + ", or use --device cpu" * (
-                where == "the GPU"
-            )
+        elif isinstance(error, MemoryError):
+            message = "the machine ran out of memory; if it was training, lower --dim or --models"
+        elif type(error).__name__ == "OutOfMemoryError":
+            message = "the GPU ran out of memory; lower --dim or --models, or use --device cpu"
         else:
             message = f"{type(error).__name__}: {error} (--debug shows where)"
         print("error:", "\n".join(map(printable, message.split("\n"))), file=sys.stderr)

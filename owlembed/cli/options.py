@@ -1,6 +1,5 @@
 """Options that several commands share, and opening the ontology with them."""
 
-from collections import Counter
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -14,6 +13,7 @@ from owlembed.support.progress import Progress
 if TYPE_CHECKING:
     from owlembed.experiments.split import Split
     from owlembed.ontology.ontology import Ontology
+    from owlembed.workspace import Workspace
 
 Source = Annotated[
     Path, Argument(metavar="ONT", help="An ontology in any syntax, gzipped or not.", show_default=False)
@@ -74,34 +74,25 @@ with_read_options = option_group("reading", _READ_OPTIONS, _read_options)
 def open_ontology(path: Path, reading: ReadOptions, progress: Progress, notes: bool = True) -> "Ontology":
     """Load an ontology, and say what of it the EL++ normal forms leave out."""
     from owlembed.ontology.loading import load
+    from owlembed.ontology.notes import note_losses
 
     progress.step(f"Reading {path.name}")
     ontology = load(path, **vars(reading))
-    losses = ontology.normalization.losses
-    if notes and losses:
-        fates = " and ".join(f"{n:,} {fate}" for fate, n in Counter(loss.fate for loss in losses).items())
-        progress.note(f"axioms outside EL++ in {path.name}: {fates}; `owlembed normalize --list` shows them")
-    if notes and (unused := sum(len(document.unused) for document in ontology.documents)):
-        progress.note(
-            f"{unused:,} statements in {path.name} give no OWL axiom; `owlembed normalize --list` shows them"
-        )
+    if notes:
+        note_losses(ontology, progress)
     return ontology
 
 
+def open_workspace(path: Path, reading: ReadOptions, progress: Progress, **options: Any) -> "Workspace":
+    from owlembed.workspace import Workspace
+
+    return Workspace(path, progress=progress, **options, **vars(reading))
+
+
 def report_faults(ontology: "Ontology", progress: Progress) -> None:
-    """Say if the ontology is inconsistent or has unsatisfiable classes, and why."""
-    progress.step("Classifying")
-    empty = ontology.reasoner.unsatisfiable()
-    if not ontology.reasoner.consistent:
-        why = "; ".join(map(ontology.render, ontology.explain() or ()))
-        progress.note(f"the ontology is inconsistent, because: {why}")
-    elif empty:
-        cls, axioms = ontology.why_unsatisfiable(1)[0]
-        count = "1 class is" if len(empty) == 1 else f"{len(empty):,} classes are"
-        why = "; ".join(map(ontology.render, axioms))
-        progress.note(
-            f"{count} unsatisfiable and will not be suggested. For {ontology.render(cls)}, because: {why}"
-        )
+    from owlembed.ontology.notes import note_faults
+
+    note_faults(ontology, progress)
 
 
 def open_split(

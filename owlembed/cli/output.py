@@ -9,11 +9,14 @@ from contextlib import contextmanager
 from owlembed.support.progress import Progress
 
 _PIPED_WIDTH = 10_000  # piped tables keep one row a line
+_CONTROL = re.compile(r"[\x00-\x09\x0b-\x1f\x7f-\x9f\u2028\u2029]")
+_REORDERING = re.compile(r"[\u061c\u200e\u200f\u202a-\u202e\u2066-\u2069]")
 
 
 def printable(text: str) -> str:
-    """Without the control characters that a terminal would obey."""
-    return re.sub(r"[\x00-\x09\x0b-\x1f\x7f-\x9f]", " ", text)
+    """Without the control characters that a terminal would obey. Those that reorder text are spelt out."""
+    text = _REORDERING.sub(lambda found: f"\\u{ord(found[0]):04x}", text)
+    return _CONTROL.sub(" ", text)
 
 
 def say(text: str = "") -> None:

@@ -2,7 +2,7 @@ import os
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
-from typer import Option
+from typer import Exit, Option
 
 from owlembed.cli.options import Debug, Json, Source, open_ontology, with_read_options
 from owlembed.cli.output import print_json, print_table, say, terminal_progress
@@ -50,9 +50,11 @@ def reason(
     as_json: Json = False,
     debug: Debug = False,
 ) -> None:
-    """Classify the ontology, judge axioms, and say why one follows."""
+    """Classify the ontology, judge axioms, and say why one follows. Exits with 1 if it is incoherent."""
     with terminal_progress() as progress:
         ontology = open_ontology(source, reading, progress)
+        if pairs:
+            ontology.output_path(pairs, inputs=[value for value in check or [] if os.path.exists(value)])
         axioms = _axioms_to_check(check or [], ontology)
         goal = ontology.parse_axiom(explain) if explain is not None else None
         progress.step("Classifying")
@@ -83,11 +85,14 @@ def reason(
             }
         if pairs:
             lines = [f"{sub}\t{sup}\n" for sub, sup in reasoner.pairs()]
-            write_text(ontology.output_path(pairs), "".join(lines))
+            write_text(pairs, "".join(lines))
             report["pairs"] = len(lines)
     if as_json:
-        return print_json(report)
-    return _print(report, ontology, pairs)
+        print_json(report)
+    else:
+        _print(report, ontology, pairs)
+    if report["faults"]:
+        raise Exit(1)
 
 
 def _print(report: dict[str, Any], ontology: "Ontology", pairs: Path | None) -> None:
@@ -95,11 +100,8 @@ def _print(report: dict[str, Any], ontology: "Ontology", pairs: Path | None) -> 
         print_table(["because", "in"], [(row["text"], Path(row["file"]).name) for row in because], title)
 
     empty = report["unsatisfiable"]
-    say(
-        f"{ontology.forms.named.sum():,} classes, {len(empty):,} unsatisfiable"
-        + ": " * bool(empty)
-        + ", ".join(map(ontology.render, empty))
-    )
+    counts = f"{ontology.forms.named.sum():,} classes, {len(empty):,} unsatisfiable"
+    say(f"{counts}: {', '.join(map(ontology.render, empty))}" if empty else counts)
     for fault in report["faults"]:
         print_reasons(fault["text"], fault["because"])
     if report["checked"]:

@@ -3,7 +3,7 @@ import sys
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 from typer import Option
 
@@ -14,8 +14,7 @@ from owlembed.cli.options import (
     Json,
     ModelFolder,
     Source,
-    open_ontology,
-    report_faults,
+    open_workspace,
     with_read_options,
 )
 from owlembed.cli.output import print_json, print_table, printable, say, terminal_progress
@@ -64,6 +63,10 @@ def suggest(
             show_default=str(_TOP),
         ),
     ] = None,
+    hermit: Annotated[
+        bool, Option("--hermit", help="Drop the rows that full OWL 2 DL refuses. Needs Java.")
+    ] = False,
+    weak: Annotated[bool, Option("--weak", help="Put weak guesses into the file for Protégé too.")] = False,
     model: ModelFolder = None,
     output: Annotated[
         Path | None,
@@ -91,38 +94,31 @@ def suggest(
         raise UsageError(
             "--interactive reads its queries and prints tables; leave out --query, --new-term, -o and --json"
         )
+    whole = query is None and new_term is None and not interactive
+    request: dict[str, Any] = {"kinds": kind or (), "top": top or _TOP, "hermit": hermit}
     with terminal_progress() as progress:
-        ontology = open_ontology(source, reading, progress)
-        from owlembed.review.folder import prepare_folder, write_review
-        from owlembed.review.history import gather, nearby_folders
-        from owlembed.review.ledger import LEDGER
-        from owlembed.suggestions.request import Request
+        from owlembed.workspace import default_review_folder
 
-        request = Request.of(ontology, query, new_term, kind or (), top or _TOP)
-        if whole := query is None and new_term is None and not interactive:
-            output = output or Path(f"{ontology.stem}.review")
-        if output:
-            prepare_folder(output, ontology, progress)
-        folders = [output] if output and (output / LEDGER).is_file() else []
-        folders += nearby_folders(ontology, output, progress) if nearby else []
-        decided = gather(ontology, [*folders, *(decisions or ())], progress)
-        report_faults(ontology, progress)
-        from owlembed.model.update import current_model
-        from owlembed.suggestions.suggest import answer
-
-        trained = current_model(ontology, model, device=device, progress=progress)
-        if interactive:
-            trained.scorer(ontology)
-        else:
-            found = answer(ontology, trained, request, decided, progress)
-            written = write_review(found, ontology, output) if output else None
-    if interactive:
-        return _prompt(
-            lambda text: answer(
-                ontology, trained, Request.of(ontology, text, None, kind or (), request.top), decided
-            ),
-            top or _FEWEST_ANSWERS,
+        workspace = open_workspace(
+            source,
+            reading,
+            progress,
+            model=model,
+            review=output or (default_review_folder(source) if whole else None),
+            decisions=decisions or (),
+            nearby=nearby,
+            device=device,
         )
+        output = workspace.review_folder if output or whole else None
+        if output:
+            workspace.prepare_review()
+        if interactive:
+            workspace.model.scorer(workspace.ontology)
+        else:
+            found = workspace.suggest(query, new_term=new_term, **request)
+            written = workspace.write_review(found, weak=weak) if output else None
+    if interactive:
+        return _prompt(lambda text: workspace.suggest(text, **request), top or _FEWEST_ANSWERS)
     if as_json:
         return print_json(found.as_json() | {"review": str(output) if output else None})
     _print(found, WEAK_IN_LIST if whole else WEAK_ANSWER, top or (0 if whole else _FEWEST_ANSWERS))

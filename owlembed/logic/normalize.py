@@ -346,3 +346,13 @@ def normalize(
         normalizer.add_universal_role()
         losses.sort(key=lambda loss: (loss.fate, loss.reason, *names_in(loss.axiom)))
         return Normalization(normalizer.finish(), len(axioms), losses)
+
+
+def extended(forms: NormalForms, axioms: Collection[Compound]) -> Normalization:
+    """`forms` and the normal forms of more axioms, over new ids. The losses are those of `axioms`."""
+    with paused_gc():
+        normalizer = Normalizer(forms.concepts, forms.roles)
+        normalizer.rows = {form: list(map(tuple, rows.tolist())) for form, rows in forms.rows.items()}
+        losses = [loss for axiom in axioms if (loss := normalizer.add(axiom))]
+        normalizer.add_universal_role()
+        return Normalization(normalizer.finish(), len(axioms), losses)

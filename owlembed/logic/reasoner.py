@@ -10,13 +10,13 @@ import numpy as np
 from owlembed.logic.expressions import in_el
 from owlembed.logic.inclusions import inclusions
 from owlembed.logic.normal import BOTTOM, FORMS, TOP, NormalForms
-from owlembed.logic.normalize import Normalizer
+from owlembed.logic.normalize import Normalizer, extended
 from owlembed.logic.roles import RoleBox
 from owlembed.logic.saturation import Saturation
 from owlembed.logic.terms import CHAIN, HELPER, OR, SOME, TOP_ROLE, Compound, Term
 from owlembed.support.process import paused_gc
 
-Verdict = Literal["entailed", "new", "incoherent", "equivalence"]
+Verdict = Literal["entailed", "new", "incoherent", "equivalence", "excluded"]
 _ANY = HELPER + "any"
 
 
@@ -26,7 +26,8 @@ class _QuestionNames(Normalizer):
 
         An expression outside EL++ keeps the common name, since it can be recognised by nothing else.
         """
-        return super().helper_name(term) + "-asked" * in_el(term)
+        name = super().helper_name(term)
+        return name + "-asked" if in_el(term) else name
 
 
 class Reasoner:
@@ -165,8 +166,10 @@ class Reasoner:
 
     def _reached(self, node: int, role: int) -> list[int]:
         """The nodes that a role leads to from this one."""
-        fillers = self.graph.fillers(self.graph.above[node], self.roles.below(role))
-        return [*set(fillers), *[node] * (role in self.roles.reflexive)]
+        fillers = list(set(self.graph.fillers(self.graph.above[node], self.roles.below(role))))
+        if role in self.roles.reflexive:
+            fillers.append(node)
+        return fillers
 
     def _role_axiom_follows(self, axiom: Compound) -> bool:
         """A fresh class stands for any class, which turns a role axiom into an inclusion."""
@@ -219,12 +222,12 @@ class Reasoner:
         axiom: Compound,
         keep: bool = False,
         watch: Sequence[Term] = (),
-        broken: Callable[[int, set[int]], bool] | None = None,
+        objection: Callable[[int, set[int]], Verdict | None] | None = None,
     ) -> Verdict:
         """What adding the axiom would do. With `keep`, a `new` class axiom stays added.
 
-        `watch` are expressions that must stay satisfiable, as every named class must. `broken` is a further
-        test of that, on a node and the subsumers that it gains.
+        `watch` are expressions that must stay satisfiable, as every named class must. `objection` is a
+        further test of each of those, and of the subsumers that it gains.
         """
         if self.follows(axiom):
             return "entailed"
@@ -243,12 +246,14 @@ class Reasoner:
                 graph.link(sub, sup)
             if not graph.run(stop=lambda node, gained: BOTTOM in gained and needed(node)):
                 return "incoherent"
-            if broken and any(
-                needed(node) and BOTTOM not in graph.above[node] and broken(node, gained)
-                for node, gained in [*trial.gains]
-            ):
-                return "incoherent"
             verdict = self._side_effects(trial.gains)
+            for node, gained in list(trial.gains):  # an objection may saturate further nodes
+                if objection and needed(node) and BOTTOM not in graph.above[node]:
+                    objected = objection(node, gained)
+                    if objected == "incoherent":
+                        return objected
+                    if objected and verdict == "new":
+                        verdict = objected
             trial.keep = keep and verdict == "new"
         return verdict
 
@@ -267,11 +272,7 @@ class Reasoner:
 
     def _judge_afresh(self, axiom: Compound) -> Verdict:
         """A role axiom changes the rules themselves, so it takes a classification of its own."""
-        names = Normalizer(self.forms.concepts, self.forms.roles)
-        names.rows = {form: list(map(tuple, rows.tolist())) for form, rows in self.forms.rows.items()}
-        names.add(axiom)
-        names.add_universal_role()
-        other = Reasoner(names.finish())
+        other = Reasoner(extended(self.forms, [axiom]).forms)
         if not other.consistent or set(other.unsatisfiable()) - set(self.unsatisfiable()):
             return "incoherent"
         added = set(other.pairs()) - set(self.pairs())

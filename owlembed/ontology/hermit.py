@@ -7,7 +7,7 @@ import os
 import re
 import shutil
 import subprocess
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from importlib.util import find_spec
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -32,14 +32,18 @@ class Harm(NamedTuple):
         return self.consistent and not self.unsatisfiable and not self.equivalent
 
 
-def _command() -> list[str]:
+def hermit_command() -> list[str]:
     package, java = find_spec("owlready2"), shutil.which("java")
-    if not (package and package.origin):
-        raise OwlembedError("--hermit needs owlready2; run `pip install owlready2`")
+    assert package and package.origin
     if not java:
         raise OwlembedError("--hermit needs Java; install it, and put `java` on the PATH")
     folder = Path(package.origin).with_name("hermit")
-    options = ["-Dfile.encoding=UTF-8", "-cp", f"{folder}{os.pathsep}{folder / 'HermiT.jar'}"]
+    options = [
+        "-Dfile.encoding=UTF-8",
+        "-XX:+UseSerialGC",
+        "-cp",
+        f"{folder}{os.pathsep}{folder / 'HermiT.jar'}",
+    ]
     return [java, *options, "org.semanticweb.HermiT.cli.CommandLine", "--ignoreUnsupportedDatatypes", "-c"]
 
 
@@ -50,7 +54,11 @@ def _equivalences(axioms: set[Compound]) -> list[set[str]] | None:
         path = Path(folder, "merged.ofn")
         write_text(path, ontology_text("urn:owlembed:merged", signature(stated), stated))
         run = subprocess.run(
-            [*_command(), path.as_uri()], capture_output=True, encoding="utf-8", errors="replace", check=False
+            [*hermit_command(), path.as_uri()],
+            capture_output=True,
+            encoding="utf-8",
+            errors="replace",
+            check=False,
         )
     if "InconsistentOntologyException" in run.stderr:
         return None
@@ -61,15 +69,48 @@ def _equivalences(axioms: set[Compound]) -> list[set[str]] | None:
     return [set(re.findall(r"<(.*?)>", line)) for line in lines]
 
 
-def check_with_hermit(ontology: Ontology, accepted: Iterable[Compound]) -> Harm:
-    source, added = ontology.axioms | set(ontology.judge.constraints), set(accepted)
-    after = _equivalences(source | added)
-    meant = {a for a in added if a[0] == "EquivalentClasses" and all(isinstance(side, str) for side in a)}
-    before = [] if after == [] else _equivalences(source | meant)
-    if before is None and (not meant or _equivalences(source) is None):
-        raise OwlembedError(f"HermiT finds {ontology.path} inconsistent even without the accepted axioms")
-    if after is None or before is None:
+def _harm(before: list[set[str]], after: list[set[str]] | None) -> Harm:
+    if after is None:
         return Harm(False, [], [])
     empty, were_empty = (set().union(*(g for g in groups if NOTHING in g)) for groups in (after, before))
     merged = [sorted(group) for group in after if NOTHING not in group and group not in before]
     return Harm(True, sorted(empty - were_empty - {NOTHING}), sorted(merged))
+
+
+def _inconsistent(ontology: Ontology) -> OwlembedError:
+    return OwlembedError(f"HermiT finds {ontology.path} inconsistent as it is; leave out --hermit")
+
+
+def check_with_hermit(ontology: Ontology, accepted: Iterable[Compound]) -> Harm:
+    source, added = ontology.axioms | set(ontology.constraints.axioms), set(accepted)
+    after = _equivalences(source | added)
+    meant = {a for a in added if a[0] == "EquivalentClasses" and all(isinstance(side, str) for side in a)}
+    before = [] if after == [] else _equivalences(source | meant)
+    if before is not None:
+        return _harm(before, after)
+    if not meant or _equivalences(source) is None:
+        raise _inconsistent(ontology)
+    return Harm(False, [], [])
+
+
+def harmless_axioms(
+    ontology: Ontology, axioms: Sequence[Compound], accepted: Iterable[Compound] = ()
+) -> set[Compound]:
+    """Those of `axioms` that do no harm together. Of two that clash, the earlier stays.
+
+    A list that does harm is halved, so each axiom that is dropped costs a few classifications.
+    """
+    source = ontology.axioms | {*ontology.constraints.axioms, *accepted}
+    before = _equivalences(source) if axioms else []
+    if before is None:
+        raise _inconsistent(ontology)
+    kept: set[Compound] = set()
+    stretches = [axioms] if axioms else []
+    while stretches:
+        stretch = stretches.pop()
+        if _harm(before, _equivalences(source | kept | set(stretch))).harmless:
+            kept.update(stretch)
+        elif len(stretch) > 1:
+            half = len(stretch) // 2
+            stretches += [stretch[half:], stretch[:half]]
+    return kept

@@ -1,7 +1,7 @@
 """A loaded ontology: its files, axioms and names, with its normal forms and reasoner on demand."""
 
 import hashlib
-from collections.abc import Set
+from collections.abc import Iterable, Set
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from owlembed.logic.explain import INCONSISTENCY, Explainer
+from owlembed.logic.inverses import Restated, without_inverses
 from owlembed.logic.normal import BOTTOM, NormalForms
 from owlembed.logic.normalize import Normalization, normalize
 from owlembed.logic.reasoner import Reasoner, Verdict
@@ -23,10 +24,12 @@ from owlembed.logic.terms import (
     names_in,
 )
 from owlembed.logic.vocabulary import EXEMPT, RELATED_TO_ALL
+from owlembed.ontology.constraints import Constraints, read_constraints
 from owlembed.ontology.judge import Judge
 from owlembed.ontology.options import ReadOptions
 from owlembed.ontology.own_terms import own_classes
 from owlembed.ontology.writing import write_normal_forms
+from owlembed.owl.catalog import CATALOG
 from owlembed.owl.document import Document, Entities, no_entities
 from owlembed.owl.names import Names
 from owlembed.owl.query import parse
@@ -34,6 +37,7 @@ from owlembed.owl.render import HOLE, manchester
 from owlembed.support.cache import Entry
 from owlembed.support.errors import QueryError, UsageError
 from owlembed.support.files import StrPath
+from owlembed.support.outputs import check_output, same_file
 from owlembed.support.process import paused_gc
 
 
@@ -55,8 +59,7 @@ class Ontology:
 
     @property
     def stem(self) -> str:
-        """The file's name without `.gz` and its suffix."""
-        return Path(self.path.name.removesuffix(".gz")).stem
+        return file_stem(self.path)
 
     @cached_property
     def axioms(self) -> set[Compound]:
@@ -141,8 +144,24 @@ class Ontology:
         return self.forms.named & np.array(live)
 
     @cached_property
+    def constraints(self) -> Constraints:
+        return read_constraints(self.documents, self.axioms, self.names)
+
+    @cached_property
+    def restated(self) -> Restated:
+        """What the inverse and symmetric properties entail, in a form that the reasoner can use."""
+        return without_inverses(self.axioms, (loss.axiom for loss in self.normalization.losses))
+
+    @cached_property
     def judge(self) -> Judge:
-        return Judge(self.reasoner, self.normalization, self.names)
+        entry = self.cache if self.cache and self.cache.started else None
+        if entry and (stored := entry.get("judge")):
+            return stored
+        with paused_gc():
+            judge = Judge(self.reasoner, self.normalization.losses, self.restated, self.constraints)
+        if entry and judge.reasoner is not self.reasoner:
+            entry.put("judge", judge)
+        return judge
 
     def parse_axiom(self, axiom: str | Compound) -> Compound:
         """An axiom from Manchester or functional syntax."""
@@ -157,22 +176,42 @@ class Ontology:
 
     def entails(self, axiom: str | Compound) -> bool:
         axiom = self.parse_axiom(axiom)
-        return axiom in self.axioms or self.reasoner.entails(axiom)
+        if axiom in self.axioms or self.reasoner.entails(axiom):
+            return True
+        # The judge also assumes the constraints, which are no axioms, so only an explanation settles it.
+        return bool(self.restated) and self.judge.reasoner.entails(axiom) and self._why(axiom) is not None
 
     def check(self, axiom: str | Compound) -> Verdict:
-        """What adding the axiom would do: `entailed`, `new`, `incoherent` or `equivalence`."""
+        """What adding the axiom would do: `entailed`, `new`, `incoherent`, `equivalence` or `excluded`."""
         axiom = self.parse_axiom(axiom)
-        return "entailed" if self.entails(axiom) else self.judge.verdict(axiom)
+        if self.entails(axiom):
+            return "entailed"
+        with self.judge.trial() as judge:
+            verdict = judge(axiom)
+        return "new" if verdict == "entailed" else verdict
 
     @cached_property
     def _explainer(self) -> Explainer:
         return Explainer(self.axioms)
 
+    @cached_property
+    def _inverse_explainer(self) -> Explainer:
+        return Explainer(self.axioms | self.restated.keys())
+
+    def _why(self, axiom: Compound) -> list[Compound] | None:
+        """Through inverse properties only if there is no other way."""
+        with paused_gc():
+            if axiom in self.axioms or self.reasoner.entails(axiom):
+                return self._explainer.explain(axiom)
+            steps = self._inverse_explainer.explain(axiom)
+        if steps is None:
+            return None
+        return list(dict.fromkeys(source for step in steps for source in self.restated.get(step, [step])))
+
     def explain(self, axiom: str | Compound = INCONSISTENCY) -> list[Compound] | None:
         """A minimal set of the source's axioms that entails `axiom`; None if it is not entailed."""
         axiom = self.parse_axiom(axiom)
-        with paused_gc():
-            return self._explainer.explain(axiom) if self.entails(axiom) else None
+        return self._why(axiom) if self.entails(axiom) else None
 
     def why_unsatisfiable(self, most: int) -> list[tuple[str, list[Compound]]]:
         """Some unsatisfiable classes with the reason for each; those with the fewest subsumers first."""
@@ -180,16 +219,20 @@ class Ontology:
         classes = sorted(self.reasoner.unsatisfiable(), key=lambda iri: len(above[ids[iri]]))[:most]
         return [(iri, self.explain((SUBCLASS, iri, NOTHING)) or []) for iri in classes]
 
-    def output_path(self, path: StrPath) -> Path:
-        """Refuse to write over the ontology or one of its imports."""
-        path = Path(path)
-        if path.exists() and any(path.samefile(d.path) for d in self.documents if d.path.exists()):
+    def output_path(self, path: StrPath, inputs: Iterable[StrPath | None] = ()) -> Path:
+        """Refuse to write over the ontology, an import, a catalog, other `inputs`, a ledger or a model."""
+        if any(same_file(path, document.path) for document in self.documents):
             raise UsageError(f"{path} is the ontology or one of its imports; choose another output")
-        return path
+        return check_output(path, [*inputs, self.options.catalog, self.path.with_name(CATALOG)])
 
     def write_normal_forms(self, path: StrPath) -> None:
         """Write the normal forms, with labels and obsolescence, in functional syntax."""
         write_normal_forms(self.forms, self.entities["I"], self.names, self.output_path(path))
+
+
+def file_stem(path: Path) -> str:
+    """The file's name without `.gz` and its suffix."""
+    return Path(path.name.removesuffix(".gz")).stem
 
 
 def related(first: Set[Term], second: Set[Term]) -> bool:

@@ -10,8 +10,6 @@ from owlembed.support.process import paused_gc
 
 def _worked_out(ontology: Ontology) -> Ontology:
     """A copy with all that a query needs at hand. Annotations are unpacked only when they are asked for."""
-    with ontology.judge.trial():
-        pass  # the expressions of the constraints stay named
     documents = [replace(d, annotations=cast(Any, Packed(d.annotations))) for d in ontology.documents]
     copy = Ontology(documents, ontology.catalog, ontology.options)
     copy.axioms = ontology.axioms
@@ -19,7 +17,8 @@ def _worked_out(ontology: Ontology) -> Ontology:
     copy.names = ontology.names.over(documents)
     copy.normalization = ontology.normalization
     copy.reasoner = ontology.reasoner
-    copy.judge = ontology.judge
+    copy.constraints = ontology.constraints
+    copy.restated = ontology.restated
     copy.eligible = ontology.eligible
     copy.fingerprint = ontology.fingerprint
     copy.own_classes = ontology.own_classes

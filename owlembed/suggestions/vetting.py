@@ -1,13 +1,13 @@
 """The vetting that every row passes on its way to the curator."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Iterable
 
 from owlembed.changes import UNDECIDED, Change, Decided
 from owlembed.embedding.words import PLACEHOLDER
 from owlembed.logic.inclusions import inclusions
 from owlembed.logic.terms import AND, HELPER, NOTHING, SUBCLASS, Compound, Term, names_in
+from owlembed.ontology.judge import Trial
 from owlembed.ontology.ontology import Ontology
 from owlembed.suggestions.candidates import Candidate
 
@@ -19,23 +19,24 @@ def _presentable(ontology: Ontology, axiom: Compound) -> bool:
     )
 
 
-@contextmanager
-def _assuming(ontology: Ontology, decided: Decided) -> Iterator[list[Term]]:
-    """Within a `what_if`, takes accepted axioms for true, and yields a witness against each rejection.
+def _assume_decisions(judge: Trial, decided: Decided) -> list[Term]:
+    """Take accepted axioms for true, and return a witness against each rejection.
 
     The witness against C ⊑ D is a class under C and disjoint with D. It is empty once C ⊑ D follows.
     """
-    reasoner, witnesses, denials = ontology.reasoner, list[Term](), list[Compound]()
     for axiom in decided.accepted:
         for sub, _ in (inclusions(axiom) or [])[:1]:
-            reasoner.judge(axiom, keep=True, watch=[sub])
+            judge(axiom, keep=True, watch=[sub])
+    witnesses: list[Term] = []
+    denials: list[Compound] = []
     for number, axiom in enumerate(decided.rejected):
-        match [pair for pair in inclusions(axiom) or () if not reasoner.follows((SUBCLASS, *pair))]:
+        match [pair for pair in inclusions(axiom) or () if not judge.follows((SUBCLASS, *pair))]:
             case [(sub, sup)]:
-                witnesses.append(witness := f"{HELPER}witness-{number}")
+                witness = f"{HELPER}witness-{number}"
+                witnesses.append(witness)
                 denials += [(SUBCLASS, witness, sub), (SUBCLASS, (AND, witness, sup), NOTHING)]
-    with reasoner.what_if(denials):
-        yield witnesses
+    judge.assume(*denials)
+    return witnesses
 
 
 def vet(
@@ -51,7 +52,8 @@ def vet(
     With `varied`, one subject or one right side gets only a few rows in any stretch of the list.
     """
     chosen, seen = list[Candidate](), Counter[tuple[str, Term]]()
-    with ontology.judge.trial() as judge, _assuming(ontology, decided) as witnesses:
+    with ontology.judge.trial() as judge:
+        witnesses = _assume_decisions(judge, decided)
         for candidate in candidates:
             sub, sup = (inclusions(candidate.axiom) or [])[0]
             if varied and (
