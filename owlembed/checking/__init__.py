@@ -1,0 +1,1 @@
+"""Reviews an edit to an ontology, or audits the whole of it."""

@@ -1,0 +1,83 @@
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Exit, Option
+
+from owlembed.cli.options import Debug, Json, Source, open_ontology, with_read_options
+from owlembed.cli.output import print_json, print_table, say, terminal_progress
+from owlembed.ontology.options import ReadOptions
+from owlembed.support.errors import UsageError
+
+if TYPE_CHECKING:
+    from owlembed.checking.report import Report
+
+
+@with_read_options
+def check(
+    source: Source,
+    reading: ReadOptions,
+    base: Annotated[
+        str | None,
+        Option(metavar="FILE|git:REF", help="Report only what differs from this version of ONT."),
+    ] = None,
+    under: Annotated[list[str] | None, Option(metavar="CLASS", help="Only terms in these branches.")] = None,
+    relation: Annotated[
+        list[str] | None, Option(metavar="PROPERTY", help="Only axioms with these properties.")
+    ] = None,
+    logic_only: Annotated[
+        bool, Option("--logic-only", help="Leave out duplicates, and doubtful and missing axioms.")
+    ] = False,
+    no_text: Annotated[bool, Option("--no-text", help="Leave out the downloaded text models.")] = False,
+    strict: Annotated[bool, Option("--strict", help="Exit with 1 on a warning too.")] = False,
+    top: Annotated[int, Option(metavar="N", min=1, help="Rows in each table on the terminal.")] = 20,
+    output: Annotated[
+        Path | None, Option("--output", "-o", metavar="DIR", help="Write the findings to this review folder.")
+    ] = None,
+    markdown: Annotated[bool, Option("--markdown", help="Print a comment for a pull request.")] = False,
+    as_json: Json = False,
+    debug: Debug = False,
+) -> None:
+    """Review an edit, or audit the whole ontology."""
+    from owlembed.checking.check import check as run
+
+    if markdown and as_json:
+        raise UsageError("choose one of --markdown and --json")
+    with terminal_progress() as progress:
+        ontology = open_ontology(source, reading, progress)
+        report = run(
+            ontology,
+            base,
+            under=under or (),
+            relations=relation or (),
+            logic_only=logic_only,
+            text=not no_text,
+            progress=progress,
+        )
+    if as_json:
+        print_json(report.as_json())
+    elif markdown:
+        say(report.markdown().rstrip())
+    else:
+        _print(report, top)
+    if report.fails(strict):
+        raise Exit(1)
+
+
+def _print(report: "Report", top: int) -> None:
+    from owlembed.checking.problems import Severity
+
+    def titled(title: str, count: int) -> str:
+        return f"{title}: the first {top:,} of {count:,}; --top shows more" if count > top else title
+
+    for severity in Severity:
+        if problems := report.of(severity):
+            rows = [
+                (p.kind, "\n".join(filter(None, [p.text, *(r.text for r in p.reasons)])), report.advice(p))
+                for p in problems[:top]
+            ]
+            print_table(["kind", "finding", "remedy"], rows, titled(f"{severity.title()}s", len(problems)))
+    for title, inferences in (("Lost", report.lost), ("Gained", report.gained)):
+        if inferences:
+            lines = [(inference.text, inference.reason) for inference in inferences[:top]]
+            print_table(["subsumption", "because"], lines, titled(title, len(inferences)))
+    say(report.summary)
