@@ -19,7 +19,9 @@ class Edit:
     def reworded(self) -> set[str]:
         """The classes whose label, exact synonyms or text definition have changed."""
         old, new = self.before.ontology, self.after.ontology
-        return {cls for cls in new.entities["C"] - self.new_classes if _wording(old, cls) != _wording(new, cls)}
+        return {
+            cls for cls in new.entities["C"] - self.new_classes if _wording(old, cls) != _wording(new, cls)
+        }
 
     @cached_property
     def touched(self) -> set[str]:

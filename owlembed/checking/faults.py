@@ -25,7 +25,7 @@ def _problem(
     flag: Change | None = None,
     remark: str = "",
 ) -> Problem:
-    """Logic cannot tell which of the blamed axioms is wrong, so there is a remedy only if one alone is new."""
+    """Logic cannot tell which blamed axiom is wrong, so there is a remedy only if one alone is new."""
     added = edit.added if edit else set()
     because = sorted(dict.fromkeys(blamed), key=lambda axiom: axiom not in added)
     edited = [axiom for axiom in because if axiom in added]
@@ -71,7 +71,9 @@ def unsatisfiable_classes(hierarchy: Hierarchy, edit: Edit | None) -> Iterator[P
                 blamed = Explainer(hierarchy.module([root])).explain((SUBCLASS, root, NOTHING)) or []
                 remark = _taken_along(others, hierarchy)
             else:
-                remark = f"only the first {_MOST_EXPLAINED} are explained; `owlembed reason --explain` does more"
+                remark = (
+                    f"only the first {_MOST_EXPLAINED} are explained; `owlembed reason --explain` does more"
+                )
             text = f"{render(root)} is unsatisfiable"
             yield _problem(Fault.UNSATISFIABLE, [root, *others], text, blamed, hierarchy, edit, remark=remark)
 

@@ -23,10 +23,19 @@ class Inference:
     reason: str
 
     def as_json(self) -> dict[str, Any]:
-        return {"axiom": functional(self.axiom), "text": self.text, "stated": self.stated, "reason": self.reason}
+        return {
+            "axiom": functional(self.axiom),
+            "text": self.text,
+            "stated": self.stated,
+            "reason": self.reason,
+        }
 
     def as_item(self) -> list[str]:
-        return [escaped(self.text) + " *(stated)*"] if self.stated else [escaped(self.text), escaped(self.reason)]
+        return (
+            [escaped(self.text) + " *(stated)*"]
+            if self.stated
+            else [escaped(self.text), escaped(self.reason)]
+        )
 
 
 def _only_in(side: Hierarchy, other: Hierarchy, wanted: Callable[[str], bool]) -> list[Compound]:

@@ -39,7 +39,9 @@ class Report:
                 first.setdefault(problem.change, problem)
         render = self.ontology.render
         return [
-            Finding(rank, problem.score, change, render(change.axiom), problem.reasons, fault=problem.kind.value)
+            Finding(
+                rank, problem.score, change, render(change.axiom), problem.reasons, fault=problem.kind.value
+            )
             for rank, (change, problem) in enumerate(first.items(), 1)
         ]
 

@@ -23,7 +23,9 @@ class Scope:
         self._branches: set[str] | None = None
         if under:
             # A term that the edit moves out of a branch concerns that branch too.
-            self._branches = hierarchy.descendants(under) | (edit.before.descendants(under) if edit else set())
+            self._branches = hierarchy.descendants(under) | (
+                edit.before.descendants(under) if edit else set()
+            )
 
     def has_class(self, cls: str) -> bool:
         return self._branches is None or cls in self._branches
