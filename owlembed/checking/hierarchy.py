@@ -88,6 +88,12 @@ class Hierarchy:
                 covered |= above[other]
         return self._classes(direct)
 
+    def roles_between(self, cls: str, filler: str) -> set[str]:
+        """The most specific roles r, and perhaps others, for which cls ⊑ ∃r.filler follows."""
+        restrictions, above, target = self.reasoner.graph.restrictions, self._above, self._ids[filler]
+        held = map(restrictions.__getitem__, restrictions.keys() & above[self._ids[cls]])
+        return {self.ontology.forms.roles[role] for role, node in held if target in above[node]}
+
     def _reached(self, nodes: set[int]) -> set[int]:
         graph, found = self.reasoner.graph, set[int]()
         while nodes:
