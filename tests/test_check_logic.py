@@ -77,7 +77,7 @@ def test_an_equivalence_is_an_error_unless_it_is_stated():
             "replaced by Sloop",
             "Sloop",
         ),
-        ("AnnotationAssertion(obo:IAO_0100001 :Yacht :Yacht)", "consider Yacht", None),
+        ("AnnotationAssertion(obo:IAO_0100001 :Yacht :Yacht)", "Yacht is obsolete", None),
         ("", "Yacht is obsolete", None),
     ],
 )
@@ -192,3 +192,30 @@ def test_all_redundant_axioms_can_go_together(tmp_path):
             assert all(map(rest.entails, redundant)), seed
             seen += len(redundant)
     assert seen > 100
+
+
+TAXA = """
+    DisjointClasses(:Bird :Mammal) SubClassOf(:Finch :Bird) SubClassOf(:Whisker :Hair)
+    AnnotationAssertion(obo:RO_0002161 :Hair :Bird) AnnotationAssertion(obo:RO_0002175 :Bristle :Finch)
+    SubClassOf(:Bristle :Filament) AnnotationAssertion(:excluded_subClassOf :Quill :Hair)
+    SubClassOf(:Flock ObjectAllValuesFrom(:hasMember :Bird)) SubClassOf(:Charm :Flock)
+    InverseObjectProperties(:eats :eatenBy) ObjectPropertyDomain(:eatenBy :Mammal)
+"""
+
+
+@pytest.mark.parametrize(
+    ("added", "text", "evidence"),
+    [
+        ("SubClassOf(:Whisker ObjectSomeValuesFrom(obo:RO_0002162 :Finch))", "Whisker is unsatisfiable", "by a taxon constraint"),
+        ("SubClassOf(:Bristle :Whisker)", "Bristle and (RO:0002162 some Finch) is unsatisfiable, but is said to be present", "Whisker SubClassOf Hair"),
+        ("SubClassOf(:Flock ObjectSomeValuesFrom(:hasMember :Mammal))", "Flock is unsatisfiable", "hasMember only Bird"),
+        ("SubClassOf(:Whisker ObjectSomeValuesFrom(:eats :Finch))", "Whisker is unsatisfiable", "eatenBy Domain Mammal"),
+        ("SubClassOf(:Quill :Whisker)", "Quill SubClassOf Hair", "records this parent as excluded"),
+    ],
+)  # fmt: skip
+def test_what_classification_alone_does_not_see(added, text, evidence):
+    base = TAXA + "Declaration(ObjectProperty(obo:RO_0002162))"
+    (problem,) = edited(added, base).problems
+    assert (problem.text, problem.axiom) == (text, axiom(added))
+    assert evidence in problem.evidence
+    assert summary(edited("SubClassOf(:Wren :Bird)", base + added)) == []

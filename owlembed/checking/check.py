@@ -6,6 +6,7 @@ from dataclasses import replace
 
 from owlembed.changes import UNDECIDED, Decided
 from owlembed.checking.base import open_base
+from owlembed.checking.constraints import clashing_classes, excluded_parents
 from owlembed.checking.edit import Edit
 from owlembed.checking.faults import equivalences, inconsistency, unsatisfiable_classes
 from owlembed.checking.hierarchy import Hierarchy
@@ -62,7 +63,9 @@ def check(
 def _logical(hierarchy: Hierarchy, edit: Edit | None, scope: Scope) -> Iterator[Problem]:
     ontology = hierarchy.ontology
     yield from unsatisfiable_classes(hierarchy, edit)
+    yield from clashing_classes(hierarchy, edit)
     yield from equivalences(hierarchy, edit)
+    yield from excluded_parents(hierarchy, edit)
     own = ontology.own_classes
     for problem in obsolete_uses(ontology, edit):
         if edit or problem.axiom in ontology.documents[0].axioms or problem.terms[0] in own:

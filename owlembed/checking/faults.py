@@ -1,6 +1,6 @@
 """Unsatisfiable classes and unintended equivalences, each with the axioms to blame."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 
 import networkx as nx
 
@@ -15,7 +15,7 @@ _MOST_EXPLAINED = 100
 _MOST_NAMED = 3
 
 
-def _problem(
+def blaming(
     kind: Fault,
     terms: Iterable[str],
     text: str,
@@ -31,7 +31,9 @@ def _problem(
     edited = [axiom for axiom in because if axiom in added]
     render = hierarchy.ontology.render
     reasons = [Reason(Basis.LOGIC, f"the edit adds {render(axiom)}") for axiom in edited]
-    reasons += [Reason(Basis.LOGIC, render(axiom)) for axiom in because if axiom not in added]
+    for axiom in because[len(edited) :]:
+        source = "" if axiom in hierarchy.ontology.axioms else ", by a taxon constraint"
+        reasons.append(Reason(Basis.LOGIC, render(axiom) + source))
     if remark:
         reasons.append(Reason(Basis.CONSEQUENCE, remark))
     change = Change.remove(edited[0]) if len(edited) == 1 else flag
@@ -43,7 +45,7 @@ def inconsistency(hierarchy: Hierarchy, edit: Edit | None) -> Problem:
     text = "The ontology is inconsistent"
     if edit and not edit.before.reasoner.consistent:
         text += ", as its base was, so nothing else can be checked"
-    return _problem(Fault.UNSATISFIABLE, [THING], text, hierarchy.ontology.explain() or (), hierarchy, edit)
+    return blaming(Fault.UNSATISFIABLE, [THING], text, hierarchy.ontology.explain() or (), hierarchy, edit)
 
 
 def _root(cls: str, empty: set[str], hierarchy: Hierarchy) -> str:
@@ -55,27 +57,31 @@ def _root(cls: str, empty: set[str], hierarchy: Hierarchy) -> str:
     return cls
 
 
-def unsatisfiable_classes(hierarchy: Hierarchy, edit: Edit | None) -> Iterator[Problem]:
+def by_root(
+    empty: set[str], hierarchy: Hierarchy, edit: Edit | None, explain: Callable[[str], list[Compound] | None]
+) -> Iterator[Problem]:
     """One problem for each class that is empty for a reason of its own, with those that it takes along."""
-    empty = hierarchy.unsatisfiable - (edit.before.unsatisfiable if edit else set())
-    empty -= {cls for cls in empty if _meant_to_be_empty(cls, hierarchy)}
-    render, count = hierarchy.ontology.render, 0
+    empty, count = set(empty), 0
     for cls in sorted(empty):
         while cls in empty:
             root = _root(cls, empty, hierarchy)
             others = sorted((hierarchy.dependents([root]) & empty) - {root})
             empty -= {root, *others}
             count += 1
-            blamed: list[Compound] = []
             if count <= _MOST_EXPLAINED:
-                blamed = Explainer(hierarchy.module([root])).explain((SUBCLASS, root, NOTHING)) or []
-                remark = _taken_along(others, hierarchy)
+                blamed, remark = explain(root) or [], _taken_along(others, hierarchy)
             else:
-                remark = (
-                    f"only the first {_MOST_EXPLAINED} are explained; `owlembed reason --explain` does more"
-                )
-            text = f"{render(root)} is unsatisfiable"
-            yield _problem(Fault.UNSATISFIABLE, [root, *others], text, blamed, hierarchy, edit, remark=remark)
+                blamed, remark = [], f"only the first {_MOST_EXPLAINED} such classes are explained"
+            text = f"{hierarchy.ontology.render(root)} is unsatisfiable"
+            yield blaming(Fault.UNSATISFIABLE, [root, *others], text, blamed, hierarchy, edit, remark=remark)
+
+
+def unsatisfiable_classes(hierarchy: Hierarchy, edit: Edit | None) -> Iterator[Problem]:
+    def explain(cls: str) -> list[Compound] | None:
+        return Explainer(hierarchy.module([cls])).explain((SUBCLASS, cls, NOTHING))
+
+    empty = hierarchy.unsatisfiable - (edit.before.unsatisfiable if edit else set())
+    return by_root({cls for cls in empty if not _meant_to_be_empty(cls, hierarchy)}, hierarchy, edit, explain)
 
 
 def _meant_to_be_empty(cls: str, hierarchy: Hierarchy) -> bool:
@@ -132,4 +138,4 @@ def equivalences(hierarchy: Hierarchy, edit: Edit | None) -> Iterator[Problem]:
             shown.append(f"{len(terms) - _MOST_NAMED:,} more")
         text = f"{', '.join(shown[:-1])} and {shown[-1]} are equivalent"
         flag = Change.flag(make(EQUIVALENT, terms))
-        yield _problem(Fault.EQUIVALENCE, terms, text, blamed, hierarchy, edit, flag)
+        yield blaming(Fault.EQUIVALENCE, terms, text, blamed, hierarchy, edit, flag)

@@ -48,7 +48,7 @@ class Problem:
 
     @property
     def id(self) -> str:
-        return self.change.id if self.change else "un" + digest(self.terms[0])[:12]
+        return self.change.id if self.change else "un" + digest(self.text)[:12]
 
     @property
     def severity(self) -> Severity:
