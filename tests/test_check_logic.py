@@ -64,7 +64,9 @@ def test_an_equivalence_is_an_error_unless_it_is_stated():
     assert problem.text == "Boat, Dinghy and Skiff are equivalent"
     assert problem.axiom == axiom("SubClassOf(:Boat :Skiff)")
     assert not edited("EquivalentClasses(:Craft :Vessel)").fails()
-    assert summary(edited("SubClassOf(owl:Thing :Entity)")) == [("equivalence", "Entity and owl:Thing are equivalent")]
+    assert summary(edited("SubClassOf(owl:Thing :Entity)")) == [
+        ("equivalence", "Entity and owl:Thing are equivalent")
+    ]
 
 
 @pytest.mark.parametrize(
@@ -83,11 +85,17 @@ def test_an_equivalence_is_an_error_unless_it_is_stated():
 )
 def test_an_obsolete_term_comes_with_its_replacement(annotations, evidence, better):
     use, retired = "SubClassOf(:Racer :Yacht)", RETIRED.format("Yacht") + annotations
-    for report in (edited(use, BOATS + retired), edited(retired, BOATS + use), audited(BOATS + use + retired)):
+    for report in (
+        edited(use, BOATS + retired),
+        edited(retired, BOATS + use),
+        audited(BOATS + use + retired),
+    ):
         (problem,) = report.problems
         assert (problem.kind, problem.terms) == ("obsolete", (T + "Racer", T + "Yacht"))
         assert problem.evidence.endswith(evidence)
-        assert problem.remedy == (better and Change.replace(axiom(use), axiom(f"SubClassOf(:Racer :{better})")))
+        assert problem.remedy == (
+            better and Change.replace(axiom(use), axiom(f"SubClassOf(:Racer :{better})"))
+        )
 
 
 def test_an_obsolete_term_may_be_filed_away_but_not_keep_its_parents():
@@ -103,7 +111,9 @@ def test_gained_and_lost_are_direct_and_say_why():
     assert (gained.text, gained.stated) == ("Dinghy SubClassOf KeelBoat", False)
     assert gained.reason == "the edit adds Dinghy SubClassOf hasPart some Keel"
     undone = check(inline(BOATS), inline(BOATS + keel), logic_only=True)
-    assert [(lost.text, lost.reason) for lost in undone.lost] == [(gained.text, gained.reason.replace("adds", "removes"))]
+    assert [(lost.text, lost.reason) for lost in undone.lost] == [
+        (gained.text, gained.reason.replace("adds", "removes"))
+    ]
 
 
 def test_an_edit_can_make_an_old_axiom_redundant():
@@ -118,7 +128,9 @@ def test_of_two_equivalent_parents_only_the_edits_is_redundant():
 
 
 def test_scope():
-    more = "SubClassOf(:Skiff :Boat) SubClassOf(:Fin :Keel) SubClassOf(:Oar ObjectSomeValuesFrom(:partOf :Boat))"
+    more = (
+        "SubClassOf(:Skiff :Boat) SubClassOf(:Fin :Keel) SubClassOf(:Oar ObjectSomeValuesFrom(:partOf :Boat))"
+    )
     assert len(edited(more).problems) == 2
     under = edited(more, under=["Vessel"])
     assert (summary(under), under.gained) == ([("redundant", "Skiff SubClassOf Boat")], [])

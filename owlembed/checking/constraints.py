@@ -23,7 +23,9 @@ def _empty(judge: Judge, classes: Iterable[str]) -> set[str]:
     ids, above = judge.reasoner.forms.concept_ids, judge.reasoner.above
     nodes = {cls: ids[cls] for cls in classes if cls in ids}
     return {
-        cls for cls, node in nodes.items() if BOTTOM in above[node] or judge.clashes.emptied(node, above[node])
+        cls
+        for cls, node in nodes.items()
+        if BOTTOM in above[node] or judge.clashes.emptied(node, above[node])
     }
 
 
@@ -51,7 +53,9 @@ def clashing_classes(hierarchy: Hierarchy, edit: Edit | None) -> Iterator[Proble
     if not (ontology.normalization.losses or ontology.constraints.axioms):
         return
     witnesses = _witnesses(ontology)
-    empty = _empty(ontology.judge, (ontology.entities["C"] - {NOTHING} - hierarchy.unsatisfiable) | witnesses.keys())
+    empty = _empty(
+        ontology.judge, (ontology.entities["C"] - {NOTHING} - hierarchy.unsatisfiable) | witnesses.keys()
+    )
     if edit and empty:
         empty -= _empty(edit.before.ontology.judge, empty)
     if not empty:
@@ -70,7 +74,11 @@ def clashing_classes(hierarchy: Hierarchy, edit: Edit | None) -> Iterator[Proble
 def excluded_parents(hierarchy: Hierarchy, edit: Edit | None) -> Iterator[Problem]:
     """The classes that are under a parent which the ontology records as refused."""
     ontology = hierarchy.ontology
-    known = set(edit.before.ontology.constraints.excluded_parents if edit and ontology.constraints.excluded_parents else ())
+    known = set(
+        edit.before.ontology.constraints.excluded_parents
+        if edit and ontology.constraints.excluded_parents
+        else ()
+    )
     for cls, parent in ontology.constraints.excluded_parents:
         if cls in hierarchy.unsatisfiable or not hierarchy.is_under(cls, parent):
             continue
@@ -79,5 +87,18 @@ def excluded_parents(hierarchy: Hierarchy, edit: Edit | None) -> Iterator[Proble
         claim = (SUBCLASS, cls, parent)
         blamed = Explainer(hierarchy.module([cls])).explain(claim) or ()
         remark = "the ontology records this parent as excluded"
-        problem = blaming(Fault.DOUBTFUL, [cls, parent], ontology.render(claim), blamed, hierarchy, edit, Change.flag(claim), remark)
-        yield replace(problem, axiom=claim, change=Change.remove(claim)) if claim in ontology.axioms else problem
+        problem = blaming(
+            Fault.DOUBTFUL,
+            [cls, parent],
+            ontology.render(claim),
+            blamed,
+            hierarchy,
+            edit,
+            Change.flag(claim),
+            remark,
+        )
+        yield (
+            replace(problem, axiom=claim, change=Change.remove(claim))
+            if claim in ontology.axioms
+            else problem
+        )

@@ -37,8 +37,8 @@ def blaming(
     if remark:
         reasons.append(Reason(Basis.CONSEQUENCE, remark))
     change = Change.remove(edited[0]) if len(edited) == 1 else flag
-    axiom = edited[0] if edited else None
-    return Problem(kind, tuple(terms), axiom, text, tuple(reasons), change, because=tuple(because))
+    at_issue = edited[0] if edited else None
+    return Problem(kind, tuple(terms), at_issue, text, tuple(reasons), change, because=tuple(because))
 
 
 def inconsistency(hierarchy: Hierarchy, edit: Edit | None) -> Problem:

@@ -64,7 +64,7 @@ def check(
     else:
         _print(report, top)
         if output and report.remedies:
-            say(f"`owlembed review {output}` records your decisions, and `owlembed apply {output}` makes them.")
+            say(f"`owlembed review {output}` records your decisions, and `apply` makes them.")
         elif report.remedies:
             say("With -o DIR, these go into a review folder, where each can be accepted or rejected.")
     if report.fails(strict):
