@@ -16,7 +16,7 @@ from owlembed.logic.reasoner import Verdict
 from owlembed.logic.terms import Compound
 from owlembed.ontology.hermit import harmless_axioms, hermit_command
 from owlembed.ontology.loading import load
-from owlembed.ontology.notes import note_faults, note_losses
+from owlembed.ontology.notes import note_faults, note_losses, note_warnings
 from owlembed.ontology.ontology import Ontology, file_stem
 from owlembed.ontology.project import NO_PROJECT, find_project
 from owlembed.owl.catalog import CATALOG
@@ -85,6 +85,7 @@ class Workspace:
         watch = Watch(known_files)
         self.progress.step(f"Reading {self._source.name}")
         self._ontology = ontology = load(self._source, **self._reading)
+        note_warnings(ontology, self.progress)
         watch.add(document.path for document in ontology.documents)
         watch.add([ontology.options.catalog or self._source.with_name(CATALOG)])
         self._ontology_files = watch
@@ -184,6 +185,8 @@ class Workspace:
                 hermit_command()  # refuse now, if Java is missing
             decided = self._current_decisions(ontology)
             self._note_faults(ontology)
+            if query is None and new_term is None:
+                self.progress.note(ontology.own_terms.note)
             from owlembed.suggestions.suggest import answer
 
             found = answer(ontology, self._current_model(ontology), request, decided, self.progress)

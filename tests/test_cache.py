@@ -7,6 +7,7 @@ import owlembed
 from owlembed.ontology.snapshot import store_snapshot
 from owlembed.support import cache
 from tests.helpers import ORCHARD, ofn, write
+from tests.test_judge import CREW
 
 
 @pytest.fixture(autouse=True)
@@ -121,3 +122,63 @@ def test_a_namesake_in_a_new_working_folder_does_not_vouch_for_the_entry(tmp_pat
     store_snapshot(ontology)
     path.write_text(ofn("SubClassOf(:A :C)"))
     assert owlembed.load(path).entails("A SubClassOf C")
+
+
+@pytest.mark.parametrize("word", ["OFF", "0", "false", "No", " off "])
+def test_every_way_to_say_off(tmp_path, monkeypatch, word):
+    monkeypatch.setenv(cache.VARIABLE, word)
+    assert store_snapshot(owlembed.load(ORCHARD)) is None
+    assert not list(tmp_path.iterdir())
+
+
+class Planted:
+    def __reduce__(self):
+        return os.mkdir, ("ran",)
+
+
+@pytest.mark.parametrize("fault", ["file", "folder", "owner", "link", None])
+def test_what_another_user_can_write_is_never_unpickled(folder, tmp_path, monkeypatch, fault):
+    opened(ORCHARD)
+    (part,) = folder.glob("*/sources.pickle")
+    cache._dump(Planted(), part)
+    if fault == "file":
+        part.chmod(0o666)
+    elif fault == "folder":
+        part.parent.chmod(0o770)
+    elif fault == "owner":
+        monkeypatch.setattr(os, "geteuid", lambda: part.stat().st_uid + 1)
+    elif fault == "link":
+        part.symlink_to(part.rename(tmp_path / "elsewhere"))
+    assert owlembed.load(ORCHARD).entails("plum SubClassOf fruit")
+    assert (tmp_path / "ran").exists() == (fault is None)
+
+
+def test_a_lax_umask_still_gives_a_cache():
+    before = os.umask(0)
+    try:
+        assert [opened(ORCHARD)[1] for _ in range(2)] == [False, True]
+    finally:
+        os.umask(before)
+
+
+def test_only_entries_are_deleted(folder, tmp_path):
+    others = [write(folder, f"{name}/notes.pickle", "mine") for name in ("entry-2019", "entry-" + "a" * 24)]
+    for number in range(12):
+        opened(write(tmp_path, f"data/{number}.ofn", ofn("SubClassOf(:A :B)")))
+    assert all(path.exists() for path in others)
+
+
+def test_another_installation_has_entries_of_its_own(monkeypatch):
+    opened(ORCHARD)
+    with monkeypatch.context() as other:
+        other.setattr(cache, "_code", lambda: "another Python")
+        other.setattr(cache.pickle, "loads", lambda *_, **__: pytest.fail("a foreign entry was opened"))
+        assert not opened(ORCHARD)[1]
+    assert opened(ORCHARD)[1]
+
+
+def test_a_cached_judge_gives_the_same_verdicts(folder, tmp_path):
+    path = write(tmp_path, "data/crew.ofn", ofn(CREW))
+    for _ in range(3):
+        assert opened(path)[0].check("Ketch SubClassOf sailedBy some Cove") == "incoherent"
+    assert len(list(folder.glob("*/*judge.pickle"))) == 1

@@ -74,10 +74,11 @@ with_read_options = option_group("reading", _READ_OPTIONS, _read_options)
 def open_ontology(path: Path, reading: ReadOptions, progress: Progress, notes: bool = True) -> "Ontology":
     """Load an ontology, and say what of it the EL++ normal forms leave out."""
     from owlembed.ontology.loading import load
-    from owlembed.ontology.notes import note_losses
+    from owlembed.ontology.notes import note_losses, note_warnings
 
     progress.step(f"Reading {path.name}")
     ontology = load(path, **vars(reading))
+    note_warnings(ontology, progress)
     if notes:
         note_losses(ontology, progress)
     return ontology

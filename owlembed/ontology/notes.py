@@ -8,6 +8,13 @@ from owlembed.support.progress import Progress
 _SEE = "`owlembed normalize --list` shows them"
 
 
+def note_warnings(ontology: Ontology, progress: Progress) -> None:
+    """What the readers had to mend."""
+    for document in ontology.documents:
+        for warning in document.warnings:
+            progress.note(warning)
+
+
 def note_losses(ontology: Ontology, progress: Progress) -> None:
     """What of the files the EL++ normal forms leave out."""
     name = ontology.path.name

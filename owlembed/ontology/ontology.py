@@ -1,6 +1,5 @@
 """A loaded ontology: its files, axioms and names, with its normal forms and reasoner on demand."""
 
-import hashlib
 from collections.abc import Iterable, Set
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -20,14 +19,14 @@ from owlembed.logic.terms import (
     SUBCLASS,
     Compound,
     Term,
-    functional,
     names_in,
 )
 from owlembed.logic.vocabulary import EXEMPT, RELATED_TO_ALL
 from owlembed.ontology.constraints import Constraints, read_constraints
+from owlembed.ontology.fingerprint import fingerprint
 from owlembed.ontology.judge import Judge
 from owlembed.ontology.options import ReadOptions
-from owlembed.ontology.own_terms import own_classes
+from owlembed.ontology.own_terms import OwnTerms, find_own_terms
 from owlembed.ontology.writing import write_normal_forms
 from owlembed.owl.catalog import CATALOG
 from owlembed.owl.document import Document, Entities, no_entities
@@ -49,6 +48,8 @@ class Ontology:
     """The catalog's entries, and where each import was found."""
     options: ReadOptions = field(default_factory=ReadOptions)
     cache: Entry | None = None
+    origin: "Ontology | None" = None
+    """For a copy with other axioms, the ontology that has its names, own terms and constraints."""
 
     def __repr__(self) -> str:
         return f"<Ontology {self.path}: {len(self.axioms):,} logical axioms>"
@@ -72,7 +73,9 @@ class Ontology:
 
     @cached_property
     def names(self) -> Names:
-        return Names(self.documents, self.entities, self.axioms)
+        if self.origin:
+            return self.origin.names
+        return Names(self.documents, self.entities, self.axioms, self.options.language)
 
     @cached_property
     def normalization(self) -> Normalization:
@@ -88,14 +91,8 @@ class Ontology:
 
     @cached_property
     def fingerprint(self) -> str:
-        """A hash of all that a model learns from. It ignores syntax, order and comments."""
-        names, terms = self.names, sorted(self.entities["C"] | self.entities["I"])
-        texts = [
-            (iri, names.labels.get(iri), names.synonyms.get(iri), iri in names.obsolete) for iri in terms
-        ]
-        content = self.forms.fingerprint(), [text for text in texts if any(text[1:])]
-        marks = sorted((functional(axiom), sorted(roles)) for axiom, roles in self.strengthened.items())
-        return hashlib.sha256(repr((*content, *marks, *sorted(self.exempt))).encode()).hexdigest()
+        terms = self.entities["C"] | self.entities["I"]
+        return fingerprint(self.forms, self.names, terms, self.strengthened, self.exempt)
 
     @cached_property
     def strengthened(self) -> dict[Compound, frozenset[str]]:
@@ -115,13 +112,8 @@ class Ontology:
 
     def with_axioms(self, axioms: set[Compound], entities: Entities | None = None) -> "Ontology":
         """A copy with other logical axioms over the same names."""
-        copy = Ontology(
-            [replace(self.documents[0], axioms=axioms, entities=entities or self.entities)],
-            self.catalog,
-            self.options,
-        )
-        copy.names = self.names
-        return copy
+        document = replace(self.documents[0], axioms=axioms, entities=entities or self.entities)
+        return Ontology([document], self.catalog, self.options, origin=self.origin or self)
 
     def source_of(self, item: Term) -> Path | None:
         """The file that states an axiom, or that a term belongs to."""
@@ -132,9 +124,15 @@ class Ontology:
         return next((document.path for document in (*homes, *using)), None)
 
     @cached_property
+    def own_terms(self) -> OwnTerms:
+        if self.origin:
+            return self.origin.own_terms
+        return find_own_terms(self.documents, self.entities, self.options)
+
+    @cached_property
     def own_classes(self) -> set[str]:
         """The classes that the ontology maintains, as against those that it imports or merges in."""
-        return own_classes(self.documents, self.entities, self.options)
+        return self.own_terms.classes
 
     @cached_property
     def eligible(self) -> NDArray[np.bool_]:
@@ -145,6 +143,8 @@ class Ontology:
 
     @cached_property
     def constraints(self) -> Constraints:
+        if self.origin:
+            return self.origin.constraints
         return read_constraints(self.documents, self.axioms, self.names)
 
     @cached_property

@@ -21,7 +21,7 @@ def _worked_out(ontology: Ontology) -> Ontology:
     copy.restated = ontology.restated
     copy.eligible = ontology.eligible
     copy.fingerprint = ontology.fingerprint
-    copy.own_classes = ontology.own_classes
+    copy.own_terms = ontology.own_terms
     return copy
 
 
