@@ -156,7 +156,8 @@ def test_taxon_constraints(axiom, verdict):
 
 
 @pytest.mark.parametrize(
-    "typedef", ["[Typedef]\nid: excluded_subClassOf\nis_metadata_tag: true\n", "[Typedef]\nid: excluded_subClassOf\n"]
+    "typedef",
+    ["[Typedef]\nid: excluded_subClassOf\nis_metadata_tag: true\n", "[Typedef]\nid: excluded_subClassOf\n"],
 )
 def test_an_excluded_parent_is_refused_however_it_would_follow(tmp_path, typedef):
     stanzas = ["X:1\nrelationship: excluded_subClassOf X:2", "X:2", "X:3\nis_a: X:2", "X:4"]

@@ -37,7 +37,9 @@ def test_a_replaced_file_keeps_its_mode(tmp_path, mode):
 
 
 def test_nothing_printed_reorders_or_clears_the_terminal(cli, tmp_path):
-    source = write(tmp_path, "a\u202e.ofn", ofn('SubClassOf(:A :B) AnnotationAssertion(rdfs:label :A "x\u202ey\x1b[2J")'))
+    source = write(
+        tmp_path, "a\u202e.ofn", ofn('SubClassOf(:A :B) AnnotationAssertion(rdfs:label :A "x\u202ey\x1b[2J")')
+    )
     result = cli("reason", source, "--explain", "A SubClassOf B")
     assert "SubClassOf B" in result.out
     assert not {"\u202e", "\x1b"} & set(result.out + result.err)

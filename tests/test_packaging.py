@@ -65,7 +65,9 @@ def test_a_plugin_installs_by_itself_from_git(tmp_path, plugin, method):
 
 def test_setup_refuses_an_old_python_and_replaces_an_environment_of_one(tmp_path):
     shutil.copytree(ROOT / "scripts", tmp_path / "scripts")
-    old = write(tmp_path, ".venv/bin/python", '#!/bin/sh\ncase "$2" in *print*) echo 3.9;; *) exit 1;; esac\n')
+    old = write(
+        tmp_path, ".venv/bin/python", '#!/bin/sh\ncase "$2" in *print*) echo 3.9;; *) exit 1;; esac\n'
+    )
     new = write(tmp_path, "new", '#!/bin/sh\n[ "$1" = -c ] || { echo "$@" > made; exit 7; }\n')
     for script in (old, new):
         script.chmod(0o755)
@@ -75,6 +77,10 @@ def test_setup_refuses_an_old_python_and_replaces_an_environment_of_one(tmp_path
         return subprocess.run(["scripts/setup"], env=environment, capture_output=True, text=True, check=False)
 
     refused = setup(old)
-    assert (refused.returncode, "3.11 or later" in refused.stderr, " is 3.9" in refused.stderr) == (1, True, True)
+    assert (refused.returncode, "3.11 or later" in refused.stderr, " is 3.9" in refused.stderr) == (
+        1,
+        True,
+        True,
+    )
     assert setup(new).returncode == 7
     assert (tmp_path / "made").read_text() == "-m venv --clear .venv\n"

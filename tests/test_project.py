@@ -28,7 +28,10 @@ def test_reading_options_serve_the_workspace_too(cli, tmp_path):
     write(tmp_path, "repo/lib/c.xml", '<catalog><uri name="urn:base" uri="base.ofn"/></catalog>')
     write(tmp_path, "repo/owlembed.toml", 'catalog = "lib/c.xml"')
     source = write(tmp_path, "repo/src/a.ofn", ofn("Import(<urn:base>) SubClassOf(:A :B)"))
-    assert cli("reason", source, "--check", "A SubClassOf C", "--json").json["checked"][0]["verdict"] == "entailed"
+    assert (
+        cli("reason", source, "--check", "A SubClassOf C", "--json").json["checked"][0]["verdict"]
+        == "entailed"
+    )
     assert owlembed.Workspace(source).judge("A SubClassOf C") == "entailed"
 
 

@@ -73,3 +73,25 @@ def test_two_paths_to_one_individual_meet():
         SubClassOf(:D ObjectHasValue(:s :a))""")
     assert set(ontology.reasoner.pairs()) == {(T + "A", T + "C")}
     assert not ontology.entails("a Type B")
+
+
+def ladder(steps, step="SubClassOf(:C{0} :C{1})"):
+    return " ".join(step.format(number, number + 1) for number in range(steps))
+
+
+def test_a_long_chain_of_subclass_axioms_is_explained():
+    assert len(inline(ladder(1000) + "SubClassOf(:C0 :C2)").explain("C0 SubClassOf C1000")) == 999
+
+
+@pytest.mark.parametrize(
+    ("body", "options", "message"),
+    [
+        (ladder(10_000), [], "the hierarchy is too deep"),
+        (f"SubObjectPropertyOf(ObjectPropertyChain({':r ' * 5000}) :s)", [], "has 5,000 links"),
+        (ladder(600, "EquivalentClasses(:C{0} ObjectIntersectionOf(:C{1} :D{0}))"), ["--explain", "C0 SubClassOf C600"], "limit of 100 steps"),
+    ],
+    ids=["depth", "chain", "explanation"],
+)  # fmt: skip
+def test_input_past_a_limit_is_refused_with_the_cause(cli, tmp_path, body, options, message):
+    result = cli("reason", write(tmp_path, "a.ofn", ofn(body)), *options)
+    assert (result.code, message in result.err) == (1, True)

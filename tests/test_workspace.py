@@ -79,7 +79,11 @@ def test_eight_threads_get_the_answers_that_one_gets(model):
 @pytest.mark.parametrize("collecting", [True, False])
 def test_a_call_leaves_the_process_as_it_found_it(monkeypatch, collecting):
     def state():
-        torch_settings = torch.get_num_threads(), torch.get_float32_matmul_precision(), torch.is_grad_enabled()
+        torch_settings = (
+            torch.get_num_threads(),
+            torch.get_float32_matmul_precision(),
+            torch.is_grad_enabled(),
+        )
         return gc.isenabled(), gc.get_freeze_count(), torch_settings, torch.get_rng_state().tolist()
 
     monkeypatch.setattr("owlembed.support.process.ctypes.CDLL", lambda *_: pytest.fail("malloc was tuned"))

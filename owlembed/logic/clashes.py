@@ -19,6 +19,8 @@ def requirements(axiom: Compound) -> Iterator[Inclusion]:
             yield THING, (MAX, 1, role, THING)
         case "ObjectPropertyRange", role, filler:
             yield from ((THING, (ONLY, role, part)) for part in conjuncts(filler))
+        case "ObjectPropertyDomain", (_, role), filler:
+            yield from requirements(("ObjectPropertyRange", role, filler))
         case _:
             yield from ((sub, part) for sub, sup in inclusions(axiom) or () for part in conjuncts(sup))
 

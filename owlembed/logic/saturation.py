@@ -19,8 +19,11 @@ import numpy as np
 
 from owlembed.logic.normal import BOTTOM, TOP
 from owlembed.logic.roles import RoleBox
+from owlembed.support.errors import LimitError
 
 Rows = Mapping[str, Sequence[Sequence[int]]]
+MAX_MEAN_SUBSUMERS = 2000
+"""All subsumers are stored, so memory grows with the square of the depth."""
 
 
 @dataclass
@@ -62,6 +65,7 @@ class Saturation:
         self._dirty: list[tuple[int, int]] = []
         self._rank: dict[int, int] = {}
         self._clock = 0
+        self._stored = 0  # subsumers in all, outside trials
         self._fresh: list[int] = []
         self._trial: Trial | None = None
         for role in roles.reflexive:
@@ -214,10 +218,20 @@ class Saturation:
                 above[node] |= gained
                 if self._trial:
                     self._trial.gains.append((node, gained))
+                else:
+                    self._count(len(gained))
                 if stop and stop(node, gained):
                     return False
                 self._fire(node, gained, gained)
         return True
+
+    def _count(self, subsumers: int) -> None:
+        self._stored += subsumers
+        if self._stored > MAX_MEAN_SUBSUMERS * max(len(self.above), MAX_MEAN_SUBSUMERS):
+            raise LimitError(
+                f"the hierarchy is too deep: its classes have more than {MAX_MEAN_SUBSUMERS:,} superclasses "
+                "and restrictions each, on average, which is the limit"
+            )
 
     def _schedule(self, roots: Iterable[int]) -> None:
         """Queue the new nodes that `roots` depend on, each after its own parents and filler."""
@@ -271,6 +285,8 @@ class Saturation:
                 if len(subsumers) > len(inherited):
                     inherited = subsumers
         above[node] = known
+        if not self._trial:
+            self._count(len(known))
         # Conjunctions within one parent's subsumers are that parent's work.
         self._fire(node, known, known - inherited if len(inherited) > 1 else known)
 

@@ -17,6 +17,10 @@ class MissingImportError(ReadError):
     """An imported ontology is neither in the catalog nor beside the importing file."""
 
 
+class LimitError(OwlembedError):
+    """The ontology is past a stated limit of the reasoner or of training."""
+
+
 class QueryError(OwlembedError):
     """A query does not parse, or uses an unknown, ambiguous or obsolete name."""
 
