@@ -44,8 +44,10 @@ if TYPE_CHECKING:
     from owlembed.vectors import export as export
     from owlembed.workspace import Workspace as Workspace
     from owlembed.workspace import suggest as suggest
+    from owlembed.workspace import check as check
 else:
     _MODULES = {
+        "check": "workspace",
         "OwlembedError": "support.errors",
         "evaluate": "experiments.heldout",
         "holdout": "experiments.heldout",

@@ -30,6 +30,7 @@ from owlembed.support.progress import SILENT, Progress
 from owlembed.support.watch import Watch
 
 if TYPE_CHECKING:
+    from owlembed.checking.report import Report
     from owlembed.model.model import Model
 
 
@@ -199,6 +200,15 @@ class Workspace:
         self.progress.note(f"HermiT refuses {len(found) - len(rows):,} of {len(found):,} rows")
         return replace(found, rows=[replace(row, rank=rank) for rank, row in enumerate(rows, 1)])
 
+    def check(self, base: Ontology | StrPath | None = None, **options: Any) -> "Report":
+        """Review the edit since `base`, which may be `git:REF`, or else audit the whole ontology."""
+        from owlembed.checking.check import check
+
+        with self.using() as ontology:
+            decided = self._current_decisions(ontology)
+            note_losses(ontology, self.progress)
+            return check(ontology, base, decided=decided, progress=self.progress, **options)
+
     def prepare_review(self) -> None:
         """Collect the review folder's decisions, and refuse now if a list could not be written there."""
         with self.using() as ontology:
@@ -216,6 +226,16 @@ class Workspace:
             yield open_review(self.review_folder, ontology, who=who)
 
 
+def _once(
+    ontology: Ontology,
+    decisions: StrPath | Iterable[StrPath] | None,
+    progress: Progress,
+    model: "Model | None" = None,
+) -> Workspace:
+    nearby = decisions is None
+    return Workspace(ontology, model=model, decisions=decisions or (), nearby=nearby, progress=progress)
+
+
 def suggest(
     ontology: Ontology,
     model: "Model | None" = None,
@@ -228,7 +248,16 @@ def suggest(
 
     `decisions` are the review folders to learn from: by default, the ontology's under the current folder.
     """
-    workspace = Workspace(
-        ontology, model=model, decisions=decisions or (), nearby=decisions is None, progress=progress
-    )
-    return workspace.suggest(**request)
+    return _once(ontology, decisions, progress, model).suggest(**request)
+
+
+def check(
+    ontology: Ontology,
+    base: Ontology | StrPath | None = None,
+    *,
+    decisions: StrPath | Iterable[StrPath] | None = None,
+    progress: Progress = SILENT,
+    **options: Any,
+) -> "Report":
+    """`Workspace.check`, once. `decisions` are as for `suggest`."""
+    return _once(ontology, decisions, progress).check(base, **options)

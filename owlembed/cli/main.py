@@ -7,6 +7,7 @@ from typing import Annotated
 
 import typer
 
+from owlembed.cli.check import check
 from owlembed.cli.combine import combine
 from owlembed.cli.command import Command, Program
 from owlembed.cli.compare import compare
@@ -23,6 +24,7 @@ from owlembed.cli.suggest import suggest
 from owlembed.cli.train import train
 from owlembed.cli.tune import tune
 from owlembed.support.errors import OwlembedError, UsageError
+from owlembed.support.process import keep_freed_memory
 
 app = typer.Typer(
     cls=Program,
@@ -33,7 +35,7 @@ app = typer.Typer(
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110},
 )
 _PANELS: dict[str, list[Callable[..., None]]] = {
-    "Find missing axioms": [train, suggest, review],
+    "Curate": [suggest, check, review, train],
     "Work with the logic": [normalize, reason, enhance, forget],
     "Study the models": [evaluate, compare, tune, combine, plot, export],
 }
@@ -62,6 +64,7 @@ def _options(
 
 def main() -> None:
     sys.stdout.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
+    keep_freed_memory()
     gc.disable()  # a command builds millions of objects, and keeps them until it ends
     try:
         run(sys.argv[1:])

@@ -121,7 +121,7 @@ def suggest(
         return _prompt(lambda text: workspace.suggest(text, **request), top or _FEWEST_ANSWERS)
     if as_json:
         return print_json(found.as_json() | {"review": str(output) if output else None})
-    _print(found, WEAK_IN_LIST if whole else WEAK_ANSWER, top or (0 if whole else _FEWEST_ANSWERS))
+    _print(found, top or (0 if whole else _FEWEST_ANSWERS))
     if kind and not found and not found.checked:
         say(f"Only these kinds were ranked: {', '.join(kind)}.")
     if written and found:
@@ -141,35 +141,33 @@ def _prompt(ask: Callable[[str], Suggestions], fewest: int) -> None:
         while True:
             try:
                 if text := input("query> " if sys.stdin.isatty() else "").strip():
-                    _print(ask(text), WEAK_ANSWER, fewest)
+                    _print(ask(text), fewest)
             except QueryError as problem:
                 print("error:", printable(str(problem)), file=sys.stderr)
                 if text in ("help", "quit", "exit", "q", "?"):
                     say(_HINT)
 
 
-def _print(found: Suggestions, strong: float, fewest: int) -> None:
+def _print(found: Suggestions, fewest: int) -> None:
     """Weak guesses are printed only to make up `fewest` rows."""
+    from owlembed.cli.finding_table import print_findings
+
     if checked := found.checked:
         row = checked["verdict"], f"{checked['score']:.3f}", f"{checked['text']}\n{checked['evidence']}"
-        return print_table(["verdict", ">score", "axiom"], [row])
-    shown = [s for s in found if not s.weak or s.rank <= fewest]
+        print_table(["verdict", ">score", "axiom"], [row])
+        return
+    shown = [row for row in found if not row.weak or row.rank <= fewest]
     if shown:
-        print_table(
-            [">rank", ">score", "suggestion"],
-            [(s.rank, f"{s.score:.3f}", f"{s.text}\n{s.evidence}") for s in shown],
-        )
-    if any(s.weak for s in shown):
-        say(f"Rows that score below {strong} are weak guesses.")
+        print_findings(shown)
+    if weak := [row.rank for row in shown if row.weak]:
+        say(f"From rank {weak[0]} on, the rows are weak guesses.")
     elif found and found[-1].weak:
         say(f"{'No more' if shown else 'No'} strong suggestions were found.")
     if hidden := len(found) - len(shown):
-        say(f"--top {len(found)} also prints the {hidden} left out here, which score below {strong}.")
+        say(f"--top {len(found)} also prints the {hidden} weak guesses left out here.")
     if not found:
         say("Nothing new and coherent to suggest.")
     if found.entailed:
         say()
-        print_table(
-            [f"already entailed: {found.entailed:,}, such as"], [[text] for text in found.entailed_examples]
-        )
-    return None
+        examples = [[text] for text in found.entailed_examples]
+        print_table([f"already entailed: {found.entailed:,}, such as"], examples)

@@ -40,7 +40,7 @@ class Explainer:
                 self._by_name[name].append((axiom, lefts))
 
     def _module(self, goal: Compound) -> dict[Compound, int]:
-        """The axioms that can take part in deriving `goal`, nearest first, each with its distance in steps."""
+        """The axioms that can take part in deriving `goal`, nearest first, with their distances in steps."""
         names, found = {THING}, dict[Compound, int]()
         for seeds in ([goal], self._always):
             found.update((axiom, 0) for axiom in seeds if axiom not in found)

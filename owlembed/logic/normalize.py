@@ -283,7 +283,9 @@ class Normalizer:
     def _chain(self, chain: Sequence[str], sup: str) -> None:
         """r ∘ s ∘ t ⊑ u becomes r ∘ s ⊑ h and h ∘ t ⊑ u."""
         if len(chain) > MAX_CHAIN:
-            raise LimitError(f"the property chain of <{sup}> has {len(chain):,} links; the limit is {MAX_CHAIN}")
+            raise LimitError(
+                f"the property chain of <{sup}> has {len(chain):,} links; the limit is {MAX_CHAIN}"
+            )
         left = self._role_in_use(chain[0])
         if len(chain) == 1:
             self._emit("subrole", left, self.role(sup))

@@ -2,7 +2,7 @@
 
 import ctypes
 import gc
-import platform
+import sys
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -17,8 +17,8 @@ def is_off(setting: str) -> bool:
 
 def keep_freed_memory() -> None:
     """glibc would give a step's tensors back to the kernel, and faulting them in again doubles the step."""
-    if platform.libc_ver()[0] == "glibc":
-        mallopt = ctypes.CDLL(None).mallopt
+    if sys.platform == "linux" and hasattr(libc := ctypes.CDLL(None), "gnu_get_libc_version"):
+        mallopt = libc.mallopt
         mallopt(_M_MMAP_THRESHOLD, 32 << 20)
         mallopt(_M_TRIM_THRESHOLD, 512 << 20)
 
