@@ -43,8 +43,8 @@ if TYPE_CHECKING:
     from owlembed.transform.forgetting.forget import forget as forget
     from owlembed.vectors import export as export
     from owlembed.workspace import Workspace as Workspace
-    from owlembed.workspace import suggest as suggest
     from owlembed.workspace import check as check
+    from owlembed.workspace import suggest as suggest
 else:
     _MODULES = {
         "check": "workspace",

@@ -19,7 +19,7 @@ from owlembed.cli.options import (
 )
 from owlembed.cli.output import print_json, print_table, printable, say, terminal_progress
 from owlembed.ontology.options import ReadOptions
-from owlembed.suggestions.results import WEAK_ANSWER, WEAK_IN_LIST, Suggestions
+from owlembed.suggestions.results import Suggestions
 from owlembed.support.errors import QueryError, UsageError
 
 _TOP, _FEWEST_ANSWERS = 20, 3
