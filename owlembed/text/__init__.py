@@ -1,0 +1,1 @@
+"""Reading names and definitions: language helpers, and the text models of the extra `text`."""
