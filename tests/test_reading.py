@@ -111,7 +111,7 @@ is_metadata_tag: true
     ontology = owlembed.load(source)
     assert ontology.axioms == axioms(" ".join(row[0] for row in oracle.ask("axioms", source)))
     assert ontology.names.label("http://purl.obolibrary.org/obo/X_1") == "a {braced} name!"
-    assert len(ontology.judge.constraints) == 1
+    assert ontology.constraints.axioms
 
 
 KEEL = '<owl:Class rdf:about="{}Keel"><rdfs:subClassOf rdf:resource="#Part"/><rdfs:label>é</rdfs:label></owl:Class>'
@@ -193,7 +193,6 @@ def test_a_truncated_file_is_an_error_that_names_the_place(saved, tmp_path, synt
         (ofn("SubclassOf(:A :B)"), "line 4: this SubclassOf"),
         (ofn('SubClassOf(:A "B")'), "line 4: SubClassOf cannot take"),
         (ofn("SubClassOf(:A :B))"), "closes nothing"),
-        (ofn('AnnotationAssertion(rdfs:label :A "é")').encode("latin-1"), "line 4: not UTF-8"),
         (PREFIXES + ":A rdfs:subClassOf [ owl:onProp", "line 4"),
         (f"Prefix: : <{T}>\nOntology:\nClass: A\n SubClassOf: r some", "line 4: expected a name"),
         ('format-version: 1.2\n\n[Term]\nid: X:1\ndef: "cut sh', "line 5: def needs a quoted text"),

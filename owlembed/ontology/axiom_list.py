@@ -5,7 +5,7 @@ from pathlib import Path
 from owlembed.logic.terms import Compound, functional
 from owlembed.ontology.ontology import Ontology
 from owlembed.owl.document import Document, Notes
-from owlembed.owl.files import UnknownSyntaxError, decode, parse_document, read_bytes, syntax_of
+from owlembed.owl.files import UnknownSyntaxError, decode, document_of, read_bytes, syntax_of
 from owlembed.owl.functional import read_functional
 from owlembed.support.errors import QueryError, ReadError
 
@@ -25,13 +25,14 @@ def read_axioms(path: Path, ontology: Ontology) -> list[Compound]:
 
         def add(statement: Compound, notes: Notes) -> None:
             document.add(statement, notes)
-            axioms.extend([statement] * (statement in document.axioms))
+            if statement in document.axioms:
+                axioms.append(statement)
 
         read_functional(decode(data, path), document, add)
         return axioms
     if syntax == "list" or (syntax == "Turtle" and b" SubClassOf " in data.partition(b"\n")[0]):
         return _read_lines(decode(data, path), path, ontology)
-    document = parse_document(data, Document(path, syntax))
+    document = document_of(data, path)
     if document.finish:
         document.finish({kind: iris | document.entities[kind] for kind, iris in ontology.entities.items()})
     return sorted(document.axioms, key=functional)
@@ -40,8 +41,10 @@ def read_axioms(path: Path, ontology: Ontology) -> list[Compound]:
 def _read_lines(text: str, path: Path, ontology: Ontology) -> list[Compound]:
     axioms = []
     for number, line in enumerate(map(str.strip, text.split("\n")), 1):
+        if not line or line.startswith("#"):
+            continue
         try:
-            axioms += [ontology.parse_axiom(line)] if line and line[0] != "#" else []
+            axioms.append(ontology.parse_axiom(line))
         except QueryError as problem:
             raise ReadError(f"{path}, line {number}: {problem}") from None
     return axioms

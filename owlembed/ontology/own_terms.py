@@ -56,11 +56,12 @@ def _kinship(iri: str, other: str) -> int:
     """How many leading steps two IRIs share; 0 if they have different publishers."""
     steps = _steps(iri)
     shared = len(list(takewhile(lambda pair: pair[0] == pair[1], zip(steps, _steps(other), strict=False))))
+    publisher_steps = 1
     if iri.startswith(OBO):
-        publisher = 3
-    else:
-        publisher = 2 if steps and steps[0] in _SHARED_HOSTS else 1
-    return shared if shared >= publisher else 0
+        publisher_steps = 3
+    elif steps and steps[0] in _SHARED_HOSTS:
+        publisher_steps = 2
+    return shared if shared >= publisher_steps else 0
 
 
 def _labelled(document: Document) -> set[str]:
@@ -69,9 +70,12 @@ def _labelled(document: Document) -> set[str]:
 
 def _described(document: Document) -> set[str]:
     """The classes that a file labels, places or defines, as against those that it only mentions."""
-    heads = (SUBCLASS, EQUIVALENT)
-    subjects = {axiom[1] for axiom in document.axioms if axiom[0] in heads and isinstance(axiom[1], str)}
-    return subjects | _labelled(document)
+    subjects = {
+        axiom[1]
+        for axiom in document.axioms
+        if axiom[0] == SUBCLASS or (axiom[0] == EQUIVALENT and not isinstance(axiom[-1], str))
+    }
+    return (subjects & document.entities["C"]) | _labelled(document)
 
 
 def _introduced(document: Document, others: Iterable[Document]) -> set[str]:
@@ -84,8 +88,7 @@ def _with_prefixes(prefixes: Iterable[str], documents: list[Document], classes: 
     """A prefix is the start of an IRI or of a CURIE, or the name of a prefix such as CL."""
     declared = {name.lower(): iri for d in reversed(documents) for name, iri in d.prefixes.items()}
     found: set[str] = set()
-    for given in prefixes:
-        prefix = given.strip().strip("<>")
+    for prefix in prefixes:
         name, _, start = prefix.partition(":")
         starts = [prefix] if start else []
         if name.lower() in declared:
@@ -96,7 +99,7 @@ def _with_prefixes(prefixes: Iterable[str], documents: list[Document], classes: 
             matched = set(filter(local.search, classes))
         if not matched:
             raise UsageError(
-                f"--own {given} matches no class; the commonest prefixes are {_commonest_namespaces(classes)}"
+                f"--own {prefix} matches no class; the main prefixes are {_commonest_namespaces(classes)}"
             )
         found |= matched
     return found
@@ -199,7 +202,7 @@ def find_own_terms(documents: list[Document], entities: Entities, options: ReadO
         own, rule, advice = _with_prefixes(options.own, documents, classes), "by --own", ""
     else:
         (own, rule), advice = _guess(documents, classes), "; --own PREFIX chooses others"
-    if options.skip_imports or (options.ignore_imports and documents[0].imports):
+    if any(document.skipped_imports for document in documents):
         # A bare mention among labelled classes is of a class that lives in a file that was left out.
         labelled = set().union(*map(_labelled, documents))
         if 2 * len(own & labelled) > len(own):
@@ -217,7 +220,3 @@ def own_documents(documents: list[Document], own: Set[str]) -> list[Document]:
         if 2 * len(described & own) > len(described):
             found.append(document)
     return found
-
-
-def own_classes(documents: list[Document], entities: Entities, options: ReadOptions) -> set[str]:
-    return find_own_terms(documents, entities, options).classes

@@ -7,13 +7,25 @@ from itertools import chain
 from pathlib import Path
 from typing import Any
 
-from owlembed.logic.terms import AXIOM_SHAPES, OWL, RDF, RDFS, SUBCLASS, XSD, Compound, Term, collect_names
+from owlembed.logic.terms import (
+    AXIOM_SHAPES,
+    OWL,
+    RDF,
+    RDFS,
+    SUBCLASS,
+    XSD,
+    Compound,
+    Term,
+    collect_names,
+    literal,
+)
 from owlembed.support.errors import ReadError
 
 OBO = "http://purl.obolibrary.org/obo/"
 OIO = "http://www.geneontology.org/formats/oboInOwl#"
 LABEL, COMMENT, DEPRECATED = RDFS + "label", RDFS + "comment", OWL + "deprecated"
 DEFINITION, REPLACED_BY = OBO + "IAO_0000115", OBO + "IAO_0100001"
+TRUE = literal("true", datatype=XSD + "boolean")
 STANDARD_PREFIXES = {"owl": OWL, "rdf": RDF, "rdfs": RDFS, "xsd": XSD}
 
 # Entity kinds by their letter in logic.terms.SHAPES; A is an annotation property.
@@ -56,6 +68,8 @@ class Document:
     iri: str | None = None
     version_iri: str | None = None
     imports: list[str] = field(default_factory=list)
+    skipped_imports: list[str] = field(default_factory=list)
+    """Those of the imports that were left out on request."""
     prefixes: dict[str, str] = field(default_factory=dict)
     entities: Entities = field(default_factory=no_entities)
     axioms: set[Compound] = field(default_factory=set)

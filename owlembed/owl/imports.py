@@ -1,136 +1,151 @@
-"""Follows imports through the catalog and sibling files, never through the network."""
+"""Follows imports through catalogs and sibling files, never through the network."""
 
 import gzip
+import re
 import zlib
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Mapping
 from pathlib import Path
 from urllib.parse import unquote
 
-from owlembed.logic.terms import Compound, names_in, substitute
-from owlembed.owl.catalog import CATALOG, catalog_line, local_path
-from owlembed.owl.document import Document, no_entities
+from owlembed.owl.catalog import CATALOG, Catalog, catalog_line, local_path
+from owlembed.owl.completion import finish as finish
+from owlembed.owl.document import Document
 from owlembed.owl.files import read_document
-from owlembed.support.errors import MissingImportError, ReadError
+from owlembed.support.errors import MissingImportError, ReadError, UsageError
 
-_SUFFIXES = (".owl", ".ofn", ".owx", ".omn", ".obo", ".ttl", ".rdf", ".nt", ".xml")
+_SUFFIX = re.compile(r"\.(owl|ofn|owx|omn|obo|ttl|rdfs?|nt|n3|xml|json|jsonld)(\.gz)?$", re.IGNORECASE)
+# What `forget` and `enhance` write has the IRI of its source, and is not that ontology.
+_DERIVED = re.compile(r"\.(forgotten|enhanced)\.")
+_HEAD_BYTES = 1 << 16
+
+
+def _bare(iri: str) -> str:
+    return iri.rstrip("#/")
 
 
 def _declares(document: Document, iri: str) -> bool:
-    return iri.rstrip("#/") in {name.rstrip("#/") for name in (document.iri, document.version_iri) if name}
+    return _bare(iri) in {_bare(name) for name in (document.iri, document.version_iri) if name}
 
 
 def _mentions(path: Path, iri: str) -> bool:
     """Whether the IRI, or an OBO header for it, is near the top of a file."""
     try:
         with gzip.open(path) if path.suffix == ".gz" else path.open("rb") as file:
-            head = file.read(1 << 16)
+            head = file.read(_HEAD_BYTES)
     except (OSError, EOFError, zlib.error):
         return False
     name = iri.rpartition("/obo/")[2].removesuffix(".owl")
-    return iri.encode() in head or f"ontology: {name}".encode() in head
+    return _bare(iri).encode() in head or f"ontology: {name}".encode() in head
 
 
-def _siblings(folder: Path, iri: str) -> Iterator[Path]:
-    """The files that may be the import, the one with its name first."""
-    name = unquote(iri.rstrip("#/").rpartition("/")[2])
-    files = [p for p in sorted(folder.iterdir()) if p.name.removesuffix(".gz").endswith(_SUFFIXES)]
-    for path in sorted(files, key=lambda p: p.name.partition(".")[0] != name.partition(".")[0]):
-        if path.name == name or (path.name != CATALOG and _mentions(path, iri)):
-            yield path
+def ontology_files(paths: Iterable[Path]) -> list[Path]:
+    """Those of the paths that may hold an import."""
+    return [path for path in paths if _SUFFIX.search(path.name) and path.name != CATALOG and path.is_file()]
 
 
 class Importer:
-    def __init__(self, root: Document, catalog: dict[str, Path]) -> None:
-        self.documents = {root.path.resolve(): root}
-        self.catalog, self._whole = catalog, root.whole
+    def __init__(
+        self,
+        root: Document,
+        catalog: Catalog,
+        skipped: Collection[str] = (),
+        at_hand: Mapping[str, Document] | None = None,
+    ) -> None:
+        """`skipped` are the IRIs of imports to leave out. `at_hand` are imports that are read already."""
+        self._root, self._catalog, self._skipped = root, catalog, skipped
+        self._at_hand = {_bare(iri): document for iri, document in (at_hand or {}).items()}
+        self._closure = {root.path.resolve(): root}
+        self._opened = dict(self._closure)
         self.resolved: dict[str, Path] = {}
         """The file of each import."""
 
     def _open(self, path: Path) -> Document:
-        return self.documents.get(path.resolve()) or read_document(path, whole=self._whole)
+        if (key := path.resolve()) not in self._opened:
+            self._opened[key] = read_document(path, whole=self._root.whole)
+        return self._opened[key]
 
-    def _find(self, iri: str, importer: Document) -> Document:
+    def _is_namesake(self, path: Path, iri: str) -> bool:
+        """Whether a file with the import's own name is the import. Its IRI must not say otherwise."""
+        document = self._open(path)
+        as_owl = iri.removesuffix(".obo") + ".owl"
+        if document.syntax == "OBO" and _declares(document, as_owl):
+            return True
+        return document.iri is None or _declares(document, iri)
+
+    def _is_declared_in(self, path: Path, iri: str) -> bool:
+        try:
+            return _declares(self._open(path), iri)
+        except ReadError:
+            return False
+
+    def _search(self, files: list[Path], iri: str) -> Document | None:
+        """The file that has the import's name, or else its stem, or else the only one with its IRI."""
+        name = unquote(_bare(iri).rpartition("/")[2])
+        found = [path for path in files if path.name == name and self._is_namesake(path, iri)]
+        if not found:
+            others = [path for path in ontology_files(files) if not _DERIVED.search(path.name)]
+            alike = [path for path in others if _SUFFIX.sub("", path.name) == _SUFFIX.sub("", name)]
+            found = [path for path in alike if self._is_declared_in(path, iri)]
+            found = [path for path in found if path.name == name + ".gz"] or found
+            if not found:
+                found = [path for path in others if _mentions(path, iri) and self._is_declared_in(path, iri)]
+        if len({self._open(path).checksum for path in found}) > 1:
+            raise ReadError(
+                f"the import {iri} may be any of {', '.join(map(str, found))}.\n"
+                f"Say which: add {catalog_line(iri, found[0].name)}, or the like, to {CATALOG}."
+            )
+        return self._open(found[0]) if found else None
+
+    def _find(self, iri: str, importer: Document) -> Document | None:
+        if _bare(iri) in self._at_hand:
+            return self._at_hand[_bare(iri)]
         folder = importer.path.parent.resolve()
-        path = self.catalog.get(iri) or (local_path(iri) if ":" in iri else folder / iri)
+        path = self._catalog.file_of(iri) or (local_path(iri) if ":" in iri else folder / iri)
         if path and path.is_file():
             return self._open(path)
-        for document in self.documents.values():
+        for document in self._closure.values():
             if _declares(document, iri):
                 return document
-        for sibling in _siblings(folder, iri):
-            same_name = iri.endswith("/" + sibling.name)
-            try:
-                document = self._open(sibling)
-            except ReadError:
-                if same_name:
-                    raise
-                continue
-            # A file of the right name may be another ontology, so its IRI must not say otherwise.
-            renamed_obo = document.syntax == "OBO" and _declares(document, iri.removesuffix(".obo") + ".owl")
-            if _declares(document, iri) or (same_name and (document.iri is None or renamed_obo)):
-                return document
-        where = f"which is mapped to the missing file {path}" if path else "which is not on this machine"
-        raise MissingImportError(
-            f"{importer.path} imports {iri}, {where}.\n"
-            f"Add {catalog_line(iri, 'path/to/file.owl')} to {CATALOG}, "
-            "or pass --catalog FILE or --ignore-imports."
-        )
+        siblings = [path for path in sorted(folder.iterdir()) if path.is_file()]
+        return self._search(siblings, iri) or self._search(list(self._catalog.repository_files()), iri)
 
     def follow(self) -> list[Document]:
         """The import closure, the root first."""
-        queue = list(self.documents.values())
+        queue, missing = [self._root], dict[str, Document]()
+        skipped = set(map(_bare, self._skipped))
         for document in queue:
             for iri in sorted(set(document.imports) - self.resolved.keys()):
-                found = self._find(iri, document)
+                if _bare(iri) in skipped:
+                    document.skipped_imports.append(iri)
+                elif found := self._find(iri, document):
+                    self.resolved[iri] = found.path.absolute()
+                    if found.path.resolve() not in self._closure:
+                        self._closure[found.path.resolve()] = found
+                        queue.append(found)
+                else:
+                    missing.setdefault(iri, document)
+        # A file that was reached later may be what an earlier one imports.
+        for iri in sorted(missing.keys() - self.resolved.keys()):
+            if found := next((document for document in queue if _declares(document, iri)), None):
                 self.resolved[iri] = found.path.absolute()
-                if found.path.resolve() not in self.documents:
-                    self.documents[found.path.resolve()] = found
-                    queue.append(found)
+        if missing := {iri: importer for iri, importer in missing.items() if iri not in self.resolved}:
+            raise self._missing_error(missing)
+        self._check_skipped({iri for document in queue for iri in document.imports})
         return queue
 
+    def _missing_error(self, missing: dict[str, Document]) -> MissingImportError:
+        lines = []
+        for iri, importer in missing.items():
+            places = self._catalog.places(iri)
+            where = f"is mapped to the missing file {places[0]}" if places else "is not on this machine"
+            lines.append(f"{importer.path} imports {iri}, which {where}.")
+        lines.append(f"Add to {CATALOG}:")
+        lines += ["  " + catalog_line(iri, "path/to/file.owl") for iri in missing]
+        lines.append("Or pass --catalog FILE, --skip-import IRI or --ignore-imports.")
+        return MissingImportError("\n".join(lines))
 
-def finish(documents: list[Document]) -> None:
-    """Complete the documents, now that the declarations of all of them are known."""
-    declared = {kind: set().union(*(d.entities[kind] for d in documents)) for kind in no_entities()}
-    for number, document in enumerate(documents):
-        if document.finish:
-            document.finish(declared)
-            document.finish = None
-        _name_in_statements(document, number, _name_anonymous(document, number))
-        for iri in (document.iri or "", *(iri for iris in document.entities.values() for iri in iris)):
-            if "<" in iri or ">" in iri or not iri.replace(" ", "").isprintable():
-                raise document.error(f"the IRI {iri[:200]!r} holds a character that no IRI may")
-
-
-def _numbered(anonymous: set[str], statements: Iterable[Compound], stem: str) -> dict[str, str]:
-    mentions: dict[str, list[str]] = {name: [] for name in anonymous}
-    for statement in statements:
-        present = anonymous.intersection(names_in(statement))
-        for name in present:
-            masks = dict.fromkeys(present, "_:other") | {name: "_:this"}
-            mentions[name].append(repr(substitute(statement, masks)))
-    ordered = sorted(anonymous, key=lambda name: sorted(mentions[name]))
-    return {name: f"{stem}{i}" for i, name in enumerate(ordered)}
-
-
-def _name_in_statements(document: Document, number: int, names: dict[str, str]) -> None:
-    """The same for the statements of a whole document, where annotations may have further ones."""
-    terms = [("Noted", statement, *notes) for statement, notes in document.statements]
-    if anonymous := {name for term in terms for name in names_in(term) if name.startswith("_:")}:
-        names = names | _numbered(anonymous - names.keys(), terms, f"_:note{number}-")
-        document.statements = [(term[1], term[2:]) for term in (substitute(t, names) for t in terms)]
-
-
-def _name_anonymous(document: Document, number: int) -> dict[str, str]:
-    """Keep each file's anonymous individuals apart, and number them the same way in every run."""
-    anonymous = {name for name in document.entities["I"] if name.startswith("_:")}
-    if not anonymous:
-        return {}
-    affected = [axiom for axiom in document.axioms if anonymous.intersection(names_in(axiom))]
-    names = _numbered(anonymous, affected, f"_:file{number}-")
-    document.axioms.difference_update(affected)
-    document.axioms.update(substitute(axiom, names) for axiom in affected)
-    noted = document.axiom_annotations
-    noted.update({substitute(axiom, names): noted.pop(axiom) for axiom in affected if axiom in noted})
-    document.entities["I"] = (document.entities["I"] - anonymous) | set(names.values())
-    return names
+    def _check_skipped(self, imports: set[str]) -> None:
+        for iri in self._skipped:
+            if _bare(iri) not in set(map(_bare, imports)):
+                known = f"the imports are {', '.join(sorted(imports))}" if imports else "there are none"
+                raise UsageError(f"--skip-import {iri} matches no import of {self._root.path.name}; {known}")

@@ -3,13 +3,13 @@
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import partial
-from itertools import islice
+from itertools import islice, pairwise
 from typing import Any
 
 from owlembed.logic.terms import CHAIN, LITERAL, XSD, make
 from owlembed.owl.document import ANNOTATION, ASSERTION, ENTITY_KINDS, Document, Entities, Notes
 from owlembed.owl.functional import expand
-from owlembed.owl.manchester import TOKEN, Grammar
+from owlembed.owl.manchester import KEYWORDS, TOKEN, Grammar
 
 FRAMES = {
     "Class:": "C",
@@ -55,12 +55,27 @@ class _Reader(Grammar):
         super().__init__(text, document.prefixes)
         self.text, self.document = text, document
         self.declared = document.entities
+        framed = {name for frame, name in pairwise(self.tokens) if frame in FRAMES}
+        self.keyword_names = {name for name in framed if name.lower() in KEYWORDS} - {
+            "not",
+            "inverse",
+            "and",
+            "or",
+            "that",
+        }
+        """Names such as `value` that have a frame, and so are keywords only where no name can stand."""
+        # With a capital they are names everywhere.
+        if names := {name for name in self.keyword_names if not name.islower()} - {"Self"}:
+            self.tokens = [":" + token if token in names else token for token in self.tokens]
         self.items: dict[str, Callable[[], Any]] = {
             "C": self.expression,
             "R": partial(self.expression, data=True),
             "P": self.role,
             "I": partial(self.name, "I"),
         }
+
+    def at_name(self) -> bool:
+        return super().at_name() or self.peek() in self.keyword_names
 
     def resolve(self, token: str, kind: str) -> str:
         if kind == "R" and token in ("integer", "decimal", "float", "string"):

@@ -2,19 +2,13 @@
 
 from collections import defaultdict
 from typing import Any
-from urllib.parse import quote
 
 from owlembed.logic.terms import AND, CHAIN, EQUIVALENT, NOT, OR, SOME, SUBCLASS, VALUE, literal, make
-from owlembed.owl.document import (
-    ASSERTION,
-    OBO,
-    OIO,
-    STANDARD_PREFIXES,
-    Document,
-)
+from owlembed.owl.document import ASSERTION, DEPRECATED, OBO, OIO, REPLACED_BY, TRUE, Document
 from owlembed.owl.functional import read_functional
 from owlembed.owl.obo_annotations import Annotator
-from owlembed.owl.obo_syntax import Stanza, plain, qualifiers_of, read_stanzas, unescape
+from owlembed.owl.obo_syntax import Stanza, merged, obo_iri, plain, qualifiers_of, read_stanzas, unescape
+from owlembed.owl.vocabulary import OBSOLESCENCE_REASON
 from owlembed.support.errors import ReadError
 
 _CHARACTERISTICS = {
@@ -36,53 +30,53 @@ _PAIRS = {
     ("Typedef", "domain"): "ObjectPropertyDomain",
     ("Typedef", "range"): "ObjectPropertyRange",
 }
+_OPERATORS = {"intersection_of": AND, "union_of": OR}
+_TERMS_MERGED = OBO + "IAO_0000227"
 _KINDS = {"Term": "C", "Typedef": "P", "Instance": "I"}
 
 
 class OboReader:
     def __init__(self, stanzas: list[Stanza], document: Document) -> None:
         self.document = document
-        header = stanzas[0]
+        header, *self.stanzas = merged(stanzas)
         name = next(iter(header.values("ontology")), None)
-        self.local = (name or "").removesuffix(".owl") if "://" in (name or "") else OBO + (name or "TEMP")
-        if name:
-            document.iri = name if "://" in name else f"{OBO}{name}.owl"
+        if name and "://" in name:
+            self.local, document.iri = name.removesuffix(".owl"), name
+        elif name:
+            self.local, document.iri = OBO + name, f"{OBO}{name}.owl"
+        else:
+            self.local = OBO + "TEMP"
         document.imports = header.values("import")
         for declaration in map(str.split, header.values("idspace")):
-            document.prefixes.update([declaration[:2]] if len(declaration) > 1 else [])  # type: ignore[list-item]
+            if len(declaration) > 1:
+                document.prefixes[declaration[0]] = declaration[1]
         self.iris: dict[str, str] = {}
         self.annotator = Annotator(document, self.iri, header)
+        self.relations: set[str] = set()
         self.metadata: set[str] = set()
         self.class_level: set[str] = set()
-        for stanza in stanzas:
-            if stanza.kind == "Typedef":
-                self.note_relation(stanza)
+        for stanza in self.stanzas:
+            if stanza.kind == "Typedef" and stanza.id:
+                self.note_relation(stanza.id, stanza)
+        self.term_ids = {stanza.id for stanza in self.stanzas if stanza.kind == "Term"}
 
-    def note_relation(self, stanza: Stanza) -> None:
-        """A relation such as `part_of` takes the IRI of its xref, by preference from BFO or RO."""
-        for name in stanza.values("id")[:1]:
-            xrefs = [xref.split()[0] for xref in stanza.values("xref") if ":" in xref]
-            preferred = [xref for xref in xrefs if xref.startswith(("BFO:", "RO:"))]
-            if ":" not in name and xrefs:
-                self.iris[name] = self.iri((preferred or xrefs)[0])
-            if "true" in stanza.values("is_metadata_tag"):
-                self.metadata.add(self.iri(name))
-            if "true" in stanza.values("is_class_level"):
-                self.class_level.add(self.iri(name))
+    def note_relation(self, name: str, stanza: Stanza) -> None:
+        """A relation such as `part_of` takes the IRI of an xref. As in OWLAPI: RO's first, or BFO's last."""
+        xrefs = [word for xref in stanza.values("xref") for word in xref.split()[:1] if word != name]
+        if ":" not in name and xrefs:
+            preferred = [xref for xref in xrefs if xref.startswith("RO")]
+            preferred += [xref for xref in reversed(xrefs) if xref.startswith("BFO")]
+            self.iris[name] = self.iri((preferred or xrefs)[0])
+        if "true" in stanza.values("is_metadata_tag"):
+            self.metadata.add(self.iri(name))
+        else:
+            self.relations.add(self.iri(name))
+        if "true" in stanza.values("is_class_level"):
+            self.class_level.add(self.iri(name))
 
     def iri(self, name: str) -> str:
         if name not in self.iris:
-            prefix, colon, local = quote(name, safe="%/:?#[]@!$&'()*+,;=").partition(":")
-            namespace = self.document.prefixes.get(prefix, STANDARD_PREFIXES.get(prefix))
-            if not colon:
-                iri = f"{self.local}#{prefix}"
-            elif prefix in ("http", "https", "ftp", "urn"):
-                iri = name
-            elif namespace:
-                iri = namespace + local
-            else:
-                iri = f"{OBO}{prefix}_{'#' if '_' in local else ''}{local}"
-            self.iris[name] = iri
+            self.iris[name] = obo_iri(name, self.document.prefixes, self.local)
         return self.iris[name]
 
     def restriction(self, role: str, filler: str, qualifiers: dict[str, str]) -> Any:
@@ -93,7 +87,8 @@ class OboReader:
         parts: list[Any] = [(f"Object{b}Cardinality", int(n), role, filler) for b, n in bounds.items() if n]
         if not parts and qualifiers.get("all_only") == "true":
             parts = [("ObjectAllValuesFrom", role, filler)]
-            parts += [(SOME, role, filler)] if qualifiers.get("all_some") == "true" else []
+            if qualifiers.get("all_some") == "true":
+                parts.append((SOME, role, filler))
         return make(AND, parts) if parts else (VALUE if role in self.class_level else SOME, role, filler)
 
     def axiom(self, kind: str, subject: Any, tag: str, value: str) -> Any:
@@ -131,20 +126,54 @@ class OboReader:
             raise ValueError(f"'{tag}: {value}' has too few or too many identifiers")
         return None
 
+    def merged_term(self, subject: str, value: str) -> None:
+        """An `alt_id` names a term that was merged into this one, unless that has a stanza of its own."""
+        if (name := plain(value)) in self.term_ids:
+            return
+        old, document = self.iri(name), self.document
+        document.entities["C"].add(old)
+        document.add((ASSERTION, REPLACED_BY, old, subject))
+        document.add((ASSERTION, DEPRECATED, old, TRUE))
+        document.add((ASSERTION, OBSOLESCENCE_REASON, old, _TERMS_MERGED))
+
+    def relation_value(self, subject: str, value: str) -> bool:
+        """A `property_value` that links to a name by a relation is an assertion, not an annotation."""
+        words = plain(value).split()
+        if len(words) != 2 or '"' in words[1] or self.iri(words[0]) not in self.relations:
+            return False
+        role, target = map(self.iri, words)
+        self.document.add(("ObjectPropertyAssertion", role, subject, target), self.annotator.notes(value))
+        # Taxon constraints and their like are looked up among the annotations, however they were declared.
+        self.document.annotations[role].append((subject, target))
+        return True
+
+    def declare(self, stanza: Stanza) -> str:
+        """Declare the stanza's term, and return its IRI."""
+        document, name = self.document, stanza.id
+        if not name:
+            raise ValueError(f"this [{stanza.kind}] needs one id; the file may be cut short")
+        subject = self.iri(name)
+        if stanza.kind == "Typedef" and subject in self.metadata:
+            document.entities["A"].add(subject)
+        else:
+            document.entities[_KINDS[stanza.kind]].add(subject)
+        if stanza.kind == "Typedef" and ":" not in name and not subject.endswith("#" + name):
+            document.add((ASSERTION, OIO + "shorthand", subject, literal(name)))
+        if document.whole:
+            self.annotator.add_implied(subject, stanza)
+        return subject
+
     def stanza(self, stanza: Stanza) -> None:
         document, line = self.document, stanza.line
         try:
-            if len(ids := stanza.values("id")) != 1 or not ids[0]:
-                raise ValueError(f"this [{stanza.kind}] needs one id; the file may be cut short")
-            subject = self.iri(ids[0])
+            subject = self.declare(stanza)
             metadata = stanza.kind == "Typedef" and subject in self.metadata
-            document.entities["A" if metadata else _KINDS[stanza.kind]].add(subject)
-            if stanza.kind == "Typedef" and ":" not in ids[0] and not subject.endswith("#" + ids[0]):
-                document.add((ASSERTION, OIO + "shorthand", subject, literal(ids[0])))
-            if document.whole:
-                self.annotator.add_implied(subject, stanza)
             operands = defaultdict(list)
             for tag, value, line in stanza.clauses:  # noqa: B007 - the error handler uses it
+                if tag == "alt_id" and stanza.kind == "Term":
+                    self.merged_term(subject, value)
+                elif tag == "property_value" and self.relation_value(subject, value):
+                    continue
                 if self.annotator.add(subject, tag, value):
                     continue
                 if metadata:
@@ -153,11 +182,9 @@ class OboReader:
                     continue
                 found = self.axiom(stanza.kind, subject, tag, value)
                 if found is None:
-                    document.unused.append(f"{ids[0]} {tag}: {value}")
-                elif tag in ("intersection_of", "union_of"):
-                    operands[AND if tag == "intersection_of" else OR].append(
-                        (found, self.annotator.notes(value))
-                    )
+                    document.unused.append(f"{stanza.id} {tag}: {value}")
+                elif tag in _OPERATORS:
+                    operands[_OPERATORS[tag]].append((found, self.annotator.notes(value)))
                 elif found:
                     document.add(found, self.annotator.notes(value))
             for head, parts in operands.items():
@@ -181,7 +208,7 @@ def read_obo(text: str, document: Document) -> None:
             document.unused.append(f"{tag}: {value}")
         if document.whole:
             reader.annotator.add_header(tag, value)
-    for stanza in stanzas[1:]:
+    for stanza in reader.stanzas:
         if stanza.kind in _KINDS:
             reader.stanza(stanza)
         else:

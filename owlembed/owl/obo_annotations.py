@@ -106,13 +106,8 @@ class Annotator:
             prop, target = _MACROS.get(tag, OIO + tag), literal(unescape(quoted[1]) if quoted else value)
         elif tag == "is_obsolete":
             prop, target = DEPRECATED, _flag(plain(value))
-        elif tag == "alt_id":  # the identifier of a term that was merged into this one
-            prop, target, merged = OIO + "hasAlternativeId", literal(plain(value)), self._iri(plain(value))
-            if merged != subject and subject in document.entities["C"]:
-                document.entities["C"].add(merged)
-                document.add((ASSERTION, REPLACED_BY, merged, subject))
-                document.add((ASSERTION, DEPRECATED, merged, _flag("true")))
-                document.add((ASSERTION, OBO + "IAO_0000231", merged, OBO + "IAO_0000227"))  # terms merged
+        elif tag == "alt_id":
+            prop, target = OIO + "hasAlternativeId", literal(plain(value))
         elif tag in _REFERENCES:
             prop, target = _REFERENCES[tag], self._iri(plain(value))
         elif tag == "property_value":

@@ -1,13 +1,18 @@
 """The stanzas, lines and values of an OBO file."""
 
 import re
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
+from functools import cached_property
+from urllib.parse import quote
 
-from owlembed.owl.document import Document
+from owlembed.owl.document import OBO, STANDARD_PREFIXES, Document
 
 _LINE = re.compile(r"([\w-]+)\s*:\s*(.*)")
 QUOTED = re.compile(r'"([^"\\]*(?:\\.[^"\\]*)*)"\s*(\w*)')
 _UNQUOTED = re.compile(r"(?:[^\\!{]+|\\.|\{(?![^{}]*=))*")
+_QUALIFIERS = re.compile(r'\{((?:"(?:[^"\\]|\\.)*"|[^}])*)')
+_PLAIN_ID = re.compile(r"([\w.-]+):([A-Za-z0-9.-]+)", re.ASCII)
 _QUALIFIER = re.compile(r'([^\s,{}="]+)\s*=\s*(?:"((?:[^"\\]|\\.)*)"|([^\s,}]+))')
 _ESCAPE = re.compile(r"\\(.)")
 _ESCAPED = {"n": "\n", "t": "\t", "W": " "}
@@ -19,12 +24,34 @@ def unescape(text: str) -> str:
 
 def plain(value: str) -> str:
     """A value without its trailing {qualifiers} and ! comment."""
+    if "\\" not in value and "{" not in value:
+        return value.partition("!")[0].strip()
     return unescape(_UNQUOTED.match(value)[0].strip())  # type: ignore[index]
 
 
 def qualifiers_of(value: str) -> list[tuple[str, str]]:
-    rest = value[_UNQUOTED.match(value).end() :] if "{" in value else ""  # type: ignore[union-attr]
-    return [(key, a or b) for key, a, b in _QUALIFIER.findall(rest)] if rest[:1] == "{" else []
+    if "{" not in value:
+        return []
+    if not (block := _QUALIFIERS.match(value, _UNQUOTED.match(value).end())):  # type: ignore[union-attr]
+        return []
+    return [(key, quoted or bare) for key, quoted, bare in _QUALIFIER.findall(block[1])]
+
+
+def obo_iri(name: str, prefixes: Mapping[str, str], ontology: str) -> str:
+    """The IRI that OWLAPI gives an identifier. One without a prefix is local to the `ontology`."""
+    if name.startswith(("http:", "https:", "ftp:", "urn:")):
+        return name
+    if simple := _PLAIN_ID.fullmatch(name):
+        prefix, local = simple.groups()
+    else:
+        prefix, colon, local = quote(name, safe="%/:?#[]@!$&'()*+,;=").partition(":")
+        if not colon:
+            return f"{ontology}#{prefix}"
+    if namespace := prefixes.get(prefix, STANDARD_PREFIXES.get(prefix)):
+        return namespace + local
+    if not simple:
+        local = quote(name.partition(":")[2], safe="*")
+    return f"{OBO}{prefix}#_{local}" if "_" in local else f"{OBO}{prefix}_{local}"
 
 
 @dataclass
@@ -35,6 +62,12 @@ class Stanza:
 
     def values(self, wanted: str) -> list[str]:
         return [plain(value) for tag, value, _ in self.clauses if tag == wanted]
+
+    @cached_property
+    def id(self) -> str | None:
+        """None unless the stanza has exactly one."""
+        ids = self.values("id")
+        return ids[0] if len(ids) == 1 else None
 
 
 def read_stanzas(text: str, document: Document) -> list[Stanza]:
@@ -51,3 +84,15 @@ def read_stanzas(text: str, document: Document) -> list[Stanza]:
                 f"expected 'tag: value', found {line[:40]!r}; is the file cut short?", number
             )
     return stanzas
+
+
+def merged(stanzas: Iterable[Stanza]) -> list[Stanza]:
+    """Stanzas of one kind and id are one stanza, whose lines may make up one definition between them."""
+    found: dict[object, Stanza] = {}
+    for stanza in stanzas:
+        key = (stanza.kind, stanza.id) if stanza.id else stanza.line
+        if first := found.get(key):
+            more = [clause for clause in stanza.clauses if clause[0] != "id"]
+            stanza = Stanza(first.kind, first.line, first.clauses + more)
+        found[key] = stanza
+    return list(found.values())

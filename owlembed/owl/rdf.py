@@ -1,65 +1,80 @@
-"""Reads RDF/XML, Turtle and N-Triples into a graph, and finds its header and declarations."""
+"""Reads RDF/XML, Turtle and its kin, and JSON-LD into a graph, and finds its header and declarations."""
 
-import re
 from collections import defaultdict
+from contextlib import suppress
 from functools import partial
 
 import pyoxigraph
+from pyoxigraph import RdfFormat
 
 from owlembed.logic.terms import OWL, RDF, XSD, Term, literal
 from owlembed.owl.document import ENTITY_KINDS, Document
 from owlembed.owl.rdf_axioms import DECLARES, map_axioms
 from owlembed.owl.rdf_expressions import Graph
+from owlembed.owl.rdf_repairs import mended_turtle, mended_xml
 from owlembed.owl.xml import plain_xml
 
-_FORMATS = {"RDF/XML": pyoxigraph.RdfFormat.RDF_XML, "Turtle": pyoxigraph.RdfFormat.TURTLE}
-# Two slips that Protégé accepts: an rdf:ID that is no XML name, and Turtle's `[ :p :o . ]`.
-_ODD_ID = re.compile(rb'rdf:ID="(?![A-Za-z_][\w.-]*")')
-_STRAY_DOT = re.compile(
-    rb"""("{3}.*?"{3}|'{3}.*?'{3}|"(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*'|<[^<>\s]*>|#[^\r\n]*)|\.(?=\s*\])""",
-    re.DOTALL,
-)
+_IMPORTS = OWL + "imports"
 
 
 def _graph(data: bytes, document: Document) -> Graph:
+    """Raises SyntaxError. A file is mended only if the parser refuses it as it stands."""
+    if document.syntax == "JSON-LD":
+        return _parse(data, RdfFormat.JSON_LD, document)
     if document.syntax == "RDF/XML":
-        with plain_xml(data, document.path) as plain:
-            return _parse(_ODD_ID.sub(b'rdf:about="#', plain), document)
-    return _parse(_STRAY_DOT.sub(rb"\1", data) if re.search(rb"\.\s*\]", data) else data, document)
+        with plain_xml(data, document.path) as plain, suppress(SyntaxError):
+            return _parse(plain, RdfFormat.RDF_XML, document)
+        return _parse(mended_xml(data, document.path), RdfFormat.RDF_XML, document)
+    for syntax in (RdfFormat.TURTLE, RdfFormat.N_QUADS):
+        with suppress(SyntaxError):
+            return _parse(data, syntax, document)
+    return _parse(mended_turtle(data), RdfFormat.TRIG, document)
 
 
-def _parse(data: bytes, document: Document) -> Graph:
+def _parse(data: bytes, syntax: RdfFormat, document: Document) -> Graph:
     named: dict[str, list[tuple[str, Term]]] = defaultdict(list)
     blank: dict[str, dict[str, Term]] = defaultdict(dict)
     repeated = []
     base = document.path.resolve().as_uri()
-    parser = pyoxigraph.parse(data, _FORMATS[document.syntax], base_iri=base, lenient=True)
+    parser = pyoxigraph.parse(data, syntax, base_iri=base, lenient=True)
     iri_type, blank_type, literal_type = pyoxigraph.NamedNode, pyoxigraph.BlankNode, pyoxigraph.Literal
     string = iri_type(XSD + "string")
     value: Term
-    try:
-        for quad in parser:
-            subject, predicate, target = quad.subject, quad.predicate.value, quad.object
-            if type(target) is iri_type:
-                value = target.value
-            elif type(target) is not literal_type:
-                value = "_:" + target.value if type(target) is blank_type else str(target)
-            elif target.datatype == string:
-                value = ("Literal", target.value, "")
-            else:
-                value = literal(target.value, target.language, target.datatype.value)
-            if type(subject) is iri_type:
-                named[predicate].append((subject.value, value))
-            elif blank[node := "_:" + subject.value].setdefault(predicate, value) != value:
-                repeated.append((node, predicate, value))
-    except SyntaxError as problem:
-        raise document.error(f"not valid {document.syntax}: {problem.msg}") from None
+    for quad in parser:
+        subject, predicate, target = quad.subject, quad.predicate.value, quad.object
+        if type(target) is iri_type:
+            value = target.value
+        elif type(target) is not literal_type:
+            value = "_:" + target.value if type(target) is blank_type else str(target)
+        elif target.datatype == string:
+            value = ("Literal", target.value, "")
+        else:
+            value = literal(target.value, target.language, target.datatype.value)
+        if type(subject) is iri_type:
+            named[predicate].append((subject.value, value))
+        elif blank[node := "_:" + subject.value].setdefault(predicate, value) != value:
+            repeated.append((node, predicate, value))
     document.prefixes.update(parser.prefixes)
     return Graph(named, dict(blank), repeated)
 
 
+def _own_header(headers: list[str], imports: list[tuple[str, Term]]) -> str | None:
+    """A file may also declare the ontologies that it imports, and may import itself."""
+    importers = {importer for importer, _ in imports}
+    imported = {iri for importer, iri in imports if iri != importer}
+    own = [iri for iri in headers if iri not in imported]
+    preferred = [iri for iri in own or headers if iri in importers]
+    return next(iter(preferred or own), None)
+
+
 def read_rdf(data: bytes, document: Document) -> None:
-    graph = _graph(data, document)
+    try:
+        graph = _graph(data, document)
+    except SyntaxError as problem:
+        cause = problem.msg
+        if "remote context" in cause:
+            cause = "its @context is on the network, which is never used; put the context into the file"
+        raise document.error(f"cannot be read as {document.syntax}: {cause}") from None
     if not graph.named and not graph.blank:
         raise document.error("the file holds no RDF triples")
     headers, others = [], []
@@ -71,11 +86,11 @@ def read_rdf(data: bytes, document: Document) -> None:
         else:
             others.append((subject, kind))
     graph.named[RDF + "type"] = others
-    imports = [value for _, value in graph.named.pop(OWL + "imports", ())]
-    imports += [node[OWL + "imports"] for node in graph.blank.values() if OWL + "imports" in node]
-    imports += [value for _, predicate, value in graph.repeated if predicate == OWL + "imports"]
-    document.imports = [iri if isinstance(iri, str) else iri[1] for iri in imports]
-    document.iri = next((iri for iri in headers if iri not in document.imports), None)
+    links = graph.named.pop(_IMPORTS, [])
+    links += [(name, node[_IMPORTS]) for name, node in graph.blank.items() if _IMPORTS in node]
+    links += [(name, value) for name, predicate, value in graph.repeated if predicate == _IMPORTS]
+    document.imports = [iri if isinstance(iri, str) else iri[1] for _, iri in links]
+    document.iri = _own_header(headers, links)
     for subject, version in graph.named.pop(OWL + "versionIRI", ()):
         if subject == document.iri and isinstance(version, str):
             document.version_iri = version

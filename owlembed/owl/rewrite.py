@@ -8,6 +8,7 @@ from typing import Any
 from urllib.parse import quote
 
 from owlembed.logic.terms import AXIOM_SHAPES, LITERAL, Compound
+from owlembed.owl.completion import finish
 from owlembed.owl.document import (
     ANNOTATION,
     ASSERTION,
@@ -18,7 +19,6 @@ from owlembed.owl.document import (
     Notes,
 )
 from owlembed.owl.files import read_document
-from owlembed.owl.imports import finish
 from owlembed.owl.writer import ontology_text
 from owlembed.support.process import paused_gc
 from owlembed.support.progress import SILENT, Progress
@@ -113,11 +113,12 @@ def read_contents(
         progress.note(
             f"statements that give no OWL axiom are not written ({unused:,}); see `normalize --list`"
         )
+    imports = sorted({iri for document in documents for iri in document.skipped_imports})
     if whole[1:]:
+        left = "only what was skipped" if imports else "nothing"
         progress.note(
-            f"the output also holds the content of the imports ({len(whole) - 1}), and imports nothing"
+            f"the output also holds the content of the imports ({len(whole) - 1}), and imports {left}"
         )
     entities = {kind: set().union(*(d.entities[kind] for d in whole)) for kind in root.entities}
     prefixes = {name: iri for document in reversed(whole) for name, iri in document.prefixes.items()}
-    imports = [] if whole[1:] else sorted(set(root.imports))
     return Contents(root.iri, root.version_iri, imports, prefixes, entities, statements)

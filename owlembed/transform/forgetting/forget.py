@@ -55,7 +55,9 @@ class Forgetting:
         path = self.source.output_path(path)
         contents = read_contents(self.source.documents, self.ontology.axioms, progress)
         progress.step(f"Writing {path.name}")
-        scrubber = Scrubber(set(self.forgotten), self.source.names)
+        scrubber = Scrubber(
+            set(self.forgotten), set().union(*self.ontology.entities.values()), self.source.names
+        )
         scrubber.scrub(contents)
         for helper in self.helpers:
             contents.entities["C" if helper.kind == "class" else "P"].add(helper.iri)

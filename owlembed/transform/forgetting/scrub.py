@@ -1,27 +1,56 @@
 """Takes the forgotten names out of the annotations."""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterable, Set
+from urllib.parse import unquote
 
-from owlembed.logic.terms import LITERAL, Compound, Term, names_in
-from owlembed.owl.document import ANNOTATION, ASSERTION, Notes
-from owlembed.owl.names import Names
+from owlembed.logic.terms import Compound, Term, names_in
+from owlembed.owl.document import ANNOTATION, ASSERTION, OBO, Notes
+from owlembed.owl.names import Names, short_name
 from owlembed.owl.rewrite import Contents
 
-_IDENTIFIER = re.compile(r"(?<![\w-])[\w-]+:[^\s<>\"'()\[\]{},;|]*[\w/#]")
+_WORD = re.compile(r"[^\W_]+")
+_OPAQUE = re.compile(r".*\d\d")
+
+
+def _spellings(iri: str, names: Names) -> set[str]:
+    """Its IRI, its CURIE and, if that is an identifier such as X_0002 and no word, its IRI's last part."""
+    found = {unquote(iri), names.curie(iri) or iri}
+    name = short_name(iri)
+    if _OPAQUE.match(name) and not name.isdecimal():
+        found |= {name, name.replace("_", ":", 1)}
+    elif iri.startswith(OBO) and "#" not in iri:
+        found.add(name)
+    return found
+
+
+def _holds(text: str, spelling: str) -> bool:
+    """Whether the text has this spelling, and not merely a longer name that begins or ends with it."""
+    continued = r"[^\W_]" if spelling[-1].isdigit() else r"\w|[/#-]\w"
+    return bool(re.search(rf"(?<![^\W_]){re.escape(spelling)}(?!{continued})", text))
 
 
 class Scrubber:
-    def __init__(self, forgotten: Set[str], names: Names) -> None:
-        self._forgotten = forgotten
-        self._spellings = {*forgotten, *filter(None, map(names.curie, forgotten))}
+    def __init__(self, forgotten: Set[str], kept: Set[str], names: Names) -> None:
+        self._forgotten, self._kept = forgotten, kept
+        self._spellings: dict[str, set[str]] = defaultdict(set)
+        """The ways to write each forgotten name, by their last word, which is how a text is searched."""
+        for iri in forgotten:
+            for spelling in _spellings(iri, names):
+                if words := _WORD.findall(spelling):
+                    self._spellings[words[-1]].add(spelling)
         self.removed: list[Compound] = []
-        """The annotations of what is kept that had a forgotten IRI or CURIE as, or in, their value."""
+        """The annotations of what is kept that had a forgotten identifier as, or in, their value."""
 
     def _refers(self, value: Term) -> bool:
-        if value[0] != LITERAL:
-            return value in self._forgotten
-        return ":" in value[1] and not self._spellings.isdisjoint(_IDENTIFIER.findall(value[1]))
+        if value in self._forgotten:
+            return True
+        if isinstance(value, str) and value in self._kept:
+            return False
+        text = unquote(value if isinstance(value, str) else value[1])
+        words = self._spellings.keys() & _WORD.findall(text)
+        return any(_holds(text, spelling) for word in words for spelling in self._spellings[word])
 
     def _notes(self, notes: Iterable[Compound]) -> Notes:
         kept = []
