@@ -8,11 +8,12 @@ import pytest
 
 import owlembed
 from owlembed.logic.terms import functional
-from owlembed.review.manifest import ID, SCORE, SOURCE
+from owlembed.review.manifest import SOURCE
 from tests.helpers import T, axioms, ofn, write
-from tests.test_review_folder import COMMENT, ROWS, SHED, offer, outcome, shed
+from tests.test_review_folder import ROWS, SHED, offer, outcome, shed
 
 needs_java = pytest.mark.skipif(not shutil.which("java"), reason="needs Java")
+X = "http://purl.obolibrary.org/obo/X_"
 OBO = """SubClassOf(obo:X_1 obo:X_9) SubClassOf(obo:X_2 obo:X_9) SubClassOf(obo:X_3 ObjectSomeValuesFrom(obo:BFO_0000050 obo:X_4))
     ClassAssertion(obo:X_9 :tom) SubClassOf(:Local obo:X_9) AnnotationAssertion(rdfs:label obo:BFO_0000050 "part of")
     AnnotationAssertion(rdfs:label obo:X_1 "one")"""
@@ -33,19 +34,20 @@ def test_each_format_holds_what_it_can_and_lists_the_rest(cli, oracle, tmp_path)
     assert [[row["id"] for row in export["left_out"]] for export in report["exports"]] == [
         [],
         ids[5:],
-        ids[2:],
+        [*ids[2:4], *ids[5:]],
     ]
     assert Path("review/accepted.kgcl").read_text().splitlines() == [
         "create edge X:1 rdfs:subClassOf X:2",
         "create edge X:1 BFO:0000050 X:4",
+        f"create edge <{T}Local> rdfs:subClassOf X:2",
     ]
     assert list(csv.reader(Path("review/accepted.robot.tsv").read_text().splitlines(), "excel-tab"))[1:] == [
         ["ID", "", "SC %", ">A oboInOwl:source", "EC %", ">A oboInOwl:source"],
-        ["X:1", "one", "X:2", "owlembed", "", ""],
-        ["X:1", "one", "'part of' some X:4", "owlembed", "", ""],
-        ["X:2", "X_2", "'part of' some (X:3 and X:4)", "owlembed", "", ""],
-        ["X:3", "X_3", "", "", "X:4 and ('part of' some X:1)", "owlembed"],
-        [T + "Local", "Local", "X:2", "owlembed", "", ""],
+        [X + "1", "one", "obo:X_2", "owlembed", "", ""],
+        [X + "1", "one", "(obo:BFO_0000050 some obo:X_4)", "owlembed", "", ""],
+        [X + "2", "X_2", "(obo:BFO_0000050 some (obo:X_3 and obo:X_4))", "owlembed", "", ""],
+        [X + "3", "X_3", "", "", "(obo:X_4 and (obo:BFO_0000050 some obo:X_1))", "owlembed"],
+        [T + "Local", "Local", "obo:X_2", "owlembed", "", ""],
     ]
     path = tmp_path / "review" / "accepted.owl"
     closure = {functional(*axioms(row[0])) for row in oracle.ask("closure", path)}
@@ -53,7 +55,7 @@ def test_each_format_holds_what_it_can_and_lists_the_rest(cli, oracle, tmp_path)
     assert len(closure) == len(rows)
     noted = {prop: value for _, prop, value in oracle.ask("annotations", path)}
     assert noted.pop("http://purl.org/dc/terms/contributor") == "https://orcid.org/0000-0000-0000-0000"
-    assert noted.keys() == {ID, SCORE, SOURCE, COMMENT, "http://purl.org/dc/terms/date"}
+    assert noted == {SOURCE: "owlembed"}
 
 
 @pytest.mark.parametrize(

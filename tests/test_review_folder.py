@@ -40,9 +40,7 @@ ROWS = [
 
 
 def orchard_with_obo_iris(path):
-    """OWLAPI 5.1 ignores an idspace, and so would read the example's terms under other IRIs."""
-    text = ORCHARD.read_text().replace("ontology: http://example.org/orchard", "ontology: orch")
-    return write(Path(), path, text.replace("idspace: ORCH", "idspace: UNUSED"))
+    return write(Path(), path, ORCHARD.read_text())
 
 
 def offer(source, texts, folder="review"):
@@ -109,9 +107,9 @@ def test_owlapi_finds_every_suggestion_with_its_annotations(
         "suggest", ORCHARD, "--model", model_folder, "--top", 30, "-o", "review", "--json", *options
     ).json["suggestions"]
     folder = tmp_path / "review"
-    found = annotations(oracle, folder)
-    assert len(found) == len(rows) > 5
-    for row in rows:
+    found, strong = annotations(oracle, folder), [row for row in rows if not row["weak"]]
+    assert len(found) == len(strong) > 0
+    for row in strong:
         values = found[row["axiom"]]
         assert float(values.pop(SCORE)) == row["score"]
         assert values == {
@@ -121,9 +119,9 @@ def test_owlapi_finds_every_suggestion_with_its_annotations(
             SOURCE: "owlembed",
             COMMENT: row["evidence"],
         }
-    assert len(oracle.ask("closure", folder / "suggestions.owl")) == len(orchard.axioms) + len(rows)
+    assert len(oracle.ask("closure", folder / "suggestions.owl")) == len(orchard.axioms) + len(strong)
     labels = dict(oracle.ask("labels", folder / "suggestions.owl"))
-    assert {iri for row in rows for iri in row["axiom"].replace(">", "<").split("<")[1::2]} | {
+    assert {iri for row in strong for iri in row["axiom"].replace(">", "<").split("<")[1::2]} | {
         ID,
         STATUS,
     } <= labels.keys()
@@ -145,11 +143,11 @@ def test_owlapi_finds_every_suggestion_with_its_annotations(
 def test_the_folder_opens_in_context_after_a_move(cli, oracle, tmp_path, name, content):
     write(tmp_path, "before/base.owl", ofn(BODY, "<urn:base>"))
     source = write(tmp_path / "before", name, content)
-    rows = cli("suggest", source, "-o", "before/review", "--json").json["suggestions"]
+    ids = offer(source, ["alder SubClassOf C", "D SubClassOf B"], "before/review")
     opened = shutil.move(tmp_path / "before", tmp_path / "after") / "review" / "suggestions.owl"
-    assert len(oracle.ask("closure", opened)) == 3 + len(rows) > 3
+    assert len(oracle.ask("closure", opened)) == 3 + len(ids)
     assert [T + "Unused", "far away"] in oracle.ask("labels", opened)
-    assert outcome(cli, "--accept", 1, folder=opened.parent)["accepted"] == {rows[0]["id"]}
+    assert outcome(cli, "--accept", 1, folder=opened.parent)["accepted"] == {ids[0]}
 
 
 def test_labels_stay_text(cli, oracle, tmp_path):
@@ -158,8 +156,9 @@ def test_labels_stay_text(cli, oracle, tmp_path):
         f"AnnotationAssertion(rdfs:label {n} {functional(literal(t))})" for n, t in texts.items()
     )
     source = write(tmp_path, "in.owl", ofn("SubClassOf(:A :D) SubClassOf(:B :D) SubClassOf(:C :D)" + labels))
-    result = cli("suggest", source, "-o", "review", "--top", 20)
-    assert "[red]x[/blue]" in result.out
+    offer(source, [f"SubClassOf(<{T}{sub}> <{T}{sup}>)" for sub, sup in ("AB", "CB", "AC")])
+    result = cli("review", "review")
+    assert result.code == 0
     assert "\x1b" not in result.out
     rows = sheet(tmp_path / "review")
     assert {row[key] for row in rows for key in ("subject", "object")} == {
@@ -195,7 +194,7 @@ def test_a_new_list_first_collects_the_old_ones_decisions(cli, tmp_path, name):
     shed()
     assert [row["id"] for row in sheet(tmp_path / "review")] == ids[1:]
     assert [path.read_bytes() for path in tmp_path.glob("review/earlier/*")] == [edited]
-    assert ids[0] in (tmp_path / "review" / "accepted.owl").read_text()
+    assert owlembed.load("review/accepted.owl").axioms == axioms("SubClassOf(:Beam :Oak)")
     assert outcome(cli)["accepted"] == {ids[0]}
 
 
@@ -205,7 +204,7 @@ def test_a_new_list_first_collects_the_old_ones_decisions(cli, tmp_path, name):
         (lambda key: fill_sheet({key: "nope?"}), "is not a decision"),
         (lambda key: (fill_sheet({key: "y"}), set_status(key, "rejected")), "conflicting decisions"),
         (lambda key: write(Path(), "review/suggestions.owl", "Ontology(<urn:x>"), "cut short"),
-        (lambda key: write(Path(), "review/suggestions.xlsx", b"PK\x03\x04"), "save it as CSV"),
+        (lambda key: write(Path(), "review/suggestions.xlsx", b"PK\x03\x04"), "not a whole Excel workbook"),
         (lambda key: write(Path(), "review/decisions.tsv", "accepted\n"), "decisions.tsv, line 1"),
         (lambda key: write(Path(), "review/review.json", '{"format": "owlembed-review",'), "is damaged"),
     ],

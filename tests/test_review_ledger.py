@@ -4,6 +4,7 @@ import csv
 import errno
 import io
 import os
+import re
 import subprocess
 import sys
 from pathlib import Path
@@ -41,7 +42,7 @@ SAVES = {
 def test_a_sheet_as_spreadsheets_save_it(cli, save, name):
     ids, rows = shed(), sheet(Path("review"))
     for row, word in zip(rows, ["Y", " Accept ", "no", ""], strict=True):
-        row |= {"decision": word, "score": "0,5", "subject": 'café; "au", lait\nchaud'}
+        row |= {"decision": word, "score": "0,5", "evidence": 'café; "au", lait\nchaud'}
     write(Path("review"), name, SAVES[save]([list(rows[0]), *(list(row.values()) for row in rows)]))
     report = outcome(cli)
     assert (report["accepted"], report["rejected"], report["pending"]) == (set(ids[:2]), {ids[2]}, {ids[3]})
@@ -50,11 +51,11 @@ def test_a_sheet_as_spreadsheets_save_it(cli, save, name):
 @pytest.mark.parametrize(
     ("change", "message"),
     [
-        (lambda text: text.encode("utf-16"), "save it as CSV UTF-8"),
+        (lambda text: text.partition("\n")[2], "restore the header"),
         (lambda text: text.replace("\tyes", "\tx"), "row 2: 'x' is not a decision"),
         (lambda text: text.replace("\tyes", '\t"yes'), "stray quote"),
         (lambda text: text.replace("\tscore", "\tDecision"), "more than one decision column"),
-        (lambda text: text.replace(text.split("\t")[12], text.split("\t")[23], 1), "one column sorted alone"),
+        (lambda text: text.replace(*re.findall(r"\tax\w{12}", text)[:2], 1), "one column sorted alone"),
     ],
     ids=["utf-16", "word", "quote", "columns", "ids"],
 )
@@ -170,9 +171,10 @@ def test_commands_at_once_lose_nothing_and_import_no_torch():
     ids = shed()
     script = (
         "import owlembed, sys; from owlembed.cli import review_keys, review_report\n"
+        "from owlembed.review.report import report\n"
         "review = owlembed.open_review('review')\n"
         "for i in range(15): review.reject(sys.argv[1], reason=str(i))\n"
-        "review_report.report(review, False); assert 'torch' not in sys.modules"
+        "report(review); assert 'torch' not in sys.modules"
     )
     running = [subprocess.Popen([sys.executable, "-c", script, key], env=ENVIRONMENT) for key in ids[:3]]
     assert [process.wait() for process in running] == [0, 0, 0]
@@ -182,5 +184,5 @@ def test_commands_at_once_lose_nothing_and_import_no_torch():
 def test_a_later_format_is_refused(cli):
     shed()
     outcome(cli, "--accept", 1)
-    LEDGER.write_text(LEDGER.read_text().replace("\t1\n", "\tmore\t2\n"))
-    assert "format version 2" in cli("review", "review").err
+    LEDGER.write_text(LEDGER.read_text().replace("\t2\n", "\tmore\t3\n"))
+    assert "format version 3" in cli("review", "review").err

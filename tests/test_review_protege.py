@@ -83,7 +83,8 @@ def round_trip(cli, oracle, source, rows, parent, syntax):
 @pytest.mark.parametrize("iri", ["<urn:test>", ""], ids=["named", "no-iri"])
 def test_every_edit_in_every_syntax(cli, oracle, tmp_path, iri, syntax):
     source = write(tmp_path, "shed.ofn", ofn(SHED, iri))
-    assert len(round_trip(cli, oracle, source, SHED_ROWS, "Roof", syntax)) == 2
+    # With no IRI the source is imported as a copy, so what is moved there is still to be merged.
+    assert len(round_trip(cli, oracle, source, SHED_ROWS, "Roof", syntax)) == (2 if iri else 3)
 
 
 @pytest.mark.parametrize("syntax", SYNTAXES)

@@ -8,6 +8,7 @@ from pathlib import Path
 import pytest
 
 import owlembed
+from owlembed.review.manifest import SOURCE_NOTE
 from tests.test_review_folder import fill_sheet, outcome, set_status, sheet
 
 STORED = Path(__file__).with_name("stored")
@@ -21,7 +22,7 @@ def test_a_stored_model_and_review_folder_still_work(stored, tmp_path):
     with (stored / "review" / "suggestions.tsv").open(encoding="utf-8") as sheet:
         assert {row["id"] for row in csv.DictReader(sheet, dialect="excel-tab")} <= {row.id for row in found}
     folder = shutil.copytree(stored / "review", tmp_path / "review")
-    assert owlembed.write_review(found, ontology, folder).read_text().count('"pending"') == 12
+    assert owlembed.write_review(found, ontology, folder, weak=True).read_text().count('"pending"') == 12
 
 
 @pytest.mark.parametrize("folder", ["v1/model", "model-v2/default"])
@@ -50,7 +51,7 @@ def test_decisions_are_read_from_a_folder_of_version_1(cli, tmp_path):
     set_status(ids[1], None)
     report = outcome(cli)
     assert (report["accepted"], report["rejected"], report["pending"]) == ({ids[0]}, {ids[1]}, set(ids[2:]))
-    assert rows[0]["evidence"] in Path("review/accepted.owl").read_text()
+    assert rows[0]["evidence"] in Path("review/decisions.tsv").read_text()
 
 
 def test_a_folder_of_version_2_with_a_ledger_of_version_1(cli, tmp_path):
@@ -64,6 +65,5 @@ def test_a_folder_of_version_2_with_a_ledger_of_version_1(cli, tmp_path):
     assert [pair[0].text for pair in review.conflicts] == ["Nail SubClassOf Metal"]
     assert [(row.rank, row.score, row.evidence) for row in review.pending] == [(4, 0.5, "a reason")]
     review.export()
-    assert owlembed.load("review/accepted.owl").documents[0].axiom_annotations == (
-        owlembed.load(STORED / "review-v2/review/accepted.owl").documents[0].axiom_annotations
-    )
+    (notes,) = owlembed.load("review/accepted.owl").documents[0].axiom_annotations.values()
+    assert set(notes) == {SOURCE_NOTE, ("http://www.w3.org/2000/01/rdf-schema#seeAlso", "urn:x")}

@@ -1,110 +1,59 @@
-"""What `review` reports, as JSON or as tables."""
+"""What `review` reports, as tables."""
 
 from typing import Any
 
 from owlembed.cli.output import print_table, say
-from owlembed.logic.terms import functional
 from owlembed.review.check import FAULTS
-from owlembed.review.ledger import Entry
-from owlembed.review.session import Review
 
-_SHOWN = 20
-
-
-def _brief(entry: Entry) -> dict[str, str]:
-    return {"id": entry.id, "axiom": functional(entry.axiom), "text": entry.text}
-
-
-def _hermit(review: Review, problems: list[str]) -> dict[str, Any]:
-    harm, render = review.check_with_hermit(), review.ontology.render
-    effects = [f"{render(cls)} unsatisfiable" for cls in harm.unsatisfiable]
-    effects += [" and ".join(map(render, group)) + " equivalent" for group in harm.equivalent]
-    effects += ["the ontology inconsistent"] * (not harm.consistent)
-    if effects:
-        more = f", and {len(effects) - _SHOWN:,} more" * (len(effects) > _SHOWN)
-        problems.append(
-            f"HermiT finds that the accepted axioms make {', '.join(effects[:_SHOWN])}{more}; "
-            "--reject those that bear on this"
-        )
-    return harm._asdict() | {"harmless": harm.harmless}
-
-
-def report(review: Review, hermit: bool) -> dict[str, Any]:
-    """Exports and checks. Any of `problems` makes the command fail."""
-    exports, (checked, implied) = review.export(), review.check()
-    problems, notes = [*review.problems], [*review.notes]
-    if review.conflicts:
-        problems.append("some decisions conflict; settle each with --accept ID or --reject ID")
-    if any(row.verdict in FAULTS for row in checked):
-        problems.append("the accepted axioms do not pass the check; --reject those at fault before you merge")
-    notes += [f"{entry.text} was rejected, but follows all the same" for entry in implied]
-    notes += [
-        f"{entry.text} was merged and then taken out again; `--accept {entry.id}` exports it once more"
-        for entry in review.removed
-    ]
-    new_terms = {label for entry in review.unmerged for label in entry.new_terms.values()}
-    notes += [f"the new term {label!r} is not in the ontology; check its IRI" for label in sorted(new_terms)]
-    return {
-        "source": str(review.ontology.path),
-        "recorded": [entry.as_json() for entry in review.recorded if entry.decision != entry.was],
-        "accepted": [e.as_json() | {"merged": e.axiom in review.ontology.axioms} for e in review.accepted],
-        "rejected": [entry.as_json() for entry in review.rejected],
-        "pending": [row.as_json() for row in review.pending],
-        "conflicts": [
-            _brief(pair[0]) | {"decisions": [entry.as_json() for entry in pair]} for pair in review.conflicts
-        ],
-        "checked": [
-            _brief(row.entry) | {"verdict": row.verdict, "because": list(map(review.text, row.because))}
-            for row in checked
-        ],
-        "hermit": _hermit(review, problems) if hermit else None,
-        "exports": [
-            {
-                "path": str(path),
-                "axioms": count,
-                "left_out": [_brief(e) | {"why": why} for e, why in left_out],
-            }
-            for path, count, left_out in exports
-        ],
-        "notes": notes,
-        "problems": problems,
-    }
+_MOST_PENDING = 20
 
 
 def _origin(entry: dict[str, str]) -> str:
-    reason = f": {entry['reason']}" * bool(entry["reason"])
-    decision = "reopened" if entry["decision"] == "pending" else entry["decision"]
-    return f"{decision} by {entry['who']} via {entry['via']}{reason}"
+    word = entry["decision"]
+    if entry["correction"]:
+        word = "corrected"
+    elif word == "pending":
+        word = "noted" if entry["was"] == "pending" else "reopened"
+    origin = f"{word} by {entry['who']} via {entry['via']}"
+    return f"{origin}: {entry['reason']}" if entry["reason"] else origin
+
+
+def _recorded(entry: dict[str, str]) -> str:
+    return _origin(entry) if entry["was"] == "pending" else f"{_origin(entry)} (was {entry['was']})"
+
+
+def _fault(row: dict[str, Any]) -> str:
+    return "\n".join([FAULTS[row["verdict"]], *(f"with {text}" for text in row["because"])])
+
+
+def _table(title: str, rows: list[tuple[dict[str, str], str]]) -> None:
+    if rows:
+        print_table(["id", title], [(row["id"], f"{row['text']}\n{more}".strip()) for row, more in rows])
+
+
+def _totals(report: dict[str, Any]) -> str:
+    totals = [f"{len(report['accepted']):,} accepted", f"{len(report['rejected']):,} rejected"]
+    if merged := sum(entry["merged"] for entry in report["accepted"]):
+        totals[0] += f" ({merged:,} in the ontology already)"
+    if report["unwanted"]:
+        totals.append(f"{len(report['unwanted']):,} unwanted")
+    totals.append(f"{len(report['pending']):,} pending")
+    if report["conflicts"]:
+        totals.append(f"{len(report['conflicts']):,} in conflict")
+    return ", ".join(totals)
 
 
 def show(report: dict[str, Any]) -> None:
-    def table(title: str, rows: list[tuple[dict[str, str], str]]) -> None:
-        if rows:
-            print_table(["id", title], [(row["id"], f"{row['text']}\n{more}".strip()) for row, more in rows])
-
-    table(
-        "recorded",
-        [(e, _origin(e) + f" (was {e['was']})" * (e["was"] != "pending")) for e in report["recorded"]],
-    )
+    _table("recorded", [(entry, _recorded(entry)) for entry in report["recorded"]])
     if report["pending"] and not report["recorded"]:
-        print_table(
-            [">rank", "id", "pending"], [(r["rank"], r["id"], r["text"]) for r in report["pending"][:_SHOWN]]
-        )
-    table("conflicts", [(row, "\n".join(map(_origin, row["decisions"]))) for row in report["conflicts"]])
+        rows = [(row["rank"], row["id"], row["text"]) for row in report["pending"][:_MOST_PENDING]]
+        print_table([">rank", "id", "pending"], rows)
+    _table("conflicts", [(row, "\n".join(map(_origin, row["decisions"]))) for row in report["conflicts"]])
     faults = [row for row in report["checked"] if row["verdict"] in FAULTS]
-    table(
-        "accepted, but at fault",
-        [(r, "\n".join([FAULTS[r["verdict"]], *(f"with {text}" for text in r["because"])])) for r in faults],
-    )
+    _table("accepted, but at fault", [(row, _fault(row)) for row in faults])
     for export in report["exports"]:
-        table(f"left out of {export['path']}", [(row, row["why"]) for row in export["left_out"]])
-    merged = sum(entry["merged"] for entry in report["accepted"])
-    say(
-        f"{len(report['accepted']):,} accepted"
-        + f" ({merged:,} in the ontology already)" * bool(merged)
-        + f", {len(report['rejected']):,} rejected, {len(report['pending']):,} pending"
-        + f", {len(report['conflicts']):,} in conflict" * bool(report["conflicts"])
-    )
+        _table(f"left out of {export['path']}", [(row, row["why"]) for row in export["left_out"]])
+    say(_totals(report))
     if report["hermit"] and not report["hermit"]["harmless"]:
         say("The accepted axioms fail HermiT's check.")
     elif report["checked"] and not faults:

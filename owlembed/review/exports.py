@@ -1,31 +1,31 @@
-"""The accepted axioms as OWL, as a ROBOT template and as KGCL."""
+"""The accepted changes that are still to be made, as OWL, as a ROBOT template and as KGCL."""
 
 import re
 from collections.abc import Callable
-from copy import copy
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple, TypeVar
 
-from owlembed.changes import NEW_TERM
-from owlembed.logic.terms import EQUIVALENT, SUBCLASS, XSD, Compound, Term, digest, literal, names_in
+from owlembed.changes import Change, NewTerm
+from owlembed.logic.terms import AXIOM_SHAPES, Compound, Term, digest, functional, literal
 from owlembed.ontology.ontology import Ontology
-from owlembed.owl.document import ASSERTION, COMMENT, LABEL, OBO, OIO
-from owlembed.owl.names import Names
-from owlembed.owl.render import manchester
+from owlembed.owl.document import ASSERTION, DEFINITION, LABEL, OIO, no_entities
+from owlembed.owl.rewrite import read_contents
 from owlembed.owl.writer import annotated, ontology_text, signature
+from owlembed.review.formats import CannotHoldError
+from owlembed.review.kgcl import KGCL_JAVA, KGCL_SCHEMA, kgcl_text
 from owlembed.review.ledger import Entry
-from owlembed.review.manifest import ID, PROPERTY_LABELS, SCORE, SOURCE_NOTE, import_iri
-from owlembed.support.cells import table_text
+from owlembed.review.manifest import SOURCE_NOTE, import_iri
+from owlembed.review.robot import Template, template_text
+from owlembed.support.errors import OwlembedError
 from owlembed.support.files import write_text
 
-EXPORTS = OWL_EXPORT, ROBOT_EXPORT, KGCL_EXPORT = "accepted.owl", "accepted.robot.tsv", "accepted.kgcl"
-_TERMS = "http://purl.org/dc/terms/"
+OWL_EXPORT, ROBOT_EXPORT, KGCL_EXPORT = "accepted.owl", "accepted.robot.tsv", "accepted.kgcl"
+REMOVALS_EXPORT, ONTOBOT_EXPORT = "accepted.removals.owl", "accepted.ontobot.kgcl"
+EXPORTS = OWL_EXPORT, ROBOT_EXPORT, KGCL_EXPORT, REMOVALS_EXPORT, ONTOBOT_EXPORT
+_DCTERMS = "http://purl.org/dc/terms/"
 _ORCID = re.compile(r"(?:https?://orcid\.org/|orcid:)?((?:\d{4}-){3}\d{3}[\dX])", re.IGNORECASE)
-_CURIE = re.compile(r"[A-Za-z]\w*:[\w.-]+", re.ASCII)
-_TEMPLATE = [
-    ["id", "label", "parent", "source of parent", "definition", "source of definition"],
-    ["ID", "", "SC %", ">A oboInOwl:source", "EC %", ">A oboInOwl:source"],
-]
+
+Line = TypeVar("Line")
 
 
 class Export(NamedTuple):
@@ -35,94 +35,83 @@ class Export(NamedTuple):
     """What the format cannot hold, and why."""
 
 
-class _CannotHoldError(Exception):
-    pass
+def provenance(entry: Entry) -> list[tuple[str, Term]]:
+    """The annotations of an added axiom. They are published with it, so the ledger keeps the rest."""
+    notes: list[tuple[str, Term]] = [SOURCE_NOTE]
+    if orcid := _ORCID.fullmatch(entry.who):
+        notes.append((_DCTERMS + "contributor", "https://orcid.org/" + orcid[1]))
+    return list(dict.fromkeys([*notes, *entry.annotations]))
 
 
-def _provenance(entry: Entry) -> list[tuple[str, Term]]:
-    orcid = _ORCID.fullmatch(entry.who)
-    who = (
-        (_TERMS + "contributor", "https://orcid.org/" + orcid[1])
-        if orcid
-        else (OIO + "created_by", literal(entry.who))
-    )
-    when = literal(entry.when.strftime("%Y-%m-%dT%H:%M:%SZ"), datatype=XSD + "dateTime")
-    notes = [(ID, literal(entry.id)), SOURCE_NOTE, who, (_TERMS + "date", when), *entry.annotations]
-    if entry.evidence:  # a correction has none
-        notes += [(SCORE, literal(entry.score, datatype=XSD + "double")), (COMMENT, literal(entry.evidence))]
-    return list(dict.fromkeys(notes))
+def _description(term: NewTerm) -> list[Compound]:
+    texts = [(LABEL, term.label), (DEFINITION, term.definition), (_DCTERMS + "source", term.source)]
+    texts += [(OIO + "hasExactSynonym", synonym) for synonym in term.synonyms]
+    return [(ASSERTION, prop, term.iri, literal(text)) for prop, text in texts if text]
 
 
-def _owl_text(entries: list[Entry], ontology: Ontology) -> str:
+def _export_iri(kind: str, ontology: Ontology) -> str:
+    return f"urn:owlembed:{kind}:{digest(import_iri(ontology.documents[0]))}"
+
+
+def _additions_text(entries: list[Entry], ontology: Ontology) -> str:
     """Only new terms are labelled: a merge would give the others a second label."""
-    noted = {entry.axiom: _provenance(entry) for entry in entries}
+    noted = {axiom: provenance(entry) for entry in entries if (axiom := entry.change.added)}
+    terms = dict.fromkeys(term for entry in entries for term in entry.change.new_terms)
+    described = [assertion for term in terms for assertion in _description(term)]
     entities = signature(noted)
+    entities["C"] |= {term.iri for term in terms}
     entities["A"] = {prop for notes in noted.values() for prop, _ in notes}
-    labels = {iri: label for iri, label in PROPERTY_LABELS.items() if iri in entities["A"]}
-    labels |= {iri: label for entry in entries for iri, label in entry.new_terms.items()}
-    axioms = [(ASSERTION, LABEL, iri, literal(label)) for iri, label in labels.items()]
-    iri = "urn:owlembed:accepted:" + digest(import_iri(ontology.documents[0]))
-    return ontology_text(iri, entities, [*axioms, *(annotated(*pair) for pair in noted.items())])
+    entities["A"] |= {prop for _, prop, _, _ in described}
+    axioms = [annotated(axiom, notes) for axiom, notes in noted.items()]
+    return ontology_text(_export_iri("accepted", ontology), entities, [*described, *axioms])
 
 
-def _named_subject(axiom: Compound, heads: tuple[str, ...]) -> tuple[str, Any]:
-    if axiom[0] not in heads or len(axiom) != 3:
-        raise _CannotHoldError(f"it is not a {' or '.join(heads)} axiom with two sides")
-    if not isinstance(axiom[1], str):
-        raise _CannotHoldError("its left side is not a named class")
-    if any(iri.startswith(NEW_TERM) for iri in names_in(axiom)):
-        raise _CannotHoldError("its new term has no permanent IRI yet")
-    return axiom[1], axiom[2]
+def _removals_text(entries: list[Entry], ontology: Ontology) -> str:
+    """For `robot unmerge`, which takes out only exact copies, annotations and all, and declarations too."""
+    axioms = {axiom for entry in entries if (axiom := entry.change.removed)}
+    if any(axiom in document.axiom_annotations for document in ontology.documents for axiom in axioms):
+        stated = read_contents(ontology.documents, axioms).statements
+        axioms = {(axiom[0], *notes, *axiom[1:]) for axiom, notes in stated if axiom[0] in AXIOM_SHAPES}
+    return ontology_text(_export_iri("removals", ontology), no_entities(), sorted(axioms, key=functional))
 
 
-def _robot_row(axiom: Compound, names: Names) -> list[str]:
-    """ROBOT knows OBO's prefixes, and finds other terms by their names in its input ontology."""
-
-    def obo_curie(iri: str) -> str | None:
-        curie = names.curie(iri) or ""
-        return curie if iri == OBO + curie.replace(":", "_") else None
-
-    def show(iri: str, kind: str = "C") -> str:
-        name = (kind == "C" and obo_curie(iri)) or names.show(iri, kind)
-        if name == f"<{iri}>" or (kind == "P" and name == obo_curie(iri)):
-            raise _CannotHoldError(f"<{iri}> has no label of its own")
-        return name
-
-    for_robot = copy(names)
-    for_robot.show = show  # type: ignore[method-assign]
-    subject, other = _named_subject(axiom, (SUBCLASS, EQUIVALENT))
-    cells = [manchester(other, for_robot), "owlembed"]
-    cells = [*cells, "", ""] if axiom[0] == SUBCLASS else ["", "", *cells]
-    return [obo_curie(subject) or subject, names.label(subject), *cells]
-
-
-def _kgcl_line(axiom: Compound, names: Names) -> str:
-    def curie(iri: str) -> str:
-        if not _CURIE.fullmatch(found := names.curie(iri) or ""):
-            raise _CannotHoldError(f"<{iri}> has no CURIE")
-        return found
-
-    match _named_subject(axiom, (SUBCLASS,)):
-        case subject, str(parent):
-            return f"create edge {curie(subject)} rdfs:subClassOf {curie(parent)}\n"
-        case subject, ("ObjectSomeValuesFrom", str(role), str(filler)):
-            return f"create edge {curie(subject)} {curie(role)} {curie(filler)}\n"
-    raise _CannotHoldError("its right side is a nested expression")
+def _write(path: Path, text: str, ontology: Ontology) -> None:
+    if path.is_file() and path.read_bytes() == text.encode():
+        return
+    try:
+        write_text(ontology.output_path(path), text)
+    except PermissionError:
+        raise OwlembedError(f"{path} cannot be replaced; close it in any program that has it open") from None
 
 
 def write_exports(entries: list[Entry], ontology: Ontology, folder: Path) -> list[Export]:
-    def export(name: str, line: Callable[[Compound, Names], Any], join: Callable[[list[Any]], str]) -> Export:
-        lines, left_out = [], []
+    """The file of removals, and KGCL for Ontobot, exist only while they are needed."""
+
+    def whole(name: str, held: list[Entry], text_of: Callable[[list[Entry], Ontology], str]) -> Export:
+        _write(folder / name, text_of(held, ontology), ontology)
+        return Export(folder / name, len(held), [])
+
+    def partial(
+        name: str, lines_of: Callable[[Change], list[Line]], join: Callable[[list[Line]], str]
+    ) -> Export:
+        lines, left_out = list[Line](), []
         for entry in entries:
             try:
-                lines.append(line(entry.axiom, ontology.names))
-            except _CannotHoldError as why:
+                lines += lines_of(entry.change)
+            except CannotHoldError as why:
                 left_out.append((entry, str(why)))
-        write_text(ontology.output_path(folder / name), join(lines))
-        return Export(folder / name, len(lines), left_out)
+        _write(folder / name, join(lines), ontology)
+        return Export(folder / name, len(entries) - len(left_out), left_out)
 
-    return [
-        export(OWL_EXPORT, lambda axiom, _: axiom, lambda _: _owl_text(entries, ontology)),
-        export(ROBOT_EXPORT, _robot_row, lambda rows: table_text([*_TEMPLATE, *rows])),
-        export(KGCL_EXPORT, _kgcl_line, "".join),
+    exports = [
+        whole(OWL_EXPORT, [e for e in entries if e.change.added or e.change.new_terms], _additions_text),
+        partial(ROBOT_EXPORT, Template(ontology).rows, template_text),
+        partial(KGCL_EXPORT, KGCL_SCHEMA.lines, kgcl_text),
     ]
+    if removals := [entry for entry in entries if entry.change.removed in ontology.axioms]:
+        exports.append(whole(REMOVALS_EXPORT, removals, _removals_text))
+    if any(entry.change.new_terms for entry in entries):
+        exports.append(partial(ONTOBOT_EXPORT, KGCL_JAVA.lines, kgcl_text))
+    for name in set(EXPORTS) - {export.path.name for export in exports}:
+        ontology.output_path(folder / name).unlink(missing_ok=True)
+    return exports

@@ -2,52 +2,31 @@
 
 import getpass
 import os
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from filelock import FileLock, Timeout
-
-from owlembed.changes import Basis, Change, Reason, Suggestion, axiom_id
-from owlembed.logic.terms import Compound, Term, literal, names_in
+from owlembed.changes import Action, Change, Finding, NewTerm
+from owlembed.logic.terms import Compound
 from owlembed.ontology.hermit import Harm, check_with_hermit
-from owlembed.ontology.loading import load
 from owlembed.ontology.ontology import Ontology
-from owlembed.owl.catalog import CATALOG
-from owlembed.owl.document import COMMENT
 from owlembed.owl.names import one_line, quoted
-from owlembed.review.check import Checked, check_jointly
+from owlembed.review.check import Checked, check_jointly, without_removed
 from owlembed.review.exports import Export, write_exports
-from owlembed.review.ledger import LEDGER, Decision, Entry, Ledger
-from owlembed.review.manifest import ID, MANIFEST, PROPERTY_LABELS, SCORE, SOURCE_NOTE, Manifest
-from owlembed.review.protege import OWL_SUFFIXES, SavedList, values
-from owlembed.review.readings import Findings
-from owlembed.review.sheet import SHEET_SUFFIXES, read_sheet
-from owlembed.support.errors import MissingImportError, OwlembedError, QueryError, ReadError, UsageError
-from owlembed.support.files import StrPath, write_text
+from owlembed.review.git import write_git_files
+from owlembed.review.ledger import IN_SOURCE, Decision, Entry, Ledger
+from owlembed.review.new_terms import followed
+from owlembed.review.readings import correcting
+from owlembed.review.sources import load_source, review_folder
+from owlembed.review.state import FolderState
+from owlembed.review.swap import locked as locked
+from owlembed.support.errors import QueryError, UsageError
+from owlembed.support.files import StrPath
 
-Target = str | int | Suggestion | Compound
-"""An id, a rank, a row, or any axiom."""
-_IN_SOURCE, _WAIT = "source", 60
-
-
-@contextmanager
-def locked(folder: Path) -> Iterator[None]:
-    """One command at a time changes a folder. Within a thread this may be nested."""
-    try:
-        with FileLock((folder / ".lock").resolve(), _WAIT, is_singleton=True):
-            yield
-    except Timeout:
-        raise OwlembedError(f"another command is writing to {folder}; try again when it is done") from None
-
-
-def curators_files(folder: Path) -> list[Path]:
-    """Ours, and what "Save as" makes of them, such as suggestions.csv."""
-    return [
-        p for p in sorted(folder.glob("suggestions*")) if p.suffix.lower() in OWL_SUFFIXES + SHEET_SUFFIXES
-    ]
+Target = str | int | Finding | Change | Compound
+"""An id, a rank, a row, a change, or any axiom, which stands for its addition."""
 
 
 def _user() -> str:
@@ -58,159 +37,151 @@ def _user() -> str:
 
 
 class Review:
-    """Creating one reads the folder and writes nothing."""
+    """Creating one reads the folder, and any other `files` of decisions, and writes nothing."""
 
-    def __init__(self, folder: Path, ontology: Ontology, who: str | None = None) -> None:
+    def __init__(
+        self, folder: Path, ontology: Ontology, who: str | None = None, files: Iterable[StrPath] = ()
+    ) -> None:
         self.folder, self.ontology, self.who = folder, ontology, one_line(who or _user())
         self.recorded: list[Entry] = []
         """The lines that this object has added to the ledger."""
-        self._read()
+        self._files = [Path(path) for path in files]
+        self.current = FolderState(folder, ontology, self.who, self._files)
 
-    def _read(self) -> None:
-        """Read the ledger and the curator's files, and add to the ledger in memory what is new in them."""
-        self.manifest = manifest = Manifest.read(self.folder) or Manifest("", {}, {})
-        self.ledger, self._found = Ledger(self.folder / LEDGER), Findings()
-        self.problems, self.notes = self._found.problems, self._found.notes
-        for path in curators_files(self.folder) if manifest.list_id else ():
-            said = self._said(path.name)
-            # Version 1 has the scores and the evidence only in the OWL file.
-            if manifest.is_untouched(self.folder, path.name) and manifest.details and not said:
-                continue
-            try:
-                if path.suffix.lower() in SHEET_SUFFIXES:
-                    read_sheet(path, manifest, self._found)
-                else:
-                    SavedList(path, manifest, self.ontology, self._found).read_decisions(said)
-            except ReadError as problem:
-                self.problems.append(str(problem))
-        self._take_in()
+    @property
+    def ledger(self) -> Ledger:
+        return self.current.ledger
 
-    def _said(self, via: str) -> dict[Compound, Entry]:
-        """What one of this list's files said when it was last collected."""
-        entries = (entry for history in self.ledger.history.values() for entry in history)
-        return {e.axiom: e for e in entries if e.via == via and e.list_id == self.manifest.list_id}
+    @property
+    def problems(self) -> list[str]:
+        """Each may hide a decision."""
+        return self.current.reading.problems
 
-    def _take_in(self) -> None:
-        ledger, listed = self.ledger, self.manifest.axioms.values()
-        stated = [Entry(a, Decision.ACCEPTED, _IN_SOURCE) for a in listed if a in self.ontology.axioms]
-        said = {via: self._said(via) for via in {entry.via for entry in (*self._found.entries, *stated)}}
-        for entry in (*self._found.entries, *stated):
-            last, state = said[entry.via].get(entry.axiom), ledger.state(entry.axiom)
-            was = last.decision if last else Decision.PENDING
-            if entry.via == _IN_SOURCE and state == Decision.ACCEPTED:
-                continue
-            if entry.decision == Decision.PENDING and state != Decision.CONFLICT:
-                # A restored copy of a file looks just the same, so this withdraws nothing.
-                if was == state != Decision.PENDING:
-                    self.notes.append(
-                        f"{entry.via} no longer decides {entry.id}; it stays {state} until you --reopen it"
-                    )
-            elif entry.decision != was or (
-                last and state == was and entry.reason and one_line(entry.reason) != last.reason
-            ):
-                self._add(replace(entry, was=entry.was or was))
-        for entry in self.accepted:
-            last = ledger.history[entry.axiom][-1]
-            if entry.axiom in self.ontology.axioms:
-                if last.via != _IN_SOURCE:
-                    self._add(Entry(entry.axiom, entry.decision, _IN_SOURCE, entry.reason, entry.decision))
-            elif entry.axiom in self._found.annotations and entry.annotations != self._remarks(entry.axiom):
-                self._add(replace(entry, was=entry.decision))
+    @property
+    def notes(self) -> list[str]:
+        return self.current.reading.notes
 
-    def _row(self, rank: int, key: str, axiom: Compound) -> Suggestion:
-        noted = self._found.annotations.get(axiom, [])
-        details = self.manifest.details.get(key) or {
-            "rank": rank,
-            "score": float(next(iter(values(noted, SCORE)), 0)),
-            "evidence": "; ".join(values(noted, COMMENT)),
-        }
-        weak, evidence = details.get("weak", False), details["evidence"]
-        reasons = (Reason(Basis.NOTE, evidence.removeprefix("a weak guess; ") if weak else evidence),)
-        return Suggestion(
-            details["rank"], details["score"], Change.add(axiom), self.text(axiom), reasons, weak
-        )
-
-    def _remarks(self, axiom: Compound) -> list[tuple[str, Term]]:
-        """The annotations that the curator has added."""
-        noted = self._found.annotations[axiom]
-        ours = [(COMMENT, literal(self._row(0, key, axiom).evidence)) for key in values(noted, ID)]
-        return [n for n in noted if n[0] not in PROPERTY_LABELS and n not in (*ours, SOURCE_NOTE)]
-
-    def _new_terms(self, axiom: Compound) -> dict[str, str]:
-        labels = self.manifest.new_terms | self._found.labels
-        for entry in self.ledger.history.get(axiom, ())[-1:]:
-            labels = entry.new_terms | labels
-        return {iri: labels[iri] for iri in names_in(axiom) if iri in labels}
-
-    def text(self, axiom: Compound) -> str:
+    def text(self, item: Change | Compound) -> str:
         """Manchester syntax with labels, those of new terms too."""
-        text = self.ontology.render(axiom)
-        for iri, label in self._new_terms(axiom).items():
-            text = text.replace(f"<{iri}>", quoted(label))
-        return one_line(text)
+        return self.current.notation.text(item)
 
-    def _add(self, entry: Entry) -> None:
-        """Complete it with all that an export needs once the list has been replaced."""
-        axiom = entry.axiom
-        last = self.ledger.history.get(axiom, [entry])[-1]
-        row = self._row(0, entry.id, axiom) if entry.id in self.manifest.axioms else None
-        completed = replace(
-            entry,
-            reason=one_line(entry.reason),
-            who=entry.who or self.who,
-            list_id=entry.list_id or self.manifest.list_id,
-            text=self.text(axiom),
-            score=repr(row.score) if row and row.evidence else last.score,
-            evidence=one_line(row.evidence if row else "") or last.evidence,
-            annotations=self._remarks(axiom) if axiom in self._found.annotations else last.annotations,
-            new_terms=self._new_terms(axiom),
-        )
-        self.ledger.add(completed)
+    # Deciding
 
     @contextmanager
-    def _changing(self) -> Iterator[None]:
+    def _changing(self, created: Mapping[str, str] | None = None) -> Iterator[FolderState]:
+        """Read all afresh under the lock, and save what is new when the block succeeds."""
         with locked(self.folder):
-            self._read()
-            yield
-            added, attributes = self.ledger.unsaved, self.folder / ".gitattributes"
-            self.ledger.save()
+            current = FolderState(self.folder, self.ontology, self.who, self._files, created)
+            yield current
+            added = current.ledger.unsaved
+            current.ledger.save()
+            self.current = current
             self.recorded += added
-            if added and not attributes.exists():
-                write_text(attributes, f"{LEDGER} merge=union\n")
+            if added:
+                write_git_files(self.folder)
 
     def collect(self) -> list[Entry]:
-        """Record what was decided in Protégé or a spreadsheet since the last time, and return that."""
-        with self._changing():
-            return self.ledger.unsaved
+        """Record what is new in the files from Protégé, spreadsheets and the page, and return that."""
+        with self._changing() as current:
+            return current.ledger.unsaved
 
-    def _axiom(self, target: Target) -> Compound:
-        if isinstance(target, Suggestion):
-            return target.axiom
+    def _change(self, target: Target, current: FolderState) -> Change:
+        if isinstance(target, Finding):
+            return target.change
+        if isinstance(target, Change):
+            return self._as_recorded(target, current)
         if isinstance(target, tuple):
-            return self.ontology.parse_axiom(target)
-        name = str(target).strip()
-        known = {axiom_id(axiom): axiom for axiom in (*self.ledger.history, *self._found.annotations)}
+            return self._as_recorded(current.notation.addition(target), current)
+        name = one_line(str(target))
         if name.isdecimal():
-            known = {str(row.rank): row.axiom for row in self.suggestions}
-        if axiom := (known | self.manifest.axioms).get(name.lower()):
-            return axiom
+            return self._at_rank(int(name), current)
+        if known := current.look_up(name.lower()):
+            return known.change
+        recorded = [*current.listed, *current.ledger.history]
+        for change in (*recorded, *map(current.notation.addition, current.reading.annotations)):
+            if name.lower() == followed(change, current.real_iris).id:
+                return change
+            if change.action != Action.ADD and name == current.notation.text(change):
+                return change
         if " " in name:
-            return self.ontology.parse_axiom(name)
+            return self._as_recorded(current.notation.addition(name), current)
         raise QueryError(
             f"{self.folder} has no suggestion {name!r}; give an id or a rank from suggestions.tsv"
         )
 
-    def decide(self, *decisions: tuple[Target, Decision], reason: str = "", via: str = "library") -> None:
-        """Record all of these or none. Each replaces whatever was decided before, a conflict too."""
-        with self._changing():
-            wanted: dict[Compound, Decision] = {}
-            for target, decision in decisions:
-                if wanted.setdefault(self._axiom(target), decision) != decision:
-                    raise UsageError(f"{target} is given two different decisions; choose one")
-            removed = {entry.axiom for entry in self.removed}
-            for axiom, decision in wanted.items():
-                if (was := self.ledger.state(axiom)) != decision or reason or axiom in removed:
-                    self._add(Entry(axiom, decision, via, reason, was))
+    @staticmethod
+    def _as_recorded(change: Change, current: FolderState) -> Change:
+        """The ledger goes on knowing a new term's changes under its provisional IRI."""
+        if current.real_iris:
+            for recorded in (*current.listed, *current.ledger.history):
+                if followed(recorded, current.real_iris) == change:
+                    return recorded
+        return change
+
+    def _at_rank(self, rank: int, current: FolderState) -> Change:
+        rows = [row for row in current.manifest.rows.values() if row.finding.rank == rank]
+        if len(rows) > 1:
+            raise QueryError(
+                f"{len(rows)} rows of {self.folder} have rank {rank}; give an id from suggestions.tsv"
+            )
+        if not rows:
+            raise QueryError(
+                f"{self.folder} has no suggestion '{rank}'; give an id or a rank from suggestions.tsv"
+            )
+        return rows[0].change
+
+    def decide(
+        self,
+        *decisions: tuple[Target, Decision],
+        corrections: Iterable[tuple[Target, str | Compound]] = (),
+        reason: str = "",
+        via: str = "library",
+    ) -> list[Change]:
+        """Record all of these or none. Each replaces whatever was decided before, a conflict too.
+
+        Returns the change that each correction comes to.
+        """
+        with self._changing() as current:
+            def entry_for(target: Target, decision: Decision) -> Entry:
+                entry = Entry(self._change(target, current), decision, via, reason)
+                if isinstance(target, Finding):  # it need not be on the list
+                    entry = replace(entry, score=repr(target.score), evidence=one_line(target.evidence))
+                return entry
+
+            entries = [entry_for(target, decision) for target, decision in decisions]
+            corrected = []
+            for target, axiom in corrections:
+                entry = entry_for(target, Decision.ACCEPTED)
+                current.notation.new_terms |= {term.iri: term for term in entry.change.new_terms}
+                corrected.append(current.notation.corrected(entry.change, axiom))
+                entries += [entry] if corrected[-1] == entry.change else correcting(entry, corrected[-1])
+            wanted: dict[Change, Entry] = {}
+            for entry in entries:
+                first = wanted.setdefault(entry.change, entry)
+                if (first.decision, first.correction) != (entry.decision, entry.correction):
+                    raise UsageError(
+                        f"{self.text(entry.change)} is given two different decisions; choose one"
+                    )
+            for entry in wanted.values():
+                self._record(entry, current, wanted)
+            return corrected
+
+    @staticmethod
+    def _record(entry: Entry, current: FolderState, together: Mapping[Change, Entry]) -> None:
+        standing = current.ledger.standing(entry.change)
+        was, last = Decision.of(*standing), standing.get(entry.decision)
+        rejection = standing.get(Decision.REJECTED)
+        if rejection and entry.decision == Decision.REJECTED and not entry.correction:
+            entry = replace(entry, correction=rejection.correction)
+        undone = last and last.via == IN_SOURCE and not current.is_made(entry.change)
+        if was != entry.decision or entry.reason or undone:
+            current.add(replace(entry, was=was))
+        if (
+            rejection
+            and current.ledger.by_id.get(rejection.correction) not in together
+            and entry.correction != rejection.correction
+        ):
+            current.withdraw_correction(rejection, entry)
 
     def accept(self, *targets: Target, reason: str = "") -> None:
         self.decide(*((target, Decision.ACCEPTED) for target in targets), reason=reason)
@@ -218,55 +189,128 @@ class Review:
     def reject(self, *targets: Target, reason: str = "") -> None:
         self.decide(*((target, Decision.REJECTED) for target in targets), reason=reason)
 
+    def unwanted(self, *targets: Target, reason: str = "") -> None:
+        """True, but not worth stating: it is not suggested again, and holds back nothing else."""
+        self.decide(*((target, Decision.UNWANTED) for target in targets), reason=reason)
+
+    def correct(
+        self, target: Target, axiom: str | Compound, reason: str = "", via: str = "library"
+    ) -> Change:
+        """Accept the curator's axiom in the row's place. A class expression alone is a new right side."""
+        return self.decide(corrections=[(target, axiom)], reason=reason, via=via)[0]
+
     def reopen(self, *targets: Target, reason: str = "") -> None:
         self.decide(*((target, Decision.PENDING) for target in targets), reason=reason)
 
+    # What has been decided
+
+    def state(self, target: Target) -> Decision:
+        return self.ledger.state(self._change(target, self.current))
+
     @property
-    def suggestions(self) -> list[Suggestion]:
+    def suggestions(self) -> list[Finding]:
         """The folder's current list."""
-        return [self._row(rank, *pair) for rank, pair in enumerate(self.manifest.axioms.items(), 1)]
+        findings = (row.finding for row in self.current.manifest.rows.values())
+        return [row if row.text else replace(row, text=self.text(row.change)) for row in findings]
 
     @property
-    def pending(self) -> list[Suggestion]:
-        return [row for row in self.suggestions if self.ledger.state(row.axiom) == Decision.PENDING]
-
-    def _in_state(self, state: Decision) -> list[Compound]:
-        return [axiom for axiom in self.ledger.history if self.ledger.state(axiom) == state]
+    def pending(self) -> list[Finding]:
+        return [row for row in self.suggestions if self.ledger.state(row.change) == Decision.PENDING]
 
     @property
     def accepted(self) -> list[Entry]:
         """From every list that the folder has held."""
-        return [self.ledger.latest(axiom, Decision.ACCEPTED) for axiom in self._in_state(Decision.ACCEPTED)]
+        return self.ledger.in_state(Decision.ACCEPTED)
 
     @property
     def rejected(self) -> list[Entry]:
-        return [self.ledger.latest(axiom, Decision.REJECTED) for axiom in self._in_state(Decision.REJECTED)]
+        """With the rows that were corrected."""
+        return self.ledger.in_state(Decision.REJECTED)
+
+    @property
+    def unwanted_entries(self) -> list[Entry]:
+        return self.ledger.in_state(Decision.UNWANTED)
 
     @property
     def conflicts(self) -> list[tuple[Entry, Entry]]:
-        """An acceptance and a rejection, neither of which replaced the other."""
-        latest, axioms = self.ledger.latest, self._in_state(Decision.CONFLICT)
-        return [(latest(axiom, Decision.ACCEPTED), latest(axiom, Decision.REJECTED)) for axiom in axioms]
+        """Two decisions on one change, neither of which replaced the other. An acceptance comes first."""
+        standings = (list(self.ledger.standing(change).values()) for change in self.ledger.history)
+        return [(entries[0], entries[1]) for entries in standings if len(entries) > 1]
+
+    def remarks(self, change: Change) -> list[Entry]:
+        """The reasons that were written beside no decision."""
+        return [
+            entry for entry in self.ledger.history.get(change, ()) if entry.is_remark and not entry.real_iri
+        ]
+
+    # Making the accepted changes
+
+    def is_made(self, change: Change) -> bool:
+        return self.current.is_made(change)
+
+    def followed(self, change: Change) -> Change:
+        """The change with the real IRIs of those of its new terms that exist by now."""
+        return followed(change, self.current.real_iris)
 
     @property
     def removed(self) -> list[Entry]:
-        """Accepted, seen in the ontology, and then taken out of it again. These are not brought back."""
-        return [e for e in self.accepted if e.via == _IN_SOURCE and e.axiom not in self.ontology.axioms]
+        """Accepted, seen in the ontology, and then undone there. These are not made again."""
+        return [e for e in self.accepted if e.via == IN_SOURCE and not self.is_made(e.change)]
 
     @property
     def unmerged(self) -> list[Entry]:
-        """Accepted, and still to be merged into the ontology."""
-        return [e for e in self.accepted if e.via != _IN_SOURCE and e.axiom not in self.ontology.axioms]
+        """Accepted, and still to be made. New terms that exist by now have their real IRIs."""
+        entries = [e for e in self.accepted if e.via != IN_SOURCE and not self.is_made(e.change)]
+        entries = [entry for entry in entries if entry.change.action != Action.FLAG]
+        return [replace(entry, change=self._to_make(entry.change)) for entry in entries]
+
+    def _to_make(self, change: Change) -> Change:
+        change, classes = self.followed(change), self.ontology.entities["C"]
+        return replace(change, new_terms=tuple(term for term in change.new_terms if term.iri not in classes))
+
+    def record_made(self, ontology: Ontology, created: Mapping[str, str] | None = None) -> None:
+        """Go on with the ontology as it is after an edit. `created` maps provisional IRIs to real ones."""
+        self.ontology = ontology
+        with locked(self.folder):
+            with self._changing(created):
+                pass
+            self.export()
+
+    def made_by_hand(self, term: NewTerm | str, real_class: str) -> None:
+        """Say which class a new term, given by label or provisional IRI, has become."""
+        terms, name = (
+            self.current.notation.new_terms.values(),
+            term.iri if isinstance(term, NewTerm) else term,
+        )
+        fitting = [known for known in terms if name in (known.iri, known.label)]
+        if len(fitting) != 1:
+            choices = ", ".join(f"{known.iri} ({quoted(known.label)})" for known in fitting or terms)
+            raise QueryError(
+                f"{name!r} does not name one new term of {self.folder}; it has {choices or 'none'}"
+            )
+        real_iri = real_class if real_class in self.ontology.entities["C"] else None
+        real_iri = real_iri or self._class_named(real_class)
+        self.record_made(self.ontology, {fitting[0].iri: real_iri})
+
+    def _class_named(self, name: str) -> str:
+        try:
+            return self.ontology.names.resolve(name, "C")
+        except ValueError as problem:
+            raise QueryError(str(problem)) from None
 
     def check(self) -> tuple[list[Checked], list[Entry]]:
-        """A verdict on each unmerged axiom; and the rejected axioms that follow all the same."""
-        return check_jointly(self.ontology, self.unmerged, self.rejected)
+        """A verdict on each unmerged change; and the rejected axioms that follow all the same."""
+        refused = [e for e in self.rejected if e.change.action == Action.ADD and not e.correction]
+        refused = [replace(entry, change=self.followed(entry.change)) for entry in refused]
+        return check_jointly(self.ontology, self.unmerged, refused)
 
     def check_with_hermit(self) -> Harm:
-        return check_with_hermit(self.ontology, (entry.axiom for entry in self.unmerged))
+        entries = self.unmerged
+        added = [axiom for entry in entries if (axiom := entry.change.added)]
+        return check_with_hermit(without_removed(self.ontology, entries), added)
 
     def export(self) -> list[Export]:
-        """Collect, then write the unmerged axioms in all three formats."""
+        """Collect, then write the changes that are still to be made in every format."""
         with locked(self.folder):
             self.collect()
             return write_exports(self.unmerged, self.ontology, self.folder)
@@ -277,29 +321,16 @@ def open_review(
     source: Ontology | StrPath | None = None,
     *,
     who: str | None = None,
-    catalog: StrPath | None = None,
-    ignore_imports: bool = False,
+    files: Iterable[StrPath] = (),
     **reading: Any,
 ) -> Review:
-    """Open a review folder and collect its decisions. `source` is by default the one that it names."""
-    given = Path(folder)
-    folder = given.parent if given.is_file() else given
-    manifest = Manifest.read(folder)
-    if not manifest and not (source and (folder / LEDGER).is_file()):
-        raise ReadError(
-            f"{given} is not a review folder, with a {MANIFEST}; give the NAME.review that `suggest` wrote"
-        )
-    if not isinstance(source, Ontology):
-        path = Path(source or os.path.relpath((folder / (manifest.source if manifest else "")).resolve()))
-        if not source and not path.is_file():
-            raise ReadError(f"the source of {folder} is no longer at {path}; name it with --source")
-        alone = ignore_imports or bool(manifest and manifest.ignore_imports)
-        try:
-            source = load(path, catalog=catalog, ignore_imports=alone, **reading)
-        except MissingImportError:
-            if catalog or not (folder / CATALOG).is_file():
-                raise
-            source = load(path, catalog=folder / CATALOG)  # `suggest` was given a catalog
-    review = Review(folder, source, who)
+    """Open a review folder, and collect the decisions in it and in `files`.
+
+    `source` is by default the one that the folder names. It is read as it was for the list, but for the
+    keywords of `load` that are given.
+    """
+    found, files = review_folder(folder), list(files)
+    ontology = source if isinstance(source, Ontology) else load_source(found, source, **reading)
+    review = Review(found, ontology, who, files)
     review.collect()
     return review

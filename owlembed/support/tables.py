@@ -106,6 +106,11 @@ def read_table(
     return Table(rows, encoding)
 
 
+def allow_long_cells(text: str) -> None:
+    """The csv module refuses a cell of over 128 KiB, and has only a global setting for that."""
+    csv.field_size_limit(max(csv.field_size_limit(), len(text)))
+
+
 def _decode(data: bytes) -> tuple[str, str]:
     from bs4 import UnicodeDammit  # slow to import, and most commands read no table
 
@@ -116,7 +121,7 @@ def _decode(data: bytes) -> tuple[str, str]:
 
 def _text_grid(text: str, path: Path, header: _Header) -> list[list[str]]:
     """The separator is the one that gives the header the most columns."""
-    csv.field_size_limit(max(csv.field_size_limit(), len(text)))
+    allow_long_cells(text)
 
     def width(separator: str) -> int:
         for cells in csv.reader(io.StringIO(text, newline=None), delimiter=separator, skipinitialspace=True):
@@ -161,7 +166,7 @@ def _worksheets(data: bytes, path: Path) -> dict[str, list[list[str]]]:
         with warnings.catch_warnings(action="ignore"):  # about styles and extensions that it skips
             book = openpyxl.load_workbook(io.BytesIO(data), read_only=True, data_only=True)
             for sheet in book.worksheets:
-                sheet.reset_dimensions()  # type: ignore[attr-defined]  # some programs record too few rows
+                sheet.reset_dimensions()  # some programs record too few rows
                 where = f"{path}, sheet {sheet.title}" if len(book.worksheets) > 1 else str(path)
                 grids[where] = [[_cell_text(cell) for cell in row] for row in sheet.values]
     except Exception as problem:  # openpyxl lets the errors of zip, XML and its own classes through
