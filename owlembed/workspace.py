@@ -217,7 +217,7 @@ class Workspace:
     def write_review(self, findings: Iterable[Finding], *, weak: bool = False) -> Path:
         """Write a list to the review folder. Returns the path of suggestions.owl."""
         with self.using() as ontology:
-            return write_review(findings, ontology, self.review_folder)  # type: ignore[arg-type]
+            return write_review(findings, ontology, self.review_folder, weak=weak, progress=self.progress)
 
     @contextmanager
     def reviewing(self, who: str | None = None) -> Iterator[Review]:

@@ -111,7 +111,9 @@ def test_the_docs_examples_run(cli, model_folder, tmp_path, page):
 
 def test_output_can_be_a_pipe():
     command = [sys.executable, "-m", "owlembed", "reason", ORCHARD, "--pairs", "/dev/stdout"]
-    assert "ORCH_0005\thttp://example.org/orchard/ORCH_0001\n" in subprocess.check_output(command, text=True)
+    assert "ORCH_0005\thttp://purl.obolibrary.org/obo/ORCH_0001\n" in subprocess.check_output(
+        command, text=True
+    )
 
 
 def test_an_option_takes_the_values_that_follow_it(cli, model_folder):

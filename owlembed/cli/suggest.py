@@ -125,7 +125,9 @@ def suggest(
     if kind and not found and not found.checked:
         say(f"Only these kinds were ranked: {', '.join(kind)}.")
     if written and found:
-        say(f"Open {written} in Protégé, or suggestions.tsv beside it in a spreadsheet.")
+        say(f"Open {written.with_name('review.html')} in a browser, or the workbook beside it.")
+        if weak or not all(row.weak for row in found):
+            say(f"{written} is for Protégé.")
         say(f"`owlembed review {output}` records your decisions, or asks for them one at a time.")
     return None
 

@@ -33,7 +33,9 @@ def without_removed(ontology: Ontology, entries: Iterable[Entry]) -> Ontology:
     return ontology.with_axioms(ontology.axioms - removed, ontology.entities) if removed else ontology
 
 
-def axioms_to_blame(ontology: Ontology, others: list[Compound], axiom: Compound, verdict: str) -> list[Compound]:
+def axioms_to_blame(
+    ontology: Ontology, others: list[Compound], axiom: Compound, verdict: str
+) -> list[Compound]:
     """Those of the ontology and of `others` with which the axiom is incoherent, or makes an equivalence."""
     before = ontology.with_axioms(ontology.axioms | {*ontology.constraints.axioms, *others})
     after = ontology.with_axioms(before.axioms | {axiom})

@@ -142,6 +142,7 @@ class Review:
         Returns the change that each correction comes to.
         """
         with self._changing() as current:
+
             def entry_for(target: Target, decision: Decision) -> Entry:
                 entry = Entry(self._change(target, current), decision, via, reason)
                 if isinstance(target, Finding):  # it need not be on the list
