@@ -4,7 +4,7 @@ from pathlib import Path
 
 import owlembed
 from owlembed.changes import Basis, Change, Finding, NewTerm, Reason
-from owlembed.review.sentences import Wording
+from owlembed.review.sentences import Phrasing
 from tests.helpers import T, ofn, write
 
 HOSTILE = "=1+1 </script><img src=x onerror=alert(1)> <!-- $name [red]梁"
@@ -44,7 +44,7 @@ def findings(ontology):
     axiom, rows = ontology.parse_axiom, []
 
     def add(change, *reasons, **fields):
-        text = Wording(ontology, change.new_terms).manchester(change.axiom)
+        text = Phrasing(ontology, change.new_terms).manchester(change.axiom)
         rows.append(Finding(len(rows) + 1, 0.9, change, text, reasons, **{"tier": "likely"} | fields))
 
     add(

@@ -9,7 +9,7 @@ import pytest
 from owlembed.changes import Basis, Change, Finding, NewTerm, Reason
 from owlembed.cli.finding_table import print_findings
 from owlembed.review.briefing import Briefer, brief, marked
-from owlembed.review.sentences import Wording, plain, verb_phrase
+from owlembed.review.sentences import Phrasing, plain, verb_phrase
 from owlembed.suggestions.results import Duplicate
 from tests.garden import findings, garden
 from tests.helpers import T, axiom, inline
@@ -31,7 +31,7 @@ from tests.helpers import T, axiom, inline
 )  # fmt: skip
 def test_an_axiom_reads_as_a_sentence_and_can_be_briefed(text, sentence):
     ontology, change = inline(text), Change.add(axiom(text))
-    assert plain(Wording(ontology).sentence(change)) == sentence
+    assert plain(Phrasing(ontology).sentence(change)) == sentence
     assert plain(Briefer(ontology).brief(Finding(1, 1, change, text, ())).sentence) == sentence
 
 

@@ -15,7 +15,7 @@ from owlembed.changes import Action, Basis, Change, Finding, NewTerm, Reason
 from owlembed.logic.terms import AND, EQUIVALENT, SUBCLASS, THING, VALUE, Compound, Term, names_in
 from owlembed.ontology.ontology import Ontology
 from owlembed.owl.names import one_line
-from owlembed.review.sentences import Wording, Words, plain, spaced
+from owlembed.review.sentences import Phrasing, Words, plain, spaced
 from owlembed.suggestions.results import Duplicate
 
 _LARGEST_BRANCH = 1 / 3
@@ -194,7 +194,7 @@ class Briefer:
 
     def __init__(self, ontology: Ontology) -> None:
         self.ontology = ontology
-        self._wording = Wording(ontology)
+        self._phrasing = Phrasing(ontology)
 
     @cached_property
     def _axioms_about(self) -> dict[str, list[Compound]]:
@@ -211,7 +211,7 @@ class Briefer:
         return sorted(found - {THING}, key=lambda sup: (not isinstance(sup, str), repr(sup)))
 
     def _parents(self, iri: str) -> tuple[str, ...]:
-        return tuple(self._wording.label(sup) for sup in self.stated(iri) if isinstance(sup, str))
+        return tuple(self._phrasing.label(sup) for sup in self.stated(iri) if isinstance(sup, str))
 
     @cached_property
     def _sizes(self) -> Counter[int]:
@@ -234,7 +234,7 @@ class Briefer:
             best = max(narrow, key=lambda c: (concepts[c] in ontology.own_classes, self._sizes[c], -c))
         else:
             best = min(groups, key=lambda c: (self._sizes[c], c))
-        return self._wording.label(str(concepts[best]))
+        return self._phrasing.label(str(concepts[best]))
 
     def card(self, iri: str, reasons: Sequence[Reason] = (), new_term: NewTerm | None = None) -> TermCard:
         if new_term:
@@ -251,7 +251,7 @@ class Briefer:
             passages=max(definitions, key=lambda passages: any(p.mark for p in passages), default=()),
             synonyms=tuple(names.synonyms.get(iri, ())),
             parents=self._parents(iri),
-            relations=tuple(plain(self._wording.predicate(sup)) for sup in restrictions),
+            relations=tuple(plain(self._phrasing.predicate(sup)) for sup in restrictions),
             is_new=False,
             is_obsolete=iri in names.obsolete,
         )
@@ -262,16 +262,16 @@ class Briefer:
         named = dict.fromkeys(chain(names_in(change.axiom), names_in(change.old)))
         return [i for i in named if i != THING and (i in new or i in entities["C"] or i in entities["I"])]
 
-    def _edge(self, sup: Term, fate: Fate, wording: Wording) -> Edge:
+    def _edge(self, sup: Term, fate: Fate, phrasing: Phrasing) -> Edge:
         match sup:
             case "ObjectSomeValuesFrom" | "ObjectHasValue", str(role), target:
-                relation = spaced(wording.label(role))
+                relation = spaced(phrasing.label(role))
             case _:
                 relation, target = IS_A, sup
         above = self._parents(target) if fate == Fate.PROPOSED and isinstance(target, str) else ()
-        return Edge(relation, plain(wording.noun(target)), fate, above)
+        return Edge(relation, plain(phrasing.noun(target)), fate, above)
 
-    def _edges(self, subject: str, change: Change, wording: Wording) -> tuple[Edge, ...]:
+    def _edges(self, subject: str, change: Change, phrasing: Phrasing) -> tuple[Edge, ...]:
         added, removed = superclasses_in(change.added)[1], superclasses_in(change.removed)[1]
         fates = dict.fromkeys(self.stated(subject), Fate.KEPT)
         proposed = [sup for sup in added if sup not in fates]
@@ -284,7 +284,7 @@ class Briefer:
                 fates[sup] = Fate.REDUNDANT
         fates |= dict.fromkeys(proposed, Fate.PROPOSED)
         ordered = sorted(fates, key=lambda sup: list(Fate).index(fates[sup]))
-        return tuple(self._edge(sup, fates[sup], wording) for sup in ordered)
+        return tuple(self._edge(sup, fates[sup], phrasing) for sup in ordered)
 
     def _made_redundant(self, subject: str, stated: Term, proposed: list[Term]) -> bool:
         ontology = self.ontology
@@ -294,24 +294,24 @@ class Briefer:
         return any(ontology.reasoner.follows((SUBCLASS, parent, stated)) for parent in parents)
 
     def _alternative(self, change: Change, shown: list[str], new_terms: tuple[NewTerm, ...]) -> Alternative:
-        wording = Wording(self.ontology, (*new_terms, *change.new_terms))
+        phrasing = Phrasing(self.ontology, (*new_terms, *change.new_terms))
         terms = [iri for iri in self._terms(change) if iri not in shown]
-        cards = tuple(self.card(iri, new_term=wording.new_terms.get(iri)) for iri in terms)
-        return Alternative(change, wording.sentence(change), wording.manchester(change.axiom), cards)
+        cards = tuple(self.card(iri, new_term=phrasing.new_terms.get(iri)) for iri in terms)
+        return Alternative(change, phrasing.sentence(change), phrasing.manchester(change.axiom), cards)
 
     def brief(self, finding: Finding, duplicates: Sequence[Duplicate] = ()) -> Briefing:
         change = finding.change
-        wording = Wording(self.ontology, change.new_terms)
+        phrasing = Phrasing(self.ontology, change.new_terms)
         subject, _ = superclasses_in(change.axiom)
         terms = self._terms(change)
-        cards = {iri: self.card(iri, finding.reasons, wording.new_terms.get(iri)) for iri in terms}
+        cards = {iri: self.card(iri, finding.reasons, phrasing.new_terms.get(iri)) for iri in terms}
         return Briefing(
             finding=finding,
-            sentence=wording.sentence(change),
-            manchester="" if change.action == Action.CREATE else wording.manchester(change.axiom),
+            sentence=phrasing.sentence(change),
+            manchester="" if change.action == Action.CREATE else phrasing.manchester(change.axiom),
             subject=cards.get(subject or ""),
             others=tuple(card for iri, card in cards.items() if iri != subject),
-            edges=self._edges(subject, change, wording) if subject in cards and subject else (),
+            edges=self._edges(subject, change, phrasing) if subject in cards and subject else (),
             # A correction puts an axiom in the place of ours, so only such alternatives can be chosen.
             alternatives=tuple(
                 self._alternative(other, terms, change.new_terms)

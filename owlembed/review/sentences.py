@@ -66,7 +66,7 @@ def verb_phrase(label: str) -> str:
     return f"has as {phrase}"
 
 
-class Wording:
+class Phrasing:
     """Puts the terms of an ontology, and these new ones, into words."""
 
     def __init__(self, ontology: Ontology, new_terms: Iterable[NewTerm] = ()) -> None:
