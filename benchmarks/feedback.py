@@ -6,7 +6,7 @@ import tempfile
 import owlembed
 from benchmarks.common import arguments, row
 from benchmarks.quality import RELEASES
-from owlembed.changes import Decided, Kind
+from owlembed.changes import UNDECIDED, Change, Decided, Kind
 from owlembed.suggestions.vetting import vet
 from owlembed.suggestions.whole import as_candidates, own_subjects, scored_triples
 
@@ -19,7 +19,7 @@ def with_feedback(
     counts = []
     with tempfile.TemporaryDirectory() as folder:
         for number in range(ROUNDS):
-            found = owlembed.suggest(ontology, model, top=LENGTH, decisions=[folder] * (number > 0))
+            found = owlembed.suggest(ontology, model, top=LENGTH, decisions=[folder] if number else [])
             owlembed.write_review(found, ontology, folder)
             review = owlembed.open_review(folder, ontology)
             accepted = [s for s in found if curator.reasoner.follows(s.axiom)]
@@ -33,13 +33,13 @@ def without_feedback(
     ontology: owlembed.Ontology, model: owlembed.Model, curator: owlembed.Ontology
 ) -> list[int]:
     """The order never changes. Each round is vetted afresh, less what the rounds before have settled."""
-    scorer, decided, counts = model.scorer(ontology), Decided([], [], seen := set()), []
+    scorer, decided, counts = model.scorer(ontology), UNDECIDED, []
     scored = scored_triples(scorer, own_subjects(ontology), {Kind.SUBCLASS, Kind.RELATION})
     for _ in range(ROUNDS):
         chosen = vet(ontology, as_candidates(scorer, *scored), LENGTH, varied=True, decided=decided)
         accepted = [c.axiom for c in chosen if curator.reasoner.follows(c.axiom)]
-        decided.accepted.extend(accepted)
-        seen.update(c.axiom for c in chosen)
+        withheld = decided.withheld | {Change.add(c.axiom) for c in chosen}
+        decided = Decided(accepted=(*decided.accepted, *accepted), withheld=withheld)
         counts.append(len(accepted))
     return counts
 

@@ -7,7 +7,7 @@ import torch
 
 import owlembed
 from benchmarks.common import arguments, row
-from owlembed.embedding.registry import installed_methods
+from owlembed.embedding.plugins import installed_methods
 from owlembed.embedding.settings import Aggregate, Settings
 from owlembed.experiments.comparison import Frequency, summary
 from owlembed.experiments.heldout import Questions

@@ -19,7 +19,9 @@ def split(folder: Path, words: bool) -> None:
     model = owlembed.train(train, words=words)
     for ranker in (True, False):
         tasks = owlembed.evaluate(train, model, test.axioms, valid.axioms, ranker=ranker)["tasks"]
-        setting = ("both stages" if ranker else "boxes alone") + ", no words" * (not words)
+        setting = "both stages" if ranker else "boxes alone"
+        if not words:
+            setting += ", no words"
         overall = tasks["all"]["filtered"]
         row(
             folder.name,

@@ -5,9 +5,9 @@ from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
-import torch
 from numpy.typing import NDArray
 
+from owlembed.embedding.boxes import concatenate
 from owlembed.logic.terms import HELPER
 from owlembed.model.model import Model
 from owlembed.ontology.ontology import Ontology
@@ -15,7 +15,7 @@ from owlembed.support.cells import as_text
 from owlembed.support.errors import UsageError
 from owlembed.support.files import StrPath, replacing
 
-KINDS = CLASS, INDIVIDUAL, ROLE = "class", "individual", "role"
+TERM_KINDS = CLASS, INDIVIDUAL, ROLE = "class", "individual", "role"
 
 
 class Vectors(NamedTuple):
@@ -40,10 +40,12 @@ def vectors(ontology: Ontology, model: Model) -> Vectors:
     terms += [(row, INDIVIDUAL, concept[1]) for row, concept in concepts if forms.nominal[row]]
     terms += [(row, ROLE, role) for row, role in enumerate(forms.roles, len(concepts))]
     rows, kinds, iris = zip(*(term for term in terms if not term[2].startswith((HELPER, "_:"))), strict=True)
-    regions = [embedding.method.region(box)[:2] for box in (embedding.concept_boxes, embedding.role_boxes)]
+    regions = concatenate(
+        [embedding.method.region(box) for box in (embedding.concept_boxes, embedding.role_boxes)]
+    )
+    chosen = embedding.ids(np.array(rows))
     centre, offset, parameters = (
-        values[embedding.ids(np.array(rows))].cpu().numpy()
-        for values in (*map(torch.cat, zip(*regions, strict=True)), embedding.values)
+        values[chosen].cpu().numpy() for values in (regions.centre, regions.offset, embedding.values)
     )
     labels = [ontology.names.label(iri) for iri in iris]
     return Vectors(np.array(kinds), np.array(iris), np.array(labels), centre, offset, parameters)
@@ -56,11 +58,16 @@ def _write_table(found: Vectors, path: Path) -> None:
     ]
     with path.open("w", encoding="utf-8", newline="") as file:
         writer = csv.writer(file, dialect="excel-tab", lineterminator="\n")
-        writer.writerow(["kind", "iri", "label", *["member"] * ensemble, *columns])
+        if ensemble:
+            columns.insert(0, "member")
+        writer.writerow(["kind", "iri", "label", *columns])
         for kind, iri, label, centre, offset, _ in zip(*found, strict=True):
             for member, numbers in enumerate(np.atleast_2d(np.concatenate([centre, offset], -1)).tolist(), 1):
-                texts = map("{:.9g}".format, numbers)  # enough digits to read the same float32 back
-                writer.writerow([kind, as_text(iri), as_text(label), *[member] * ensemble, *texts])
+                # Nine digits are enough to read the same float32 back.
+                cells = [f"{number:.9g}" for number in numbers]
+                if ensemble:
+                    cells.insert(0, str(member))
+                writer.writerow([kind, as_text(iri), as_text(label), *cells])
 
 
 def export(ontology: Ontology, model: Model, output: StrPath) -> Vectors:

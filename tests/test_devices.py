@@ -7,11 +7,12 @@ import torch
 
 import owlembed
 from owlembed.embedding import devices
-from owlembed.embedding.nested import satisfied_share
 from owlembed.embedding.registry import load_method
 from owlembed.embedding.softmax import Passes
 from owlembed.embedding.trainer import Trainer
 from owlembed.embedding.transbox import RankingTransBox
+from owlembed.model.nested import satisfied_share
+from owlembed.model.steps import start_run
 from tests import fake_cuda
 from tests.helpers import ORCHARD, every_form
 
@@ -54,7 +55,7 @@ def test_the_fake_gpu_fails_as_a_real_one_does(fake):
 @published
 def test_no_step_of_a_published_recipe_waits_for_the_gpu(fake, settings):
     settings = owlembed.Settings(dim=4, batch=2, **settings)
-    run = load_method(settings.method).of(settings).run(every_form(), fake_cuda.GPU)
+    run = start_run(load_method(settings.method).of(settings), every_form(), fake_cuda.GPU)
     fake.waits = 0
     assert math.isfinite(run.advance(5))
     assert fake.waits == 1  # for the mean loss
@@ -109,7 +110,7 @@ def test_replayed_steps_do_what_the_cpus_steps_do(settings):
     """With no negatives, and whole forms in each batch, no step draws anything that matters."""
     settings = owlembed.Settings(dim=8, negatives=0, regularizer=0, steps=10, **settings)
     on_cpu, on_gpu = (
-        load_method(settings.method).of(settings).run(every_form(), torch.device(name))
+        start_run(load_method(settings.method).of(settings), every_form(), torch.device(name))
         for name in ("cpu", "cuda")
     )
     on_gpu.table.values.copy_(on_cpu.table.values)

@@ -8,7 +8,7 @@ from scipy import sparse
 import owlembed
 from owlembed.embedding.boxes import Box, add, intersect, overlap, penetration, protrusion
 from owlembed.embedding.sides import SCALE, left_side, right_side
-from owlembed.embedding.softmax import Contest, Passes, softmax_losses
+from owlembed.embedding.softmax import Passes, SoftmaxTask, softmax_losses
 from owlembed.embedding.table import Table
 from owlembed.embedding.trainer import Trainer
 from owlembed.embedding.transbox import RankingTransBox
@@ -150,9 +150,9 @@ def test_the_written_out_softmax_is_cross_entropy():
         for rows in (8, 9)
     ]
     places, excluded = torch.tensor([[0], [2], [4]]), torch.tensor([[1.0], [0], [1]], dtype=torch.float64)
-    contests = [
-        Contest(0, slice(3), slice(3, 9), places, excluded),
-        Contest(1, slice(1, 3), slice(3, 8), places[1:], excluded[1:]),
+    tasks = [
+        SoftmaxTask(0, slice(3), slice(3, 9), places, excluded),
+        SoftmaxTask(1, slice(1, 3), slice(3, 8), places[1:], excluded[1:]),
     ]
     true, by_left, by_right = (
         (lefts[:3] * rights[:3]).sum(1),
@@ -164,12 +164,12 @@ def test_the_written_out_softmax_is_cross_entropy():
         -torch.cat([own[:, None], logits], dim=1).log_softmax(1)[:, 0]
         for own, logits in ((true, by_left), (true[1:], by_right))
     ]
-    assert torch.allclose(softmax_losses(*sides, 3, contests), torch.cat(expected))
-    assert torch.autograd.gradcheck(lambda *given: softmax_losses(*given, 3, contests), sides)
+    assert torch.allclose(softmax_losses(*sides, 3, tasks), torch.cat(expected))
+    assert torch.autograd.gradcheck(lambda *given: softmax_losses(*given, 3, tasks), sides)
 
 
 @pytest.mark.parametrize("side", [left_side, right_side])
-def test_the_written_out_slopes_of_the_sides(side):
+def test_the_written_out_gradients_of_the_sides(side):
     centre, offset = torch.rand((2, 3, 2, 5), generator=torch.Generator().manual_seed(0), dtype=torch.float64)
     offset[0, 0] = 0  # a point
     assert torch.autograd.gradcheck(side, (centre.requires_grad_(), offset.requires_grad_()))

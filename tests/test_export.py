@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 import owlembed
-from owlembed.embedding.registry import installed_methods
+from owlembed.embedding.plugins import installed_methods
 from tests.helpers import ORCHARD, T, inline, ofn, write
 
 BODY = """SubClassOf(:A ObjectSomeValuesFrom(:r ObjectIntersectionOf(:B :C))) SubClassOf(:B :C)

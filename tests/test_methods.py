@@ -9,7 +9,8 @@ import pytest
 import torch
 
 import owlembed
-from owlembed.embedding.registry import installed_methods, load_method
+from owlembed.embedding.plugins import installed_methods
+from owlembed.embedding.registry import load_method
 from owlembed.logic.normal import CLASS_FORMS
 from owlembed.support.errors import QueryError
 from tests.helpers import ORCHARD, ROOT, assert_sound, every_form, inline, ofn, write
@@ -55,11 +56,8 @@ def check_contract(name, orchard):
             with pytest.raises(QueryError, match=f"{name} cannot score"):
                 owlembed.suggest(orchard, model, query=query)
 
-    run = (
-        load_method(name)
-        .of(owlembed.Settings(method=name, dim=16, recipe="paper", steps=200))
-        .run(every_form(), torch.device("cpu"))
-    )
+    method = load_method(name).of(owlembed.Settings(method=name, dim=16, recipe="paper", steps=200))
+    run = start_run(method, every_form(), torch.device("cpu"))
     first, *_, last = (run.advance(20) for _ in range(10))
     assert last < first
 

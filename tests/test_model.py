@@ -24,8 +24,8 @@ def test_training_stops_early(orchard):
 
 
 def test_a_saved_model_is_plain_data_and_answers_the_same(orchard, model, model_folder):
-    assert sorted(path.suffix for path in model_folder.iterdir()) == [".json", ".safetensors"]
-    assert json.loads((model_folder / "model.json").read_text())["version"] == 2
+    assert sorted(path.suffix for path in model_folder.glob("[!.]*")) == [".json", ".safetensors"]
+    assert json.loads((model_folder / "model.json").read_text())["version"] == 3
     assert owlembed.suggest(orchard, owlembed.load_model(model_folder, "cpu")) == owlembed.suggest(
         orchard, model
     )
@@ -35,7 +35,7 @@ def test_saving_replaces_the_model_and_nothing_else(orchard, model_folder, tmp_p
     folder = shutil.copytree(model_folder, tmp_path / "m")
     write(folder, "notes.txt", "mine")
     owlembed.train(orchard, ranker=False, **SMALL).save(folder)
-    assert (owlembed.load_model(folder).settings.dim, len(list(folder.iterdir()))) == (8, 3)
+    assert (owlembed.load_model(folder).settings.dim, len(list(folder.glob("[!.]*")))) == (8, 3)
     with pytest.raises(owlembed.OwlembedError, match="not an owlembed model"):
         owlembed.load_model(folder).save(write(tmp_path, "other/model.json", "{}").parent)
 

@@ -10,9 +10,9 @@ from hypothesis import strategies as st
 import owlembed
 from owlembed.embedding.boxes import Box, add, distance, erode, intersect, protrusion
 from owlembed.embedding.embedding import Embedding
-from owlembed.embedding.nested import Pages, satisfied_share, stated
 from owlembed.embedding.transbox import MISSING_AXIS, TransBox
 from owlembed.logic.terms import AND, SOME, make, names_in
+from owlembed.model.nested import NestedBatches, satisfied_share, stated
 from tests.helpers import T, inline
 
 CPU = torch.device("cpu")
@@ -119,16 +119,17 @@ expression = st.recursive(
 
 
 @given(st.lists(st.tuples(expression, expression), min_size=1, max_size=7))
-def test_pages_give_the_losses_of_plain_recursion(pairs):
+def test_batches_give_the_losses_of_plain_recursion(pairs):
     method = paper(dim=3)
     values = method.initial(len(NAMES.concepts), 2, torch.Generator().manual_seed(1))
     embedding, everything = (
         Embedding(method, NAMES.concepts, NAMES.roles, [], values),
         method.boxes(values, None),
     )
-    pages = Pages([((sub, ()), (sup, ())) for sub, sup in pairs], 3, NAMES, CPU)
+    batches = NestedBatches([((sub, ()), (sup, ())) for sub, sup in pairs], 3, NAMES, CPU)
     found = [
-        pages.losses(method, map(everything.take, pages.open(torch.tensor([n])))) for n in range(pages.count)
+        batches.losses(method, map(everything.take, batches.select(torch.tensor([n]))))
+        for n in range(batches.count)
     ]
     losses, penalties = (torch.cat(parts)[: len(pairs)].tolist() for parts in zip(*found, strict=True))
     assert losses == pytest.approx([method.nf1(*map(embedding.box, pair)).item() for pair in pairs], abs=1e-4)
@@ -143,8 +144,10 @@ def test_an_empty_filler_under_a_strengthened_role_is_never_satisfied():
     method, every = paper(dim=1), {T + "r", T + "s"}
     offsets = torch.tensor([0, 0, 5, 0.1, 0, 0, 1, 1])[:, None]
     everything = Box(torch.zeros_like(offsets), offsets)
-    pages = Pages([((T + "B", ()), ((SOME, T + "r", (SOME, T + "s", T + "A")), every))], 1, NAMES, CPU)
-    assert pages.losses(method, map(everything.take, pages.open(torch.tensor([0]))))[0] >= 4
+    batches = NestedBatches(
+        [((T + "B", ()), ((SOME, T + "r", (SOME, T + "s", T + "A")), every))], 1, NAMES, CPU
+    )
+    assert batches.losses(method, map(everything.take, batches.select(torch.tensor([0]))))[0] >= 4
 
 
 def test_nested_axioms_are_trained_without_helpers_and_marks_are_honoured():

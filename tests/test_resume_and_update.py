@@ -49,7 +49,7 @@ def test_an_interrupted_run_resumes_to_the_same_model(orchard, monkeypatch, tmp_
     assert not any(stop[0] in task and done == 0 for task, done in seen.steps)
     assert torch.equal(resumed.embedding.values, whole.embedding.values)
     assert resumed.history == whole.history
-    assert len(list((tmp_path / "m").iterdir())) == 2
+    assert len(list((tmp_path / "m").glob("[!.]*"))) == 2
 
 
 def test_a_killed_run_leaves_the_old_model_and_a_checkpoint(orchard, cli, tmp_path):

@@ -5,9 +5,9 @@ import pytest
 
 import owlembed
 from owlembed.ontology.axiom_list import read_axioms
-from owlembed.ranking.shortlist import Triples
 from owlembed.ranking.structure import IS_A
 from owlembed.ranking.tables import OntologyTables
+from owlembed.ranking.triples import Triples
 from owlembed.suggestions.candidates import Candidate
 from owlembed.suggestions.vetting import vet
 from owlembed.support.errors import QueryError

@@ -9,7 +9,7 @@ import optuna
 import pytest
 
 import owlembed
-from owlembed.embedding.registry import installed_methods
+from owlembed.embedding.plugins import installed_methods
 from owlembed.experiments import tuning
 from owlembed.logic.terms import functional
 from owlembed.support.errors import ModelError

@@ -7,6 +7,7 @@ from owlembed.cli.options import Debug, Json
 from owlembed.cli.output import print_json, say
 from owlembed.cli.settings import AGGREGATE_HELP
 from owlembed.embedding.settings import Aggregate
+from owlembed.support.outputs import check_output
 
 
 def combine(
@@ -24,6 +25,8 @@ def combine(
     debug: Debug = False,
 ) -> None:
     """Join models that were trained apart into one ensemble."""
+    if len(models) > 1:  # one ensemble may take another aggregator in place, which loses nothing
+        check_output(output, inputs=models)
     from owlembed.model import model
 
     ensemble = model.combine([model.load_model(folder, "cpu") for folder in models], aggregate)

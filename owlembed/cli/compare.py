@@ -48,10 +48,8 @@ def compare(
     """Train several methods with several seeds on one split, and print one table."""
     if (test is None) == (holdout is None):
         raise UsageError("give exactly one of --test FILE and --holdout SHARE")
-    shared, rows = given.settings, {}
-    for row in method or ["transbox"]:
-        name, _, own = row.partition(":")
-        rows[row] = Settings(**shared | {"method": name} | assigned(own.split(",") if own else ()))
+    shared = given.settings
+    rows = _rows(method or ["transbox"], shared)
     with terminal_progress() as progress:
         ontology = open_ontology(source, reading, progress)
         split = open_split(ontology, test, valid, holdout, shared.get("seed", 0), progress).with_all_names(
@@ -65,21 +63,34 @@ def compare(
     return print_json(report) if as_json else _print(report)
 
 
+def _rows(methods: list[str], shared: dict[str, Any]) -> dict[str, Settings]:
+    """A row's own settings must all have an effect, and a shared one must have it on some row."""
+    rows = {}
+    for row in methods:
+        name, _, assignments = row.partition(":")
+        own = assigned(assignments.split(",") if assignments else ())
+        rows[row] = Settings(**shared | {"method": name} | own)
+        rows[row].check_effect(own)
+    for setting in shared:
+        objections = [settings.why_no_effect(setting) for settings in rows.values()]
+        if all(objections):
+            raise UsageError(objections[0])
+    return rows
+
+
 def _print(report: dict[str, Any]) -> None:
     tasks = next(iter(report["methods"].values()))["tasks"]
     # With individuals, nf1 is shown as its two parts. A single normal form is `all` already.
-    shown = [
-        t
-        for t in tasks
-        if t == "all" or (tasks[t]["n"] < tasks["all"]["n"] and not (t == "nf1" and "membership" in tasks))
-    ]
+    shown = [task for task in tasks if task == "all" or tasks[task]["n"] < tasks["all"]["n"]]
+    if "membership" in tasks and "nf1" in shown:
+        shown.remove("nf1")
     shown.sort(key=lambda task: task == "all")
 
     def cell(found: dict[str, Any], task: str, measure: str) -> str:
         if task not in found or found[task]["n"] != tasks[task]["n"]:
             return "-"
         mean, sd = found[task][measure].values()
-        return f"{mean:.3f}" + f"\n±{sd:.3f}" * (report["seeds"] > 1)
+        return f"{mean:.3f}\n±{sd:.3f}" if report["seeds"] > 1 else f"{mean:.3f}"
 
     print_table(
         ["filtered MRR", *(">" + task for task in shown), ">hits@10", ">seconds"],

@@ -41,7 +41,8 @@ def _model(
     progress: Progress,
 ) -> "Model":
     """The model named, or the default one if it fits ontology and options, or else a new one."""
-    from owlembed.model.model import default_folder, holds_model, load_model
+    from owlembed.model.folder import holds_model
+    from owlembed.model.model import default_folder, load_model
     from owlembed.model.train import train
 
     if folder:
@@ -55,7 +56,7 @@ def _model(
             changes = ", ".join(
                 f"{name}={value}" for name, value in own.items() if value != getattr(Settings, name)
             )
-            progress.note(f"measuring the model in {saved}" + f" ({changes})" * bool(changes))
+            progress.note(f"measuring the model in {saved}" + (f" ({changes})" if changes else ""))
             return model
     progress.note("training a model for this measurement; it is not saved")
     return train(ontology, valid=valid, device=device, progress=progress, **given)
@@ -70,7 +71,7 @@ def _complex_set(
     progress.step("Forgetting classes")
     axioms = read_axioms(test, ontology) if test else complex_axioms(ontology, seed=seed)
     if save:
-        write_text(ontology.output_path(save), "".join(functional(axiom) + "\n" for axiom in axioms))
+        write_text(save, "".join(functional(axiom) + "\n" for axiom in axioms))
     return axioms
 
 
@@ -102,12 +103,14 @@ def evaluate(
     """Measure a model on held-out axioms, on complex ones, or against a later release."""
     chosen = given.settings
     settings, ranker = Settings.chosen(chosen), chosen.get("ranker", True)
-    if [test or complex_tasks or None, holdout, later].count(None) != 2:
+    if sum([test is not None or complex_tasks, holdout is not None, later is not None]) != 1:
         raise UsageError("give exactly one of --test FILE, --holdout SHARE, --later RELEASE and --complex")
     if model and (holdout is not None or rank_thing):
         raise UsageError("--holdout and --rank-thing train on a changed ontology; leave out --model")
     changed = {name for name in chosen if getattr(settings, name) != getattr(Settings, name)}
-    if model and changed - {"ranker", *["seed"] * complex_tasks}:
+    if complex_tasks:
+        changed.discard("seed")  # it also picks the test set
+    if model and changed - {"ranker"}:
         raise UsageError(
             "--dim, --seed, --no-words and the like set up training, so they do not go with --model"
         )
@@ -126,6 +129,8 @@ def evaluate(
         elif complex_tasks:
             from owlembed.experiments.complex import evaluate_complex
 
+            if save_test:
+                ontology.output_path(save_test, inputs=[test, given.file])
             axioms = _complex_set(ontology, test, save_test, settings.seed, progress)
             trained = _model(ontology, [], model, chosen | {"ranker": False}, device, progress)
             report = evaluate_complex(ontology, trained, axioms, progress=progress)
@@ -139,12 +144,16 @@ def evaluate(
     return print_json(report) if as_json else _print(report)
 
 
+def _cell(key: str, value: float | None) -> object:
+    if value is None:
+        return "-"
+    if isinstance(value, int):
+        return value
+    return f"{value:,.0f}" if "rank" in key else f"{value:.3f}"
+
+
 def _cells(measures: dict[str, Any], keys: list[str]) -> list[object]:
-    values = [measures.get(key) for key in keys]
-    return [
-        "-" if v is None else v if isinstance(v, int) else f"{v:,.0f}" if "rank" in k else f"{v:.3f}"
-        for k, v in zip(keys, values, strict=True)
-    ]
+    return [_cell(key, measures.get(key)) for key in keys]
 
 
 def _print(report: dict[str, Any]) -> None:

@@ -39,7 +39,7 @@ def export(
         output = output or Path(f"{ontology.stem}.vectors.tsv")
         progress.step(f"Writing {output.name}")
         found = vectors.export(ontology, trained, output)
-    counts = {kind: int((found.kind == kind).sum()) for kind in vectors.KINDS}
+    counts = {kind: int((found.kind == kind).sum()) for kind in vectors.TERM_KINDS}
     if as_json:
         shape = {name: getattr(trained.settings, name) for name in ("method", "dim", "models")}
         return print_json({"output": str(output), **shape, "terms": counts})

@@ -10,7 +10,6 @@ from owlembed.cli.options import (
     Json,
     Source,
     open_ontology,
-    report_faults,
     with_read_options,
 )
 from owlembed.cli.output import print_json, print_table, say, terminal_progress
@@ -50,13 +49,14 @@ def train(
     with terminal_progress() as progress:
         ontology = open_ontology(source, reading, progress)
         from owlembed.ontology.axiom_list import read_axioms
+        from owlembed.ontology.notes import note_faults
 
         if valid and ranking:
             progress.note("--valid is for published recipes; the ranking recipe validates on gaps of its own")
         held_out = read_axioms(valid, ontology) if valid else []
-        report_faults(ontology, progress)
-        from owlembed.embedding.nested import satisfied_share
+        note_faults(ontology, progress)
         from owlembed.model.model import default_folder
+        from owlembed.model.nested import satisfied_share
         from owlembed.model.train import train
 
         output = output or default_folder(ontology)

@@ -78,14 +78,21 @@ def tune(
         from owlembed.ontology.axiom_list import read_axioms
 
         output = output or Path(f"{ontology.stem}.settings.json")
-        if output.resolve() in [file.resolve() for file in (valid, space_file, given.file) if file]:
-            raise UsageError(f"{output} is one of the inputs; choose another output with -o")
-        fixed |= {"valid": read_axioms(valid, ontology)} if valid else {}
-        fixed |= {} if holdout is None else {"holdout": holdout}
+        ontology.output_path(output, inputs=[valid, space_file, given.file])
+        if valid:
+            fixed["valid"] = read_axioms(valid, ontology)
+        if holdout is not None:
+            fixed["holdout"] = holdout
         found = tune(
-            ontology, space=searched, trials=trials, storage=storage, output=output, device=device,
-            progress=progress, **fixed,
-        )  # fmt: skip
+            ontology,
+            space=searched,
+            trials=trials,
+            storage=storage,
+            output=output,
+            device=device,
+            progress=progress,
+            **fixed,
+        )
     if as_json:
         return print_json({"output": str(output), **asdict(found)})
     print_table(
@@ -101,4 +108,6 @@ def tune(
 
 
 def _cell(value: Any) -> str:
-    return "failed" if value is None else f"{value:.3g}" if isinstance(value, float) else str(value)
+    if value is None:
+        return "failed"
+    return f"{value:.3g}" if isinstance(value, float) else str(value)

@@ -43,8 +43,10 @@ class _Norm(torch.autograd.Function):
     @staticmethod
     def backward(ctx: Any, gradient: Tensor) -> tuple[Tensor, Tensor | None]:
         inner, length, values = ctx.saved_tensors
-        slope = inner * (gradient / length).masked_fill_(length == 0, 0)[..., None]
-        return (slope, None) if values is None else (values.sign().expand_as(slope) * slope, slope)
+        of_inner = inner * (gradient / length).masked_fill_(length == 0, 0)[..., None]
+        if values is None:
+            return of_inner, None
+        return values.sign().expand_as(of_inner) * of_inner, of_inner
 
 
 _norm: Callable[[Tensor, Tensor | None], Tensor] = _Norm.apply
@@ -69,7 +71,9 @@ def concatenate(boxes: list[Box]) -> Box:
 
 
 def _sum(first: Tensor | None, second: Tensor | None) -> Tensor | None:
-    return first if second is None else second if first is None else first + second
+    if first is None:
+        return second
+    return first if second is None else first + second
 
 
 def add(first: Box, second: Box) -> Box:
@@ -80,7 +84,7 @@ def add(first: Box, second: Box) -> Box:
 def erode(role: Box, filler: Box) -> Box:
     """The points that `role` relates to every point of `filler`.
 
-    Where there are none the offset is negative, so that a loss still has a slope there.
+    Where there are none the offset is negative, so that a loss still has a gradient there.
     """
     return Box(role.centre + filler.centre, role.offset - filler.offset, filler.gap)
 

@@ -2,7 +2,8 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
+from contextlib import suppress
+from threading import Barrier, Lock
 from typing import TypeVar
 
 import torch
@@ -12,52 +13,73 @@ from owlembed.support.errors import UsageError
 _CPU_CELLS, _MOST_GPU_CELLS, _BYTES_PER_CELL = 1 << 24, 1 << 28, 64
 _WORTHWHILE_ROWS, _MOST_CPU_CELLS = 256, 1 << 27
 _WARM_UP, _MOST_THREADS = 2, 8
+_DEVICE_FAULTS = (RuntimeError, AssertionError, ImportError, torch.cuda.DeferredCudaCallError)
+_THREAD_SETTINGS = Lock()
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
 
+def _probe(name: str) -> torch.device:
+    """The device, once it has computed something."""
+    probe = torch.zeros(1, device=name)
+    (probe + 1).cpu()
+    return probe.device
+
+
 def choose_device(name: str = "auto") -> torch.device:
-    """`auto` takes CUDA where there is one. A device that is named must exist."""
+    """`auto` takes CUDA where there is a GPU that works, and else the CPU. A named device must work."""
     if name == "auto":
-        name = "cuda" if torch.cuda.is_available() else "cpu"
+        if torch.cuda.is_available():
+            with suppress(*_DEVICE_FAULTS):  # such as an old driver, a card too old for torch, or a full one
+                return _probe("cuda")
+        return torch.device("cpu")
     try:
-        probe = torch.zeros(1, device=name)
-        probe.cpu()
+        return _probe(name)
     except torch.OutOfMemoryError:
         raise
-    except (RuntimeError, AssertionError, ImportError):
+    except _DEVICE_FAULTS:
         raise UsageError(f"the device {name!r} is not available; use --device cpu or auto") from None
-    return probe.device
+
+
+def _start_workers(pool: ThreadPoolExecutor, threads: int) -> None:
+    """Start the pool's workers, each with its share of torch's `threads`.
+
+    A thread that sets its number also sets the default for threads to come, so that is put back at once.
+    """
+    workers = min(threads, _MOST_THREADS)
+    started = Barrier(workers + 1)
+
+    def take_share() -> None:
+        torch.get_num_threads()  # a thread's first use of torch would undo the setting
+        torch.set_num_threads(threads // workers)
+        started.wait()
+
+    with _THREAD_SETTINGS:
+        try:
+            for _ in range(workers):
+                pool.submit(take_share)
+            started.wait()
+        finally:
+            started.abort()
+            torch.set_num_threads(threads)
 
 
 def in_parallel(work: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:
     """`map`, on as many threads as torch may use. The first item runs alone, and fills the caches for all."""
-    threads, waiting = torch.get_num_threads(), list(items)
-    alone = 1 if threads > 1 and len(waiting) > 2 else len(waiting)
-    yield from map(work, waiting[:alone])
-    if not waiting[alone:]:
+    with _THREAD_SETTINGS:
+        threads = torch.get_num_threads()
+    waiting = list(items)
+    if threads == 1 or len(waiting) <= 2:
+        yield from map(work, waiting)
         return
-    pool = ThreadPoolExecutor(
-        min(threads, _MOST_THREADS),
-        initializer=torch.set_num_threads,
-        initargs=(max(1, threads // _MOST_THREADS),),
-    )
+    first, *others = waiting
+    yield work(first)
+    pool = ThreadPoolExecutor(min(threads, _MOST_THREADS))
     try:
-        yield from pool.map(work, waiting[alone:])
+        _start_workers(pool, threads)
+        yield from pool.map(work, others)
     finally:
         pool.shutdown(cancel_futures=True)
-        torch.set_num_threads(threads)
-
-
-@contextmanager
-def quick_products() -> Iterator[None]:
-    """A CPU that has bfloat16 multiplies matrices in it. That is exact enough to train, but not to rank."""
-    products = torch.backends.mkldnn.matmul  # type: ignore[attr-defined]
-    before, products.fp32_precision = products.fp32_precision, "bf16"
-    try:
-        yield
-    finally:
-        products.fp32_precision = before
 
 
 def chunks(rows: int, columns: int, device: torch.device) -> list[slice]:

@@ -10,6 +10,7 @@ from torch import Tensor
 from owlembed.embedding.boxes import Box
 from owlembed.embedding.devices import chunks
 from owlembed.embedding.method import Geometric, Method
+from owlembed.embedding.precision import exact_products
 from owlembed.embedding.settings import Aggregate, Membership
 from owlembed.embedding.similarity import Similarity
 from owlembed.embedding.table import Table
@@ -104,7 +105,8 @@ class Embedding:
         if self.values.dim() == 3:
             lefts, rights = lefts.transpose(0, 1), rights.transpose(0, 1)
         scorer = self._similarity or self.method
-        return scorer.paired(lefts, rights) if paired else scorer.compare(lefts, rights)
+        with exact_products():
+            return scorer.paired(lefts, rights) if paired else scorer.compare(lefts, rights)
 
     def _combined(self, scores: Tensor) -> Tensor:
         return _AGGREGATORS[self.method.settings.aggregate](scores) if self.values.dim() == 3 else scores
@@ -137,7 +139,7 @@ class Embedding:
         """Refuse sub ⊑ sup if the method cannot score its shape."""
 
         def shape(term: Term) -> str:
-            inner = term[1:] if term[0] == AND else term[2:] if term[0] == SOME else ()
+            inner = {AND: term[1:], SOME: term[2:]}.get(term[0], ())
             if len(inner) > 2 or any(part[0] in (AND, SOME, VALUE) for part in inner):
                 return "nested"
             return {AND: "and", SOME: "some", VALUE: "some"}.get(term[0], "")
@@ -215,12 +217,17 @@ class Embedding:
         """The left sides of nf2 or nf4."""
         self.require(form)
         if form == "nf2":
-            return self.method.both(self.concept(rows[:, 0]), self.concept(rows[:, 1]))
-        return self.some(rows[:, 0], rows[:, 1])
+            firsts, seconds, _ = rows.T
+            return self.method.both(self.concept(firsts), self.concept(seconds))
+        roles, fillers, _ = rows.T
+        return self.some(roles, fillers)
 
     def answer_scores(self, form: str, rows: Ints) -> Tensor:
         """(rows, concepts): every concept as the answer of A ⊑ ?, A ⊓ B ⊑ ?, ? ⊑ ∃r.B or ∃r.A ⊑ ?."""
         if form == "nf3":
-            return self.compare(self.lefts, self.right_sides(rows[:, 1], rows[:, 2])).T
-        lefts = self.left_sides(rows[:, 0]) if form == "nf1" else self.left(self.left_box(form, rows))
-        return self.compare(lefts, self.rights)
+            _, roles, fillers = rows.T
+            return self.compare(self.lefts, self.right_sides(roles, fillers)).T
+        if form == "nf1":
+            subs, _ = rows.T
+            return self.compare(self.left_sides(subs), self.rights)
+        return self.compare(self.left(self.left_box(form, rows)), self.rights)

@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping
-from typing import TYPE_CHECKING, Any, ClassVar
+from typing import Any, ClassVar
 
 import torch
 from torch import Tensor
@@ -11,14 +11,15 @@ from torch.nn.functional import normalize
 from owlembed.embedding.boxes import Box, as_points
 from owlembed.embedding.settings import Membership, Settings
 from owlembed.logic.normal import CLASS_FORMS
-
-if TYPE_CHECKING:
-    from owlembed.embedding.trainer import Run
-    from owlembed.ontology.ontology import Ontology
+from owlembed.ontology.ontology import Ontology
 
 
 class Method(ABC):
-    """How a row of parameters for each concept and role scores C ⊑ D. Leading axes always broadcast."""
+    """How a row of parameters for each concept and role scores C ⊑ D. Leading axes always broadcast.
+
+    A method is `Geometric`, or else it trains itself: it has `run(ontology, device)`, which gives a
+    `trainer.Run`.
+    """
 
     defaults: ClassVar[Mapping[str, Any]] = {}
     """Its published settings, where they differ from those of `Settings`."""
@@ -39,13 +40,9 @@ class Method(ABC):
         return cls(settings)
 
     @classmethod
-    def fingerprint(cls, ontology: "Ontology") -> str:
+    def fingerprint(cls, ontology: Ontology) -> str:
         """A hash of all that it learns from. When that changes, its model is stale."""
         return ontology.fingerprint
-
-    @abstractmethod
-    def run(self, ontology: "Ontology", device: torch.device) -> "Run":
-        """Start training."""
 
     @abstractmethod
     def boxes(self, rows: Tensor, points: Tensor) -> Box:
@@ -89,11 +86,6 @@ class Geometric(Method):
 
     rowwise: ClassVar[bool] = False
     """Whether one step size serves a whole row, which is quicker than one for each number."""
-
-    def run(self, ontology: "Ontology", device: torch.device) -> "Run":
-        from owlembed.embedding.published import PublishedRun
-
-        return PublishedRun(self, ontology, device)
 
     def initial(self, concepts: int, roles: int, generator: torch.Generator) -> Tensor:
         """The rows of the concepts, then of the roles: 2d numbers from U(-1, 1), scaled to norm 1."""

@@ -1,7 +1,7 @@
 """Ranks of held-out answers among all concepts, and the metrics made from them."""
 
 from collections.abc import Mapping, Sequence
-from typing import Any, Protocol
+from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 import torch
@@ -14,12 +14,18 @@ from owlembed.embedding.embedding import Embedding
 from owlembed.logic.normal import BOTTOM, CLASS_FORMS, TOP, Ints, NormalForms
 
 Floats = NDArray[np.float64]
-Shortlists = tuple[Ints, Ints, NDArray[np.float32]]
-"""(row, answer, score) triples, ordered by row."""
 
 # The column that each form's query asks for, and the columns that cannot be its answer.
 ANSWER = {"nf1": 1, "nf2": 2, "nf3": 0, "nf4": 2}
 GIVEN = {"nf1": [0], "nf2": [0, 1], "nf3": [], "nf4": []}
+
+
+class Shortlists(NamedTuple):
+    """An entry for each shortlisted answer of each row, ordered by row."""
+
+    rows: Ints
+    answers: Ints
+    scores: NDArray[np.float32]
 
 
 class Answerer(Protocol):
@@ -56,10 +62,10 @@ def answer_ranks(
     for part in chunks(len(rows), len(candidates) * embedding.size, embedding.device):
         scores = embedding.answer_scores(form, rows[part])
         if first:
-            chosen = slice(*np.searchsorted(first[0], [part.start, part.stop]))
-            ahead = torch.as_tensor(first[2][chosen] + 100, device=scores.device).clamp(min=1)
+            chosen = slice(*np.searchsorted(first.rows, [part.start, part.stop]))
+            ahead = torch.as_tensor(first.scores[chosen] + 100, device=scores.device).clamp(min=1)
             scores -= scores.amax(1, keepdim=True)
-            scores[first[0][chosen] - part.start, first[1][chosen]] = ahead
+            scores[first.rows[chosen] - part.start, first.answers[chosen]] = ahead
         found.append(
             ranks_among(scores, rows[part, ANSWER[form]], outside, rows[part][:, GIVEN[form]], others[part])
         )

@@ -1,12 +1,12 @@
 """The settings of a training run. One set of defaults serves every ontology."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, fields
 from enum import StrEnum
 from typing import Any
 
-from owlembed.embedding.registry import DEFAULT_METHOD, load_method
+from owlembed.embedding.plugins import DEFAULT_METHOD, load_plugin
 from owlembed.support.errors import UsageError
 
 MAX_DIM = 4096
@@ -73,6 +73,7 @@ class Settings:
     ranker: bool = True
     """Whether the second stage is trained."""
     rivals: int = 1024
+    """The negatives that a batch shares."""
     dropout: float = 0.2
     narrowest: float = 0.7
     """An intersection keeps at least this share of the narrower box's width, on each axis."""
@@ -102,7 +103,7 @@ class Settings:
         if method != DEFAULT_METHOD:
             if given.setdefault("recipe", Recipe.PAPER) != Recipe.PAPER:
                 raise UsageError(f"{method} has only the recipe of its paper; leave out --recipe")
-            given = {"rate": 0.005, **load_method(method).defaults, **given}
+            given = {"rate": 0.005, **getattr(load_plugin(method), "defaults", {}), **given}
         if given.get("recipe") == Recipe.PAPER:
             given = _PAPER | given
             if method == DEFAULT_METHOD:
@@ -118,19 +119,26 @@ class Settings:
     def chosen(cls, given: Mapping[str, Any]) -> "Settings":
         """As the constructor, but a changed setting that the recipe does not read is refused."""
         settings = cls(**given)
-        plain = cls(method=settings.method, recipe=settings.recipe)
-        for name in given.keys() & (_PUBLISHED_ONLY if settings.recipe == Recipe.RANKING else _RANKING_ONLY):
-            if getattr(settings, name) != getattr(plain, name):
-                other = next(recipe for recipe in Recipe if recipe != settings.recipe)
-                raise UsageError(
-                    f"{name} has no effect in the {settings.recipe} recipe; it goes with --recipe {other}"
-                )
-        for name in ("enhance", "extended"):
-            if settings.method != DEFAULT_METHOD and getattr(settings, name) != getattr(plain, name):
-                raise UsageError(
-                    f"{name} has no effect on {settings.method}; it is a switch of {DEFAULT_METHOD}"
-                )
+        settings.check_effect(given)
         return settings
+
+    def why_no_effect(self, name: str) -> str | None:
+        """For a setting that was changed, although this method or recipe does not read it."""
+        if self.recipe == Recipe.RANKING and name in _PUBLISHED_ONLY:
+            why = f"{name} has no effect in the ranking recipe; it goes with --recipe paper"
+        elif self.recipe == Recipe.PAPER and name in _RANKING_ONLY:
+            why = f"{name} has no effect in the paper recipe; it goes with --recipe ranking"
+        elif self.method != DEFAULT_METHOD and name in ("enhance", "extended"):
+            why = f"{name} has no effect on {self.method}; it is a switch of {DEFAULT_METHOD}"
+        else:
+            return None
+        plain = Settings(method=self.method, recipe=self.recipe)
+        return None if getattr(self, name) == getattr(plain, name) else why
+
+    def check_effect(self, names: Iterable[str]) -> None:
+        for name in names:
+            if why := self.why_no_effect(name):
+                raise UsageError(why)
 
 
 def _checked(name: str, value: Any, kind: Any) -> Any:
@@ -147,5 +155,6 @@ def _checked(name: str, value: Any, kind: Any) -> Any:
             or not least <= value <= most
             or (kind is int and value != math.floor(value))
         ):
-            raise UsageError(f"{name} must be a {'whole ' * (kind is int)}number from {least:,} to {most:,}")
+            number = "a whole number" if kind is int else "a number"
+            raise UsageError(f"{name} must be {number} from {least:,} to {most:,}")
     return kind(value)

@@ -8,70 +8,98 @@ import torch
 from torch import Tensor
 
 from owlembed.embedding.boxes import Box, concatenate
-from owlembed.embedding.devices import quick_products
 from owlembed.embedding.trainer import Trainer, entity_rows
 from owlembed.logic.normal import CLASS_FORMS, Ints
 
+LEFT, RIGHT = 0, 1
 _MIN_STEPS = 12  # a pass over a small ontology is cut into at least this many batches
 _NEGLIGIBLE = -40.0  # a smaller logit would give subnormal numbers, which a CPU multiplies slowly
 _VIOLATION_WEIGHT = 0.1
 _SUBJECT_WEIGHT = 0.3  # of ranking left sides, against ranking right sides
+# In this order the axioms with a class on the right are one stretch, and so are those with one on the left.
+_BATCH_ORDER = ("nf2", "nf4", "nf1", "nf3")
 
 
-class Contest(NamedTuple):
-    """Some axioms keep one side, and their other side competes with some rivals."""
+class SoftmaxTask(NamedTuple):
+    """Some axioms keep one side, and their other side is ranked among some negatives."""
 
     kept: int
-    """0 for the left side, 1 for the right."""
-    rows: slice
-    rivals: slice
+    """LEFT or RIGHT."""
+    axioms: slice
+    """Rows of the kept side."""
+    negatives: slice
+    """Rows of the other side."""
     places: Tensor
     excluded: Tensor
-    """Each row's rivals at `places` do not count where this is set."""
+    """Both are (axioms, some). An axiom's negatives at `places` do not count where `excluded` is set."""
+
+
+class _Exponentials(NamedTuple):
+    """What the backward pass needs of one task, with a row for each axiom."""
+
+    of_negatives: Tensor
+    of_axiom: Tensor
+    total: Tensor
 
 
 class _Softmax(torch.autograd.Function):
-    """The cross-entropy of each row of each contest. A score is the dot product of a left and a right side.
+    """The cross-entropy of each axiom of each task. A score is the dot product of a left and a right side.
 
-    Each (rows, rivals) matrix is made once and worked on in place, and slopes go straight to their rows.
+    Each (axioms, negatives) matrix is made once and worked on in place, and gradients go straight to
+    their rows.
     """
 
     @staticmethod
-    def forward(ctx: Any, lefts: Tensor, rights: Tensor, size: int, contests: list[Contest]) -> Tensor:
-        """The first `size` rows are the axioms' own sides."""
-        sides, losses, ctx.found = (lefts, rights), [], []
+    def forward(ctx: Any, lefts: Tensor, rights: Tensor, size: int, tasks: list[SoftmaxTask]) -> Tensor:
+        """The first `size` rows are the axioms' own sides, and the rest are negatives."""
+        sides, losses = (lefts, rights), []
+        ctx.size, ctx.tasks, ctx.exponentials = size, tasks, []
         scores = torch.linalg.vecdot(lefts[:size], rights[:size])
-        for kept, rows, rivals, places, excluded in contests:
-            logits = (sides[kept][rows] @ sides[1 - kept][rivals].T).scatter_add_(1, places, excluded * -1e9)
-            true = scores[rows]
-            top = torch.maximum(logits.amax(1), true)
-            shares, own = logits.sub_(top[:, None]).clamp_(min=_NEGLIGIBLE).exp_(), (true - top).exp()
-            total = shares.sum(1) + own
-            ctx.found.append((kept, rows, rivals, shares, own, total))
-            losses.append(total.log() + top - true)
-        ctx.size = size
+        for task in tasks:
+            logits = sides[task.kept][task.axioms] @ sides[1 - task.kept][task.negatives].T
+            logits.scatter_add_(1, task.places, task.excluded * -1e9)
+            true = scores[task.axioms]
+            highest = torch.maximum(logits.amax(1), true)
+            of_negatives = logits.sub_(highest[:, None]).clamp_(min=_NEGLIGIBLE).exp_()
+            of_axiom = (true - highest).exp()
+            total = of_negatives.sum(1) + of_axiom
+            ctx.exponentials.append(_Exponentials(of_negatives, of_axiom, total))
+            losses.append(total.log() + highest - true)
         ctx.save_for_backward(lefts, rights)
         return torch.cat(losses)
 
     @staticmethod
     def backward(ctx: Any, gradient: Tensor) -> tuple[Tensor | None, ...]:
         sides, size = ctx.saved_tensors, ctx.size
-        parts = gradient.split([len(found[-1]) for found in ctx.found])
-        pull = gradient.new_zeros(size)
-        for (_, rows, _, _, own, total), part in zip(ctx.found, parts, strict=True):
-            pull[rows].add_(part * (own / total - 1))
-        slopes = [torch.empty_like(side) for side in sides]
-        for slope, other in zip(slopes, sides[::-1], strict=True):
-            torch.mul(other[:size], pull[:, None], out=slope[:size])
-            slope[size:].zero_()
-        for (kept, rows, rivals, shares, _, total), part in zip(ctx.found, parts, strict=True):
-            scale = (part / total)[:, None]
-            slopes[kept][rows].addcmul_(shares @ sides[1 - kept][rivals], scale)
-            slopes[1 - kept][rivals].addmm_(shares.T, sides[kept][rows] * scale)
-        return *slopes, None, None
+        by_task = gradient.split([len(exponentials.total) for exponentials in ctx.exponentials])
+        tasks = list(zip(ctx.tasks, ctx.exponentials, by_task, strict=True))
+
+        # Through each axiom's own score
+        of_scores = gradient.new_zeros(size)
+        for task, exponentials, of_losses in tasks:
+            of_scores[task.axioms].add_(of_losses * (exponentials.of_axiom / exponentials.total - 1))
+        of_sides = [torch.empty_like(side) for side in sides]
+        for of_side, other_side in zip(of_sides, sides[::-1], strict=True):
+            torch.mul(other_side[:size], of_scores[:, None], out=of_side[:size])
+            of_side[size:].zero_()
+
+        # Through the negatives' scores
+        for task, exponentials, of_losses in tasks:
+            kept, other = task.kept, 1 - task.kept
+            scale, weights = (of_losses / exponentials.total)[:, None], exponentials.of_negatives
+            of_sides[kept][task.axioms].addcmul_(weights @ sides[other][task.negatives], scale)
+            of_sides[other][task.negatives].addmm_(weights.T, sides[kept][task.axioms] * scale)
+        return *of_sides, None, None
 
 
-softmax_losses: Callable[[Tensor, Tensor, int, list[Contest]], Tensor] = _Softmax.apply
+softmax_losses: Callable[[Tensor, Tensor, int, list[SoftmaxTask]], Tensor] = _Softmax.apply
+
+
+class _Negatives(NamedTuple):
+    """Shared by a whole batch. The negative restrictions are these roles, with the first of the concepts."""
+
+    concepts: Tensor
+    roles: Tensor
 
 
 class Passes:
@@ -92,82 +120,101 @@ class Passes:
             for form, array in self.rows.items()
         }
         self.shuffled = torch.arange(len(trainer.forms.concepts), device=trainer.device)
-        self.place = torch.zeros_like(self.shuffled)
-        """Where each concept was among the rivals when it last was one."""
-        self.rival_places = self.shuffled[: trainer.settings.rivals].clone()
+        """The concepts, in this pass's order."""
+        self.negative_places = self.shuffled[: trainer.settings.rivals].clone()
+        self.last_place = torch.zeros_like(self.shuffled)
+        """Where each concept was among the negatives when it last was one."""
         self.step = torch.zeros(1, dtype=torch.int64, device=trainer.device)
-        self.advance = trainer.minimiser(self._loss)
+        self.advance = trainer.minimiser(self._loss, quick=True)
 
     def __call__(self) -> float:
         for order in (self.shuffled, *self.order.values()):
             shuffled = torch.randperm(order.numel(), generator=self.trainer.generator, device=order.device)
             order.copy_(shuffled.view_as(order))
         self.step.zero_()
-        with quick_products():
-            return self.advance(self.steps) / self.total
+        return self.advance(self.steps) / self.total
+
+    def _draw_negatives(self) -> _Negatives:
+        # A stretch of the shuffled concepts. They are distinct, so each has one place.
+        start = self.trainer.draw(len(self.shuffled), 1)
+        concepts = self.shuffled[(start + self.negative_places) % len(self.shuffled)]
+        self.last_place[concepts] = self.negative_places
+        _, roles, _ = self.rows["nf3"].T
+        if len(roles):
+            roles = roles[self.trainer.draw(len(roles), len(concepts) // 2)]
+        return _Negatives(concepts, roles)
 
     def _loss(self) -> Tensor:
-        trainer, batch, weights = self.trainer, {}, {}
+        batch, weights = {}, {}
         for form, rows in self.rows.items():
             places = self.order[form].index_select(0, self.step)[0]
-            batch[form], weights[form] = rows[places % max(len(rows), 1)], (places < len(rows)).float()
+            batch[form] = rows[places % max(len(rows), 1)]
+            weights[form] = (places < len(rows)).float()
         self.step += 1
-        relations = self.rows["nf3"]
-        # The rivals are a stretch of this pass's shuffle of the concepts: distinct, so each has one place.
-        rivals = self.shuffled[(trainer.draw(len(self.shuffled), 1) + self.rival_places) % len(self.shuffled)]
-        self.place[rivals] = self.rival_places
-        rival_roles = (
-            relations[trainer.draw(len(relations), len(rivals) // 2), 1] if len(relations) else rivals[:0]
-        )
-        boxes = iter(
-            trainer.boxes([rivals, rival_roles, *(column for rows in batch.values() for column in rows.T)])
-        )
-        rival_boxes, rival_role_boxes = next(boxes), next(boxes)
-        parts = {form: [next(boxes) for _ in rows.T] for form, rows in batch.items()}
-        weight = torch.cat([weights[form] for form in ("nf2", "nf4", "nf1", "nf3")])
-        loss = self._ranking_loss(weight, batch, parts, rivals, rival_boxes, rival_roles, rival_role_boxes)
+        negatives = self._draw_negatives()
+        columns = [column for rows in batch.values() for column in rows.T]
+        looked_up = iter(self.trainer.boxes([*negatives, *columns]))
+        negative_concepts, negative_roles = next(looked_up), next(looked_up)
+        boxes = {form: [next(looked_up) for _ in rows.T] for form, rows in batch.items()}
+
+        tasks = self._tasks(batch, negatives)
+        weight = torch.cat([weights[form] for form in _BATCH_ORDER])
+        task_weights = [
+            weight[task.axioms] if task.kept == LEFT else _SUBJECT_WEIGHT * weight[task.axioms]
+            for task in tasks
+        ]
+        lefts, rights = self._sides(boxes, negative_concepts, negative_roles)
+        loss = torch.cat(task_weights) @ softmax_losses(lefts, rights, len(weight), tasks)
         for form in batch:
             if form not in CLASS_FORMS and (violation := self.method.loss(form)):
-                loss = loss + _VIOLATION_WEIGHT * weights[form] @ violation(*parts[form])
+                loss = loss + _VIOLATION_WEIGHT * weights[form] @ violation(*boxes[form])
         return loss
 
-    def _ranking_loss(
-        self,
-        weight: Tensor,
-        batch: dict[str, Tensor],
-        parts: dict[str, list[Box]],
-        rivals: Tensor,
-        rival_boxes: Box,
-        rival_roles: Tensor,
-        rival_role_boxes: Box,
-    ) -> Tensor:
+    def _sides(self, boxes: dict[str, list[Box]], concepts: Box, roles: Box) -> tuple[Tensor, Tensor]:
+        """The axioms' sides in `_BATCH_ORDER`, then the negative `concepts` and restrictions."""
         method = self.method
-        nf1, nf2, nf3, nf4 = (parts[form] for form in CLASS_FORMS)
-        ids1, ids2, ids3, ids4 = (batch[form] for form in CLASS_FORMS)
-        # Rows run nf2, nf4, nf1, nf3: all but nf3 have a class on the right, the last two on the left.
-        half = len(rival_roles)
-        rival_relations = method.some(rival_role_boxes, rival_boxes.take(slice(half)))
-        lefts = [method.both(nf2[0], nf2[1]), method.some(nf4[0], nf4[1]), nf1[0], nf3[0], rival_boxes]
-        rights = [nf2[2], nf4[2], nf1[1], method.some(nf3[1], nf3[2]), rival_boxes, rival_relations]
-        complex_left, size = len(ids2) + len(ids4), sum(len(batch[form]) for form in CLASS_FORMS)
-        named_right = size - len(ids3)
+        nf1_sub, nf1_sup = boxes["nf1"]
+        nf2_first, nf2_second, nf2_sup = boxes["nf2"]
+        nf3_sub, nf3_role, nf3_filler = boxes["nf3"]
+        nf4_role, nf4_filler, nf4_sup = boxes["nf4"]
+        restrictions = method.some(roles, concepts.take(slice(len(roles.centre))))
+        lefts = [
+            method.both(nf2_first, nf2_second),
+            method.some(nf4_role, nf4_filler),
+            nf1_sub,
+            nf3_sub,
+            concepts,
+        ]
+        rights = [nf2_sup, nf4_sup, nf1_sup, method.some(nf3_role, nf3_filler), concepts, restrictions]
+        return method.left(concatenate(lefts)), method.right(concatenate(rights))
 
-        def among_rivals(first: list[Tensor], second: list[Tensor]) -> tuple[Tensor, Tensor]:
-            """Where an axiom's own classes would be among the rivals, and whether they are."""
-            own = torch.stack([torch.cat(first), torch.cat(second)], dim=1)
-            places = self.place[own]
-            return places, rivals[places] == own
+    def _tasks(self, batch: dict[str, Tensor], negatives: _Negatives) -> list[SoftmaxTask]:
+        """Their slices are rows of `_sides`. No axiom has one of its own classes as a negative."""
+        nf1_sub, nf1_sup = batch["nf1"].T
+        nf2_first, _, nf2_sup = batch["nf2"].T
+        nf3_sub, nf3_role, nf3_filler = batch["nf3"].T
+        _, _, nf4_sup = batch["nf4"].T
+        size = sum(len(batch[form]) for form in _BATCH_ORDER)
+        nf1_start, nf3_start = len(nf2_sup) + len(nf4_sup), size - len(nf3_sub)
+        negative_concepts = slice(size, size + len(negatives.concepts))
 
-        classes = slice(size, size + len(rivals))
-        itself = among_rivals([ids2[:, 2], ids4[:, 2], ids1[:, 1]], [ids2[:, 0], ids4[:, 2], ids1[:, 0]])
-        contests, weights = [Contest(0, slice(named_right), classes, *itself)], [weight[:named_right]]
-        if half:
-            places = self.place[ids3[:, 2:]] % half
-            itself = places, (rivals[places] == ids3[:, 2:]) & (rival_roles[places] == ids3[:, 1:2])
-            contests.append(Contest(0, slice(named_right, size), slice(classes.stop, None), *itself))
-            weights.append(weight[named_right:])
-        itself = among_rivals([ids1[:, 0], ids3[:, 0]], [ids1[:, 1], ids3[:, 0]])
-        contests.append(Contest(1, slice(complex_left, size), classes, *itself))
-        weights.append(_SUBJECT_WEIGHT * weight[complex_left:])
-        sides = method.left(concatenate(lefts)), method.right(concatenate(rights))
-        return torch.cat(weights) @ softmax_losses(*sides, size, contests)
+        def among_negatives(answers: list[Tensor], given: list[Tensor]) -> tuple[Tensor, Tensor]:
+            """Where each axiom's two classes would be among the negatives, and whether they are."""
+            own = torch.stack([torch.cat(answers), torch.cat(given)], dim=1)
+            places = self.last_place[own]
+            return places, negatives.concepts[places] == own
+
+        # C ⊑ ?
+        places, excluded = among_negatives([nf2_sup, nf4_sup, nf1_sup], [nf2_first, nf4_sup, nf1_sub])
+        tasks = [SoftmaxTask(LEFT, slice(nf3_start), negative_concepts, places, excluded)]
+        # A ⊑ ∃?.?
+        if len(negatives.roles):
+            roles, fillers = nf3_role[:, None], nf3_filler[:, None]
+            places = self.last_place[fillers] % len(negatives.roles)
+            excluded = (negatives.concepts[places] == fillers) & (negatives.roles[places] == roles)
+            negative_restrictions = slice(negative_concepts.stop, None)
+            tasks.append(SoftmaxTask(LEFT, slice(nf3_start, size), negative_restrictions, places, excluded))
+        # ? ⊑ D
+        places, excluded = among_negatives([nf1_sub, nf3_sub], [nf1_sup, nf3_sub])
+        tasks.append(SoftmaxTask(RIGHT, slice(nf1_start, size), negative_concepts, places, excluded))
+        return tasks

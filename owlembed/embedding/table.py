@@ -61,6 +61,7 @@ class Table:
     def lookup(
         self, entities: Tensor, dropout: float = 0.0, generator: torch.Generator | None = None
     ) -> Lookup:
+        """The rows of each entity's bag. Its place among `entities` is its slot."""
         size, device = len(entities), entities.device
         if self._longest == 1:
             return Lookup(torch.arange(size, device=device), entities, None, size)
@@ -68,6 +69,7 @@ class Table:
         counts = self._starts[entities + 1] - starts
         room = counts if self._exact else torch.full_like(counts, self._longest)
         slots = torch.repeat_interleave(room, output_size=None if self._exact else size * self._longest)
+        # From here on, there is an entry for each place of each slot, and `entries` points into the bags.
         index = torch.arange(len(slots), device=device)
         places, counts = index - (room.cumsum(0) - room)[slots], counts[slots]
         present = places < counts
@@ -94,6 +96,7 @@ class Table:
 
     def update(self, lookup: Lookup, gradient: Tensor, rate: Tensor | float) -> None:
         """One step on the rows that `lookup` touched; `gradient` is that of `gather`."""
+        # A row may be in many slots. Its entries are one group, whose gradients are summed.
         rows, order = lookup.rows.sort(stable=True)
         groups = (rows.diff(prepend=rows[:1]) != 0).cumsum(0)
         size = int(groups[-1]) + 1 if self._exact else min(len(rows), len(self.values))
@@ -115,11 +118,13 @@ class Table:
             squares *= self.weight.div_(self.memory)
             self.horizon += self.weight
         self.squares.index_add_(0, touched, squares)
-        tiny = (
-            1e-16 * self.horizon if self.memory else 1e-10
-        )  # the published losses are means, with small slopes
+        # The published losses are means, with small gradients.
+        tiny = 1e-16 * self.horizon if self.memory else 1e-10
         scale = self.squares.index_select(0, touched).add_(tiny).rsqrt_().mul_(-rate * self.horizon.sqrt())
         self.values.index_add_(0, touched, step.mul_(scale))
+
+    def freeze_all_but(self, rows: Tensor) -> None:
+        self.squares.fill_(torch.inf)[rows] = 0
 
     def rescale(self) -> None:
         """Bring `weight` back to 1. It would overflow after some tens of thousands of steps."""

@@ -1,7 +1,7 @@
 """The trainer that all geometric methods and both recipes share: one lookup and one sparse update a step."""
 
 from collections.abc import Callable, Mapping, Sequence
-from typing import Protocol
+from typing import Protocol, runtime_checkable
 
 import numpy as np
 import torch
@@ -11,11 +11,12 @@ from owlembed.embedding.boxes import Box
 from owlembed.embedding.devices import Repeated
 from owlembed.embedding.embedding import Embedding
 from owlembed.embedding.method import Geometric
+from owlembed.embedding.precision import exact_products, quick_products
 from owlembed.embedding.settings import Recipe
 from owlembed.embedding.table import Table
 from owlembed.embedding.words import Words, incidence, tokens, vocabulary
 from owlembed.logic.normal import BOTTOM, CLASS_FORMS, FORMS, TOP, Ints, NormalForms
-from owlembed.support.process import keep_freed_memory
+from owlembed.ontology.ontology import Ontology
 
 COLUMNS = FORMS | {"nf3_all": "crc", "range": "rcc", "empty": "c", "empty_some": "rc"}
 _ADAM_MEMORY, _RESCALING = 0.999, 1000
@@ -36,9 +37,17 @@ class Run(Protocol):
     def restore(self, state: Mapping[str, Tensor]) -> None: ...
 
 
+@runtime_checkable
+class TrainsItself(Protocol):
+    """A method that does not use the shared trainer."""
+
+    def run(self, ontology: Ontology, device: torch.device) -> Run:
+        """Start training."""
+
+
 def numbered(form_columns: str, rows: Ints, concepts: int) -> Ints:
     """The rows with roles numbered after the concepts, as they are in the table."""
-    return rows + np.array([concepts * (kind == "r") for kind in form_columns])
+    return rows + np.array([concepts if kind == "r" else 0 for kind in form_columns])
 
 
 def entity_rows(rows: Mapping[str, Ints], concepts: int) -> dict[str, Ints]:
@@ -48,11 +57,12 @@ def entity_rows(rows: Mapping[str, Ints], concepts: int) -> dict[str, Ints]:
         if form == "range":
             array = np.column_stack([array, np.full(len(array), TOP)])
         found[form] = numbered(COLUMNS[form], array, concepts)
-    nf1, nf4 = found["nf1"], found["nf4"]
     relations = [form for form in found if form.startswith("nf3")]
-    nf3 = np.concatenate([found[form] for form in relations])
-    found["empty"] = np.concatenate([nf1[nf1[:, 1] == BOTTOM, :1], nf3[nf3[:, 2] == BOTTOM, :1]])
-    found["empty_some"] = nf4[nf4[:, 2] == BOTTOM, :2]
+    nf1_subs, nf1_sups = found["nf1"].T
+    nf3_subs, _, nf3_fillers = np.concatenate([found[form] for form in relations]).T
+    nf4_roles, nf4_fillers, nf4_sups = found["nf4"].T
+    found["empty"] = np.concatenate([nf1_subs[nf1_sups == BOTTOM], nf3_subs[nf3_fillers == BOTTOM]])[:, None]
+    found["empty_some"] = np.column_stack([nf4_roles, nf4_fillers])[nf4_sups == BOTTOM]
     return found | {
         form: found[form][(found[form] != BOTTOM).all(axis=1)] for form in {*CLASS_FORMS, *relations}
     }
@@ -64,7 +74,8 @@ class Trainer:
     ) -> None:
         self.method, self.settings, self.forms, self.device = method, method.settings, forms, device
         self.generator = torch.Generator(device).manual_seed(self.settings.seed)
-        bags = [*map(tokens, words), *[set[str]()] * (len(forms.concepts) + len(forms.roles) - len(words))]
+        bags = [tokens(label) for label in words]
+        bags += [set() for _ in range(len(forms.concepts) + len(forms.roles) - len(words))]
         self.vocabulary = vocabulary(bags)
         values = method.initial(len(forms.concepts), len(forms.roles), self.generator)
         if self.vocabulary:
@@ -72,8 +83,8 @@ class Trainer:
         self.table = Table(
             values,
             incidence(bags, {token: i for i, token in enumerate(self.vocabulary)}),
-            _ADAM_MEMORY if self.settings.recipe == Recipe.PAPER else 0.0,
-            method.rowwise,
+            memory=_ADAM_MEMORY if self.settings.recipe == Recipe.PAPER else 0.0,
+            rowwise=method.rowwise,
         )
         self.points = self.tensor(np.pad(forms.nominal, (0, len(forms.roles))))[:, None]
         self.rate = torch.full((), self.settings.rate, device=device)
@@ -93,16 +104,20 @@ class Trainer:
         points = self.points[entities] if self.forms.nominal[-1] else None  # individuals are numbered last
         return self.method.boxes(self._parameters, points).split([len(c) for c in columns])
 
-    def minimiser(self, loss: Callable[[], Tensor]) -> Callable[[int], float]:
-        """A function that takes some steps on `loss`, and gives the sum of its values."""
+    def minimiser(self, loss: Callable[[], Tensor], quick: bool = False) -> Callable[[int], float]:
+        """A function that takes some steps on `loss`, and gives the sum of its values.
+
+        With `quick`, the products of matrices may be rounded.
+        """
+        products = quick_products if quick else exact_products
 
         def step() -> None:
-            value = loss()
-            (gradient,) = torch.autograd.grad(value, self._parameters)
+            with products():
+                value = loss()
+                (gradient,) = torch.autograd.grad(value, self._parameters)
             self.table.update(self._lookup, gradient, self.rate)
             self._total += value.detach()
 
-        keep_freed_memory()
         repeated = Repeated(step, self.generator)
 
         def advance(steps: int) -> float:

@@ -4,8 +4,6 @@ A class is a box and an individual a point. A role is a box of translations: r(x
 x - y lies in it. So ∃r.B is box(r) + box(B), r ∘ s is box(r) + box(s), and ⊓ is intersection.
 """
 
-from typing import TYPE_CHECKING
-
 import torch
 from torch import Tensor
 
@@ -25,10 +23,6 @@ from owlembed.embedding.method import Geometric, Method
 from owlembed.embedding.settings import Recipe, Settings
 from owlembed.embedding.sides import MIN_OFFSET, left_side, right_side
 
-if TYPE_CHECKING:
-    from owlembed.embedding.trainer import Run
-    from owlembed.ontology.ontology import Ontology
-
 MISSING_AXIS = 100.0
 _INITIAL_SPREAD = 0.1
 _NARROW = -3.0  # roles start as narrow boxes, so that ∃r.B starts as specific as B
@@ -42,11 +36,6 @@ class TransBox(Geometric):
     @classmethod
     def of(cls, settings: Settings) -> Method:
         return RankingTransBox(settings) if settings.recipe == Recipe.RANKING else cls(settings)
-
-    def run(self, ontology: "Ontology", device: torch.device) -> "Run":
-        from owlembed.embedding.nested import NestedRun
-
-        return NestedRun(self, ontology, device)
 
     def both(self, first: Box, second: Box) -> Box:
         box = intersect(first, second, masked=True)
@@ -74,7 +63,7 @@ class TransBox(Geometric):
         return (lefts @ rights.mT).relu_().sqrt_().add_(missing.sqrt_(), alpha=MISSING_AXIS).neg_()
 
     def nf1(self, sub: Box, sup: Box) -> Tensor:
-        """A mask has no slope, so the gaps themselves are added, to pull conjuncts together."""
+        """A mask has no gradient, so the gaps themselves are added, to pull conjuncts together."""
         gaps = sum(norm(box.gap) for box in (sub, sup) if box.gap is not None)
         return protrusion(sub, sup, self.settings.margin) + gaps
 

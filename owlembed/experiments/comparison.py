@@ -33,12 +33,18 @@ class Frequency:
         self.forms = forms
 
     def answer_scores(self, form: str, rows: Ints) -> Tensor:
-        known, nominal = self.forms.rows[form], self.forms.nominal
-        # Subsumptions and memberships are counted apart.
-        kinds = [nominal[part[:, 0]] & (form == "nf1") for part in (known, rows)]
-        counts = np.zeros((2, len(nominal)), np.float32)
-        np.add.at(counts, (kinds[0].astype(int), known[:, ANSWER[form]]), 1)
-        return torch.from_numpy(counts[kinds[1].astype(int)])
+        known = self.forms.rows[form]
+        # Subsumptions and memberships are counted apart, in a row each.
+        counts = np.zeros((2, len(self.forms.concepts)), np.float32)
+        np.add.at(counts, (self._is_membership(form, known), known[:, ANSWER[form]]), 1)
+        return torch.from_numpy(counts[self._is_membership(form, rows)])
+
+    def _is_membership(self, form: str, rows: Ints) -> Ints:
+        """1 for each {a} ⊑ B, and else 0."""
+        if form != "nf1":
+            return np.zeros(len(rows), np.int64)
+        subs, _ = rows.T
+        return self.forms.nominal[subs].astype(np.int64)
 
 
 def _spread(values: list[float]) -> dict[str, float]:

@@ -1,7 +1,7 @@
 """The TransBox paper's tasks on complex axioms. They are entailed, so the embedding alone ranks them."""
 
 from collections.abc import Iterable
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import torch
@@ -16,8 +16,22 @@ from owlembed.ontology.ontology import Ontology
 from owlembed.support.errors import ModelError
 from owlembed.support.progress import SILENT, Progress
 
-# Each task's hidden side, and whether that is a class or an expression.
-TASKS = {"* ⊑ ?A": (1, True), "?A ⊑ *": (0, True), "* ⊑ ?C": (1, False), "?C ⊑ *": (0, False)}
+_SUB, _SUP = 0, 1
+
+
+class _Task(NamedTuple):
+    asked: int
+    """The side that is ranked, as a column of (sub, sup)."""
+    among_classes: bool
+    """Whether it is ranked among the classes, or among the test's expressions."""
+
+
+TASKS = {
+    "* ⊑ ?A": _Task(_SUP, among_classes=True),
+    "?A ⊑ *": _Task(_SUB, among_classes=True),
+    "* ⊑ ?C": _Task(_SUP, among_classes=False),
+    "?C ⊑ *": _Task(_SUB, among_classes=False),
+}
 
 
 def evaluate_complex(
@@ -46,41 +60,42 @@ def evaluate_complex(
         raise ModelError(
             "there is no complex axiom to rank; forgetting gives none where few classes are in restrictions"
         )
+    # The expressions are numbered after the concepts.
     ids = forms.concept_ids | {term: len(forms.concepts) + i for i, term in enumerate(expressions)}
     boxes = [embedding.box(term) for term in expressions]
-    sides = (
-        torch.cat([embedding.lefts, *map(embedding.left, boxes)]),
-        torch.cat([embedding.rights, *map(embedding.right, boxes)]),
-    )
-    rows = np.array([[ids[sub], ids[sup]] for sub, sup in pairs])
-    stated = [
-        [ids[a[1]], ids[a[2]]] for a in ontology.axioms if a[0] == SUBCLASS and a[1] in ids and a[2] in ids
-    ]
-    known = np.concatenate([rows, np.array(stated, dtype=np.int64).reshape(-1, 2)])
-    classes, is_expression = (
-        np.pad(forms.named, (0, len(expressions))),
-        np.arange(len(ids)) >= len(forms.concepts),
-    )
+    lefts = torch.cat([embedding.lefts, *map(embedding.left, boxes)])
+    rights = torch.cat([embedding.rights, *map(embedding.right, boxes)])
+    stated = [axiom[1:] for axiom in ontology.axioms if axiom[0] == SUBCLASS]
+    tested = np.array([[ids[sub], ids[sup]] for sub, sup in pairs])
+    known = np.array([[ids[sub], ids[sup]] for sub, sup in pairs + stated if sub in ids and sup in ids])
+    is_class = np.pad(forms.named, (0, len(expressions)))
+    is_expression = np.arange(len(ids)) >= len(forms.concepts)
+
     ranks: dict[str, dict[str, Floats]] = {}
-    for done, (task, (hidden, named)) in enumerate(TASKS.items()):
+    for done, (name, task) in enumerate(TASKS.items()):
         progress.step("Ranking complex axioms", done, len(TASKS))
-        candidates = classes if named else is_expression
-        queries, answers = rows[candidates[rows[:, hidden]]].T[[1 - hidden, hidden]]
-        others = sparse.csr_array(
-            (np.ones(len(known)), (known[:, 1 - hidden], known[:, hidden])), shape=(len(ids),) * 2
+        given = _SUB if task.asked == _SUP else _SUP
+        candidates = is_class if task.among_classes else is_expression
+        rows = tested[candidates[tested[:, task.asked]]]
+        known_answers = sparse.csr_array(
+            (np.ones(len(known)), (known[:, given], known[:, task.asked])), shape=(len(ids), len(ids))
         )
-        found = []
-        for part in chunks(len(queries), len(ids) * embedding.size, embedding.device):
-            asked = sides[1 - hidden][embedding.ids(queries[part])]
-            scores = embedding.compare(asked, sides[1]) if hidden else embedding.compare(sides[0], asked).T
-            found.append(
+        parts = []
+        for part in chunks(len(rows), len(ids) * embedding.size, embedding.device):
+            queries = rows[part, given]
+            if task.asked == _SUP:
+                scores = embedding.compare(lefts[embedding.ids(queries)], rights)
+            else:
+                scores = embedding.compare(lefts, rights[embedding.ids(queries)]).T
+            parts.append(
                 ranks_among(
                     scores,
-                    answers[part],
-                    np.flatnonzero(~candidates),
-                    queries[part, None],
-                    others[queries[part]],
+                    answers=rows[part, task.asked],
+                    outside=np.flatnonzero(~candidates),
+                    given=queries[:, None],
+                    others=known_answers[queries],
                 )
             )
-        ranks |= {task: joined(found)} if found else {}
+        if parts:
+            ranks[name] = joined(parts)
     return {"tasks": task_metrics(ranks), "left_out": {"in_training": 0, "unrankable": skipped}}

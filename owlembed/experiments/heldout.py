@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from owlembed.embedding.ranks import ANSWER, Answerer, answer_ranks, task_metrics
+from owlembed.embedding.ranks import ANSWER, Answerer, Floats, answer_ranks, task_metrics
 from owlembed.logic.normal import CLASS_FORMS, SHAPES, Ints, NormalForms
 from owlembed.logic.normalize import normalize
 from owlembed.logic.terms import HELPER, Compound, Term
@@ -75,12 +75,23 @@ class Questions:
                 first = scorer.shortlisted_answers(form, rows) if scorer and scorer.knows(form) else None
             ranks[form] = answer_ranks(answerer, form, rows, self.known[form], self.forms.named, first)
         tasks = task_metrics(ranks)
-        if "nf1" in ranks and (members := self.forms.nominal[self.rows["nf1"][:, 0]]).any():
-            for task, chosen in (("subsumption", ~members), ("membership", members)):
-                part = {key: values[chosen] for key, values in ranks["nf1"].items()}
-                tasks |= {task: task_metrics({task: part})[task]} if chosen.any() else {}
-        unscored = sum(len(rows) for form, rows in self.rows.items() if form not in asked)
-        return {"tasks": tasks, "left_out": self.left_out | ({"unscored": unscored} if unscored else {})}
+        if "nf1" in ranks:
+            tasks |= self._parts_of_nf1(ranks["nf1"])
+        left_out = dict(self.left_out)
+        if unscored := sum(len(rows) for form, rows in self.rows.items() if form not in asked):
+            left_out["unscored"] = unscored
+        return {"tasks": tasks, "left_out": left_out}
+
+    def _parts_of_nf1(self, ranks: dict[str, Floats]) -> dict[str, Any]:
+        """The measures on classes and on individuals apart, if there are individuals."""
+        subs, _ = self.rows["nf1"].T
+        of_individual, tasks = self.forms.nominal[subs], {}
+        if of_individual.any():
+            for task, chosen in (("subsumption", ~of_individual), ("membership", of_individual)):
+                if chosen.any():
+                    part = {key: values[chosen] for key, values in ranks.items()}
+                    tasks[task] = task_metrics({task: part})[task]
+        return tasks
 
     def measure(
         self, ontology: Ontology, model: Model, ranker: bool = True, progress: Progress = SILENT

@@ -10,7 +10,8 @@ from itertools import product
 from math import prod
 from typing import TYPE_CHECKING, Any
 
-from owlembed.embedding.registry import DEFAULT_METHOD, load_method
+from owlembed.embedding.plugins import DEFAULT_METHOD
+from owlembed.embedding.registry import load_method
 from owlembed.embedding.settings import Recipe, Settings
 from owlembed.experiments import heldout
 from owlembed.logic.terms import Compound, functional
@@ -60,11 +61,12 @@ def default_space(base: Settings) -> Space:
     }
     own = ("regularizer", "distance") if base.method == DEFAULT_METHOD else load_method(base.method).defaults
     for name in ("regularizer", "distance"):  # not every method reads these
-        space |= {name: {"low": 0.0, "high": 2 * getattr(base, name)}} if name in own else {}
+        if name in own:
+            space[name] = {"low": 0.0, "high": 2 * getattr(base, name)}
     return space
 
 
-def _checked(space: str | Space, fixed: Point) -> Space:
+def _checked_space(space: str | Space, fixed: Point) -> Space:
     """The space without the fixed settings. Whatever it can propose is valid."""
     if space == "default":
         space = default_space(Settings(**fixed))
@@ -142,8 +144,10 @@ def _propose(trial: "Trial", space: Space, seed: int, planned: Point | None) -> 
     for name, options in space.items():
         if isinstance(options, list):
             trial.suggest_categorical(name, options)
+        elif isinstance(options["low"], int):
+            trial.suggest_int(name, **options)
         else:
-            (trial.suggest_int if isinstance(options["low"], int) else trial.suggest_float)(name, **options)
+            trial.suggest_float(name, **options)
     return trial.params
 
 
@@ -156,13 +160,14 @@ def _plan(space: Space, base: Settings) -> tuple[list[Point], bool]:
         # Shuffled, so that a search that is cut short has varied every setting.
         return sorted(grid, key=lambda point: _digest([base.seed, point])), True
     point = {name: getattr(base, name) for name in space}
-    inside = (
-        point[name] in options
-        if isinstance(options, list)
-        else options["low"] <= point[name] <= options["high"]
-        for name, options in space.items()
-    )
-    return [point] * all(inside), False
+    inside = all(_allows(options, point[name]) for name, options in space.items())
+    return [point] if inside else [], False
+
+
+def _allows(options: Any, value: Any) -> bool:
+    if isinstance(options, list):
+        return value in options
+    return options["low"] <= value <= options["high"]
 
 
 def _digest(value: object) -> str:
@@ -203,7 +208,7 @@ def tune(
     """
     base = Settings.chosen(fixed)
     fixed = {name: getattr(base, name) for name in ("method", "recipe", *fixed)}
-    space, path = _checked(space, fixed), ontology.output_path(output) if output else None
+    space, path = _checked_space(space, fixed), ontology.output_path(output) if output else None
     plan, is_grid = _plan(space, base)
     if trials is not None and trials < 1:
         raise UsageError("trials must be at least 1")

@@ -1,14 +1,9 @@
-"""A trained model, and its folder: `model.json` and one safetensors file. Nothing in it is code."""
+"""A trained model, and what its folder says of it."""
 
-import json
-import zlib
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
-from typing import Any
 
-import numpy as np
-import safetensors.torch
 import torch
 
 from owlembed.embedding.devices import choose_device
@@ -17,52 +12,40 @@ from owlembed.embedding.method import Geometric
 from owlembed.embedding.registry import load_method
 from owlembed.embedding.settings import Settings
 from owlembed.logic.normal import FORMS, NormalForms
+from owlembed.logic.terms import NOTHING, THING, Term
+from owlembed.model.folder import prefixed, read_folder, unprefixed, write_folder
 from owlembed.ontology.ontology import Ontology, related
+from owlembed.ranking.inputs import ORIGINAL_INPUTS, RankerInputs
 from owlembed.ranking.ranker import Ranker
 from owlembed.ranking.scoring import Scorer
 from owlembed.ranking.tables import OntologyTables
-from owlembed.support.errors import ModelError
-from owlembed.support.files import StrPath, replacing, write_text
+from owlembed.support.errors import ModelError, UsageError
+from owlembed.support.files import StrPath
 from owlembed.support.process import paused_gc
-
-FORMAT, VERSION, INDEX = "owlembed-model", 2, "model.json"
 
 
 def default_folder(ontology: Ontology) -> Path:
     return Path(f"{ontology.stem}.owlembed")
 
 
-def _checksum(data: bytes | memoryview) -> str:
-    return f"{zlib.crc32(data):08x}"
+def _mostly_shared(first: Sequence[Term], second: Sequence[Term]) -> bool:
+    return related(set(first) - {THING, NOTHING}, set(second) - {THING, NOTHING})
 
 
-def _index_checksum(index: dict[str, Any]) -> str:
-    return _checksum(json.dumps(index, sort_keys=True).encode())
+def is_version_of(concepts: Sequence[Term], ontology: Ontology) -> bool:
+    """Whether a model with these concepts may have been trained on some version of the ontology.
 
-
-def prefixed(prefix: str, tensors: dict[str, torch.Tensor]) -> dict[str, torch.Tensor]:
-    return {prefix + name: tensor for name, tensor in tensors.items()}
-
-
-def unprefixed(prefix: str, tensors: dict[str, torch.Tensor]) -> dict[str, torch.Tensor]:
-    return {name.removeprefix(prefix): tensor for name, tensor in tensors.items() if name.startswith(prefix)}
-
-
-def holds_model(folder: Path) -> bool:
-    """Whether a model was saved here. An interrupted first run leaves only checkpoints."""
-    return folder.is_file() or (folder / INDEX).exists() or any(folder.glob("weights-*.safetensors"))
-
-
-def check_destination(folder: Path) -> None:
-    """Refuse a place where saving would destroy something that is not a model."""
-    index = folder / INDEX
-    ours = any(folder.glob("weights-*.safetensors"))
-    if folder.is_file() or (index.exists() and not ours and FORMAT.encode() not in index.read_bytes()[:100]):
-        raise ModelError(f"{folder} exists and is not an owlembed model; choose another folder")
+    Two ontologies share most of their concepts if they import the same large one, so an own class must
+    be among them too.
+    """
+    own = ontology.own_classes
+    return _mostly_shared(concepts, ontology.forms.concepts) and (not own or not own.isdisjoint(concepts))
 
 
 @dataclass(eq=False, repr=False)
 class Model:
+    """Several threads may use one model."""
+
     settings: Settings
     fingerprint: str
     """Of the ontology that it fits."""
@@ -74,7 +57,10 @@ class Model:
     """What it has learnt, from which `update` tells what an edit changed. Format 1 did not keep them."""
     drift: float = 0.0
     """The share of the normal forms that have changed since it was last trained in full."""
+    inputs: RankerInputs = field(default_factory=RankerInputs.current)
+    """The candidate sources and the feature groups that it was trained with."""
     tables: OntologyTables | None = None
+    """Those of the ontology that it was last used on. They are not saved."""
 
     def fits(self, ontology: Ontology) -> bool:
         return self.embedding.method.fingerprint(ontology) == self.fingerprint
@@ -88,7 +74,7 @@ class Model:
             )
 
     def check_related(self, ontology: Ontology) -> None:
-        if not related(set(self.embedding.concepts[2:]), set(ontology.forms.concepts[2:])):
+        if not is_version_of(self.embedding.concepts, ontology):
             raise ModelError(
                 f"the model belongs to another ontology than {ontology.path}; "
                 "train one with -o, and pass it as --model"
@@ -97,95 +83,94 @@ class Model:
     def scorer(self, ontology: Ontology) -> Scorer:
         self.check_fits(ontology)
         with paused_gc():
-            if self.tables is None or self.tables.ontology is not ontology:
-                self.tables = OntologyTables.of(ontology, self.settings.words)
-            self.tables.keep(self.settings.words)
-        return Scorer(self.tables, self.embedding, self.ranker)
+            tables = self.tables  # another thread may put its own there meanwhile
+            if tables is None or tables.ontology is not ontology:
+                tables = self.tables = OntologyTables.of(ontology, self.settings.words)
+            tables.store(self.settings.words)
+        return self.scorer_over(tables)
+
+    def scorer_over(self, tables: OntologyTables) -> Scorer:
+        """For any ontology that has the model's concepts and roles, whatever its axioms."""
+        return Scorer(tables, self.embedding, self.inputs, self.ranker)
 
     def save(self, folder: StrPath) -> None:
-        """The index is renamed into place last, so an earlier model stays whole until then."""
-        folder, embedding, ranker = Path(folder), self.embedding, self.ranker
-        check_destination(folder)
-        rows = {form: torch.tensor(rows) for form, rows in (self.forms.rows if self.forms else {}).items()}
-        tensors = {"values": embedding.values} | prefixed("forms.", rows)
-        tensors |= prefixed("ranker.", ranker.weights if ranker else {}) | prefixed(
-            "method.", embedding.method.weights
-        )
-        data = safetensors.torch.save({name: tensor.contiguous() for name, tensor in tensors.items()})
-        checksum = _checksum(data)
-        weights = folder / f"weights-{checksum}.safetensors"
+        """It replaces a model of some version of the same ontology, and nothing else."""
+        embedding = self.embedding
+        tensors = {"values": embedding.values} | prefixed("method.", embedding.method.weights)
+        if self.forms:
+            tensors |= prefixed(
+                "forms.", {form: torch.tensor(rows) for form, rows in self.forms.rows.items()}
+            )
+        if self.ranker:
+            tensors |= prefixed("ranker.", self.ranker.weights)
         index = {
-            "format": FORMAT,
-            "version": VERSION,
             "settings": asdict(self.settings),
             "fingerprint": self.fingerprint,
-            "weights": checksum,
             "history": self.history,
             "drift": self.drift,
-            "ranker": ranker and ranker.entry(),
+            "sources": self.inputs.sources,
+            "feature_groups": self.inputs.feature_groups,
+            "ranker": self.ranker.as_json() if self.ranker else None,
             "concepts": embedding.concepts,
             "roles": embedding.roles,
             "vocabulary": embedding.vocabulary,
         }
-        with replacing(weights) as draft:
-            draft.write_bytes(data)
-        write_text(folder / INDEX, json.dumps(index | {"checksum": _index_checksum(index)}, indent=1))
-        for stale in set(folder.glob("weights-????????.safetensors")) - {weights}:
-            stale.unlink()
+        write_folder(
+            Path(folder),
+            index,
+            tensors,
+            may_replace=lambda old: _mostly_shared(old["concepts"], embedding.concepts),
+        )
 
 
 def load_model(folder: StrPath, device: str = "auto") -> Model:
     """Open a saved model, on any device."""
-    folder, place = Path(folder), choose_device(device)
-    if not folder.is_dir():
-        raise ModelError(f"there is no model folder at {folder}; `owlembed train` makes one")
-    try:
-        index = json.loads((folder / INDEX).read_bytes())
-        if index["format"] == FORMAT and index["version"] > VERSION:
-            raise ModelError(f"{folder} has format version {index['version']}; upgrade owlembed to open it")
-        if index.pop("checksum") != _index_checksum(index):
-            raise ValueError(f"{INDEX} was changed")
-        weights = folder / f"weights-{index['weights']}.safetensors"
-        if _checksum(np.memmap(weights, mode="r").data) != index["weights"]:
-            raise ValueError("the weights were changed or cut short")
-    except (OSError, ValueError, KeyError, TypeError) as problem:
-        cause = (
-            f"{INDEX} is malformed"
-            if isinstance(problem, json.JSONDecodeError | KeyError | TypeError)
-            else problem
-        )
-        raise ModelError(f"the model in {folder} is damaged ({cause}); run `owlembed train` again") from None
-    tensors = {name: tensor.to(place) for name, tensor in safetensors.torch.load_file(weights).items()}
+    place = choose_device(device)
+    index, stored = read_folder(Path(folder))
+    inputs = ORIGINAL_INPUTS
+    if index["version"] >= 3:
+        inputs = RankerInputs(tuple(index["sources"]), tuple(index["feature_groups"]))
+        inputs.check_known()
+    tensors = {name: tensor.to(place) for name, tensor in stored.items()}
     settings = Settings(**{"narrowest": 0.0} | index["settings"])  # as format 1 was trained
     method = load_method(settings.method).of(settings)
     method.weights = unprefixed("method.", tensors)
-    concepts = [concept if isinstance(concept, str) else tuple(concept) for concept in index["concepts"]]
-    embedding = Embedding(method, concepts, index["roles"], index["vocabulary"], tensors["values"])
-    ranker = index["ranker"] and Ranker(**index["ranker"], weights=unprefixed("ranker.", tensors))
-    rows = {form: tensors[f"forms.{form}"].cpu().numpy() for form in FORMS if f"forms.{form}" in tensors}
-    forms = NormalForms(concepts, index["roles"], rows) if rows else None
+    concepts, roles = index["concepts"], index["roles"]
+    rows = {form: stored[f"forms.{form}"].numpy() for form in FORMS if f"forms.{form}" in stored}
     return Model(
-        settings, index["fingerprint"], embedding, ranker, index["history"], forms, index.get("drift", 0.0)
+        settings=settings,
+        fingerprint=index["fingerprint"],
+        embedding=Embedding(method, concepts, roles, index["vocabulary"], tensors["values"]),
+        ranker=Ranker(**index["ranker"], weights=unprefixed("ranker.", tensors)) if index["ranker"] else None,
+        history=index["history"],
+        forms=NormalForms(concepts, roles, rows) if rows else None,
+        drift=index.get("drift", 0.0),
+        inputs=inputs,
     )
 
 
 def combine(models: Sequence[Model], aggregate: str = Settings.aggregate) -> Model:
     """One ensemble of models that differ only in their seeds. The first ranker among them serves all."""
+    if not models:
+        raise UsageError("there is no model to combine")
     first = models[0]
     if not isinstance(first.embedding.method, Geometric):
         raise ModelError(f"ensembles are for geometric methods, which {first.settings.method} is not")
-    free = {"seed", "models", "aggregate", "ranker"}
+    may_differ = {"seed", "models", "aggregate", "ranker"}
     for other in models[1:]:
         if other.fingerprint != first.fingerprint:
             raise ModelError("the models were trained on different ontologies, or different versions of one")
         for name, value in asdict(first.settings).items():
-            if name not in free and getattr(other.settings, name) != value:
+            if name not in may_differ and getattr(other.settings, name) != value:
                 raise ModelError(
                     f"the models differ in {name}; the members of an ensemble differ only in their seeds"
                 )
     members = [member for model in models for member in model.embedding.members()]
-    ranker = next((model.ranker for model in models if model.ranker), None)
-    wanted = any(model.settings.ranker for model in models)
-    settings = replace(first.settings, models=len(members), aggregate=aggregate, ranker=wanted)  # type: ignore[arg-type]
+    ranking = next((model for model in models if model.ranker), first)
+    wants_ranker = any(model.settings.ranker for model in models)
+    changes = {"models": len(members), "aggregate": aggregate, "ranker": wants_ranker}
+    settings = Settings(**asdict(first.settings) | changes)
     embedding = Embedding.of_members(load_method(settings.method).of(settings), members)
-    return replace(first, settings=settings, embedding=embedding, ranker=ranker)
+    return replace(
+        first, settings=settings, embedding=embedding, ranker=ranking.ranker, inputs=ranking.inputs
+    )

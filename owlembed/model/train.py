@@ -12,11 +12,13 @@ from owlembed.embedding.settings import Recipe, Settings
 from owlembed.logic.normal import CLASS_FORMS
 from owlembed.logic.normalize import normalize
 from owlembed.logic.terms import Compound
-from owlembed.model.checkpoint import PATTERN, Checkpoint
-from owlembed.model.model import Model, check_destination, combine
+from owlembed.model.checkpoint import Checkpoint, remove_checkpoints
+from owlembed.model.folder import check_destination
+from owlembed.model.model import Model, combine, is_version_of
 from owlembed.model.steps import train_in_steps
-from owlembed.model.two_stages import train_both_stages
+from owlembed.model.two_stages import TwoStages
 from owlembed.ontology.ontology import Ontology
+from owlembed.ranking.inputs import RankerInputs
 from owlembed.ranking.tables import OntologyTables
 from owlembed.support.errors import ModelError, UsageError
 from owlembed.support.files import StrPath
@@ -44,30 +46,33 @@ def train(
     method = load_method(settings.method)
     if settings.models > 1 and not issubclass(method, Geometric):
         raise UsageError(f"ensembles are for geometric methods, which {settings.method} is not")
-    if not any(len(forms.rows[form]) for form in CLASS_FORMS) or forms.named.sum() < 2:
+    if not any(len(forms.rows[form]) for form in CLASS_FORMS) or (forms.named | forms.nominal).sum() < 2:
         raise _nothing_to_learn(ontology)
     if path:
-        check_destination(path)
+        check_destination(path, may_replace=lambda old: is_version_of(old["concepts"], ontology))
     held_out = normalize(list(valid)).forms
     members: list[Model] = []
     with paused_gc():
-        if settings.recipe == Recipe.RANKING:
-            progress.step("Classifying")
-            if ontology.eligible.sum() < 2:
-                raise _nothing_to_learn(ontology)
-            tables = OntologyTables.of(ontology, settings.words)
+        tables = _tables(ontology, settings, progress) if settings.recipe == Recipe.RANKING else None
         for number in range(settings.models):
             if number:
                 free_last_run()
+            # The first member's ranker serves a whole ensemble.
             own = replace(
-                settings, seed=settings.seed + number, models=1, ranker=settings.ranker and not number
+                settings, seed=settings.seed + number, models=1, ranker=settings.ranker and number == 0
             )
-            checkpoint = Checkpoint(
-                path, (method.fingerprint(ontology), own, held_out.fingerprint(), place.type), progress
+            run = (
+                method.fingerprint(ontology),
+                own,
+                RankerInputs.current(),
+                held_out.fingerprint(),
+                place.type,
             )
-            shown = Prefixed(progress, f"Model {number + 1} of {settings.models}: " * (settings.models > 1))
-            if settings.recipe == Recipe.RANKING:
-                members.append(train_both_stages(ontology, tables, own, place, checkpoint, shown))
+            checkpoint, shown = Checkpoint(path, run, progress), progress
+            if settings.models > 1:
+                shown = Prefixed(progress, f"Model {number + 1} of {settings.models}: ")
+            if tables:
+                members.append(TwoStages(tables, own, place, checkpoint, shown).train())
             else:
                 members.append(
                     train_in_steps(ontology, held_out.rows_over(forms), own, place, checkpoint, shown)
@@ -75,9 +80,15 @@ def train(
     model = combine(members, settings.aggregate) if settings.models > 1 else members[0]
     if path:
         model.save(path)
-        for file in path.glob(PATTERN):
-            file.unlink()
+        remove_checkpoints(path)
     return model
+
+
+def _tables(ontology: Ontology, settings: Settings, progress: Progress) -> OntologyTables:
+    progress.step("Classifying")
+    if (ontology.eligible | ontology.forms.nominal).sum() < 2:
+        raise _nothing_to_learn(ontology)
+    return OntologyTables.of(ontology, settings.words)
 
 
 def _nothing_to_learn(ontology: Ontology) -> ModelError:

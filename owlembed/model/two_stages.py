@@ -5,25 +5,25 @@ better at filling the gaps. The ranker then learns which candidates were the rea
 boxes go on training on the whole ontology.
 """
 
-from collections.abc import Callable
 from math import ceil
 
 import numpy as np
 import torch
 
-from owlembed.embedding.nested import stated
 from owlembed.embedding.ranks import validation_ranks
 from owlembed.embedding.settings import Settings
 from owlembed.embedding.softmax import Passes
 from owlembed.embedding.trainer import Trainer
 from owlembed.embedding.transbox import RankingTransBox
-from owlembed.logic.normal import Ints
 from owlembed.model.checkpoint import Checkpoint, State
-from owlembed.model.model import Model, prefixed, unprefixed
-from owlembed.ontology.ontology import Ontology
+from owlembed.model.folder import Tensors, prefixed, unprefixed
+from owlembed.model.model import Model
+from owlembed.model.nested import stated
 from owlembed.ranking.damage import Damage, damage
 from owlembed.ranking.examples import Examples
+from owlembed.ranking.inputs import RankerInputs
 from owlembed.ranking.ranker import Ranker
+from owlembed.ranking.scoring import Scorer
 from owlembed.ranking.tables import OntologyTables
 from owlembed.support.progress import Progress
 
@@ -31,88 +31,131 @@ _VALIDATION_AXIOMS, _FEWEST_VALIDATION_AXIOMS = 600, 30
 _PATIENCE, _LEAST_GAIN, _FINAL_PASSES = 2, 0.01, 3
 # A small ontology is damaged several times over, to give the ranker enough gaps to learn from.
 _WANTED_GAPS, _MOST_ROUNDS = 3000, 5
-History = list[dict[str, float]]
 
 
-def _stalled(history: History) -> bool:
+def _stalled(history: list[dict[str, float]]) -> bool:
     """Whether the mean log rank of the removed axioms no longer falls."""
     best, waited = np.inf, 0
-    for cost in (entry["log_rank"] for entry in history if "log_rank" in entry):
-        best, waited = (cost, 0) if cost < best - _LEAST_GAIN else (best, waited + 1)
+    for log_rank in (entry["log_rank"] for entry in history if "log_rank" in entry):
+        if log_rank < best - _LEAST_GAIN:
+            best, waited = log_rank, 0
+        else:
+            waited += 1
     return waited >= _PATIENCE
 
 
-def _fit_boxes(trainer: Trainer, gaps: Damage, history: History, after_pass: Callable[[], None]) -> None:
-    one_pass = Passes(trainer, gaps.ontology.forms.rows)
-    while len(history) < trainer.settings.passes and not _stalled(history):
-        entry = {"loss": one_pass()}
-        if gaps.count >= _FEWEST_VALIDATION_AXIOMS:
-            ranks = validation_ranks(trainer.embedding(), gaps.removed, trainer.forms, _VALIDATION_AXIOMS)
-            entry |= {"validation_mrr": float(np.mean(1 / ranks)), "log_rank": float(np.log(ranks).mean())}
-        history.append(entry)
-        after_pass()
+class TwoStages:
+    """One run of the recipe. Only its last round of damage is checkpointed: any others are short."""
 
+    trainer: Trainer
+    """That of the current round."""
 
-def train_both_stages(
-    ontology: Ontology,
-    tables: OntologyTables,
-    settings: Settings,
-    device: torch.device,
-    checkpoint: Checkpoint,
-    progress: Progress,
-) -> Model:
-    forms, rng = ontology.forms, np.random.default_rng(settings.seed)
-    examples, gaps = Examples(tables.structure, rng), damage(ontology, tables.structure, rng)
-    rounds = min(ceil(_WANTED_GAPS / gaps.count), _MOST_ROUNDS) if settings.ranker and gaps.count > 1 else 1
-    saved, notes = checkpoint.load() or ({}, {"history": [], "ranker": None, "boxes_passes": None})
-    ranker = notes["ranker"] and Ranker(
-        **notes["ranker"], weights={k: t.to(device) for k, t in unprefixed("ranker.", saved).items()}
-    )
+    def __init__(
+        self,
+        tables: OntologyTables,
+        settings: Settings,
+        device: torch.device,
+        checkpoint: Checkpoint,
+        progress: Progress,
+    ) -> None:
+        self.tables, self.ontology, self.settings = tables, tables.ontology, settings
+        self.device, self.checkpoint, self.progress = device, checkpoint, progress
+        self.inputs = RankerInputs.current()
+        self.history: list[dict[str, float]] = []
+        self.ranker: Ranker | None = None
+        self.first_stage_passes: int | None = None
+        """Set once the ranker is trained."""
 
-    def state() -> State:
-        return trainer.state() | prefixed("ranker.", ranker.weights if ranker else {}), notes
+    def train(self) -> Model:
+        gaps = self._learn_from_gaps()
+        if self.settings.ranker and not self.ranker:
+            self.progress.note("the ontology is too small to train a ranker; the boxes alone will rank")
+        self._finish_boxes(gaps)
+        return Model(
+            settings=self.settings,
+            fingerprint=self.ontology.fingerprint,
+            embedding=self.trainer.embedding(),
+            ranker=self.ranker,
+            history=self.history,
+            forms=self.ontology.forms,
+            inputs=self.inputs,
+            tables=self.tables,
+        )
 
-    for number in range(1, rounds + 1):
-        # Only the last round is checkpointed. There are others only where all are short.
-        last = number == rounds
-        gaps = gaps if number == 1 else damage(ontology, tables.structure, rng)
-        trainer = Trainer(RankingTransBox(settings), forms, device, tables.lexicon.labels)
-        history: History = notes["history"] if last else []
-        if last and saved:
-            trainer.restore(saved)
-        if last and notes["boxes_passes"]:
-            break
-        task = "Training boxes" + f" ({number}/{rounds})" * (rounds > 1)
+    def _state(self) -> State:
+        tensors: Tensors = self.trainer.state()
+        if self.ranker:
+            tensors |= prefixed("ranker.", self.ranker.weights)
+        ranker = self.ranker.as_json() if self.ranker else None
+        return tensors, {"history": self.history, "ranker": ranker, "boxes_passes": self.first_stage_passes}
 
-        def after_pass(task: str = task, history: History = history, last: bool = last) -> None:
-            progress.step(task, len(history), settings.passes)
-            if last:
-                checkpoint.offer(state)
+    def _restore(self, state: State) -> None:
+        tensors, notes = state
+        self.trainer.restore(tensors)
+        self.history, self.first_stage_passes = notes["history"], notes["boxes_passes"]
+        if notes["ranker"]:
+            weights = {
+                name: tensor.to(self.device) for name, tensor in unprefixed("ranker.", tensors).items()
+            }
+            self.ranker = Ranker(**notes["ranker"], weights=weights)
 
-        progress.step(task, len(history), settings.passes)
-        _fit_boxes(trainer, gaps, history, after_pass)
-        if settings.ranker:
-            progress.step("Describing the gaps")
-            examples.collect(gaps, OntologyTables(gaps.ontology, tables.lexicon), trainer.embedding())
-    if not notes["boxes_passes"]:
-        progress.step("Training the ranker")
-        ranker = examples.fit(trainer.generator)
-        notes |= {"ranker": ranker and ranker.entry(), "boxes_passes": len(history)}
-    if settings.ranker and not ranker:
-        progress.note("the ontology is too small to train a ranker; the boxes alone will rank")
-    del examples
-    # The removed axioms count twice, to catch up with the others.
-    twice = {form: np.concatenate([forms.rows[form], rows]) for form, rows in gaps.removed.items()}
-    one_pass = Passes(trainer, forms.rows | twice | strengthened_rows(ontology, settings))
-    for done in range(len(history) - notes["boxes_passes"], _FINAL_PASSES):
-        checkpoint.offer(state)
-        progress.step("Training on all axioms", done, _FINAL_PASSES)
-        history.append({"loss": one_pass()})
-    return Model(settings, ontology.fingerprint, trainer.embedding(), ranker, history, forms, tables=tables)
+    def _learn_from_gaps(self) -> Damage:
+        """Train boxes in each round, then the ranker. Gives the last round's gaps."""
+        settings, structure, lexicon = self.settings, self.tables.structure, self.tables.lexicon
+        rng = np.random.default_rng(settings.seed)
+        examples, gaps = Examples(structure, rng), damage(self.ontology, structure, rng)
+        rounds = 1
+        if settings.ranker and gaps.count > 1:
+            rounds = min(ceil(_WANTED_GAPS / gaps.count), _MOST_ROUNDS)
+        saved = self.checkpoint.load()
+        for number in range(1, rounds + 1):
+            if number > 1:
+                gaps = damage(self.ontology, structure, rng)
+            self.trainer = Trainer(
+                RankingTransBox(settings), self.ontology.forms, self.device, lexicon.labels
+            )
+            self.history = []
+            if number == rounds and saved:
+                self._restore(saved)
+                if self.first_stage_passes is not None:
+                    return gaps
+            task = "Training boxes" if rounds == 1 else f"Training boxes ({number}/{rounds})"
+            self._fit_boxes(gaps, task, checkpointed=number == rounds)
+            if settings.ranker:
+                self.progress.step("Describing the gaps")
+                damaged = OntologyTables(gaps.ontology, lexicon)
+                examples.collect(gaps, Scorer(damaged, self.trainer.embedding(), self.inputs))
+                del damaged  # the trees need the memory
+        self.progress.step("Training the ranker")
+        self.ranker = examples.fit(self.trainer.generator)
+        self.first_stage_passes = len(self.history)
+        return gaps
 
+    def _fit_boxes(self, gaps: Damage, task: str, checkpointed: bool) -> None:
+        trainer, history, most = self.trainer, self.history, self.settings.passes
+        self.progress.step(task, len(history), most)
+        one_pass = Passes(trainer, gaps.ontology.forms.rows)
+        while len(history) < most and not _stalled(history):
+            entry = {"loss": one_pass()}
+            if gaps.count >= _FEWEST_VALIDATION_AXIOMS:
+                ranks = validation_ranks(trainer.embedding(), gaps.removed, trainer.forms, _VALIDATION_AXIOMS)
+                entry["validation_mrr"] = float(np.mean(1 / ranks))
+                entry["log_rank"] = float(np.log(ranks).mean())
+            history.append(entry)
+            self.progress.step(task, len(history), most)
+            if checkpointed:
+                self.checkpoint.offer(self._state)
 
-def strengthened_rows(ontology: Ontology, settings: Settings) -> dict[str, Ints]:
-    """The A ⊑ ∃all r.B that an enhanced ontology marks. They add a geometric penalty to the ranking loss."""
-    if not (ontology.strengthened and settings.enhance):
-        return {}
-    return {"nf3_all": stated(ontology, enhance=True).rows["nf3_all"]}
+    def _finish_boxes(self, gaps: Damage) -> None:
+        assert self.first_stage_passes is not None
+        rows = dict(self.ontology.forms.rows)
+        for form, removed in gaps.removed.items():  # they count twice, to catch up with the others
+            rows[form] = np.concatenate([rows[form], removed])
+        if self.settings.enhance and self.ontology.strengthened:
+            # The A ⊑ ∃all r.B that an enhanced ontology marks add a geometric penalty to the ranking loss.
+            rows["nf3_all"] = stated(self.ontology, enhance=True).rows["nf3_all"]
+        one_pass = Passes(self.trainer, rows)
+        for done in range(len(self.history) - self.first_stage_passes, _FINAL_PASSES):
+            self.checkpoint.offer(self._state)
+            self.progress.step("Training on all axioms", done, _FINAL_PASSES)
+            self.history.append({"loss": one_pass()})

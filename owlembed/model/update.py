@@ -1,19 +1,21 @@
 """Brings a model up to date with an edited ontology, from where it was."""
 
+from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 import numpy as np
-import torch
 
 from owlembed.embedding.embedding import Embedding
-from owlembed.embedding.settings import Recipe
+from owlembed.embedding.settings import Recipe, Settings
 from owlembed.embedding.softmax import Passes
 from owlembed.embedding.trainer import Trainer, numbered
 from owlembed.embedding.transbox import RankingTransBox
 from owlembed.embedding.words import Words, concept_words
 from owlembed.logic.normal import CLASS_FORMS, FORMS, Ints, NormalForms
-from owlembed.model.model import Model, default_folder, holds_model, load_model
+from owlembed.model.folder import holds_model
+from owlembed.model.model import Model, default_folder, load_model
 from owlembed.model.train import train
 from owlembed.ontology.ontology import Ontology
 from owlembed.support.files import StrPath
@@ -23,6 +25,7 @@ from owlembed.support.progress import SILENT, Progress
 MOST_DRIFT = 0.1
 _PASSES, _RATE = 2, 0.03
 _SUBJECT = {"nf1": 0, "nf2": 2, "nf3": 0, "nf4": 2}
+"""For each form, the column of the class that an axiom says most about."""
 
 
 def _changed(old: NormalForms, new: NormalForms) -> tuple[dict[str, Ints], int]:
@@ -34,24 +37,30 @@ def _changed(old: NormalForms, new: NormalForms) -> tuple[dict[str, Ints], int]:
     return found, sum(len(found[form]) + len(old.rows[form]) - len(before[form]) for form in CLASS_FORMS)
 
 
+def _row_names(rows: Embedding | Trainer) -> list[tuple[str, object]]:
+    """What each row of the parameters stands for."""
+    names = rows.forms if isinstance(rows, Trainer) else rows
+    return [
+        *(("concept", concept) for concept in names.concepts),
+        *(("role", role) for role in names.roles),
+        *(("token", token) for token in rows.vocabulary),
+    ]
+
+
 def _refit(old: Embedding, forms: NormalForms, words: list[Words], subjects: Ints) -> Embedding:
     """Only the rows of `subjects` and of new names move, on the axioms that mention them."""
     trainer = Trainer(RankingTransBox(replace(old.method.settings, rate=_RATE)), forms, old.device, words)
-    table, size = trainer.table, len(trainer.points)
-
-    def keys(concepts: list, roles: list[str], vocabulary: list[str]) -> list[tuple[int, object]]:  # type: ignore[type-arg]
-        return [(kind, name) for kind, names in enumerate((concepts, roles, vocabulary)) for name in names]
-
-    places = {key: i for i, key in enumerate(keys(old.concepts, old.roles, old.vocabulary))}
-    source = np.array([places.get(key, -1) for key in keys(forms.concepts, forms.roles, trainer.vocabulary)])
-    known = old.ids(source >= 0)[:, None]
-    stored = old.values[old.ids(source)]
+    table = trainer.table
+    entity_part, token_part = slice(len(trainer.points)), slice(len(trainer.points), None)
+    old_row_of = {name: row for row, name in enumerate(_row_names(old))}
+    old_rows = np.array([old_row_of.get(name, -1) for name in _row_names(trainer)])
+    known, stored = old.ids(old_rows >= 0)[:, None], old.values[old.ids(old_rows)]
     # A stored box has its words added in. A new word says nothing yet, and a new class is at first its words.
-    table.values[size:] = stored[size:] * known[size:]
+    table.values[token_part] = stored[token_part] * known[token_part]
     table.values[: len(forms.concepts)] *= 0.1
-    table.values[:size] += (stored[:size] - trainer.entity_values()) * known[:size]
-    moving = np.union1d(subjects, np.flatnonzero(source[:size] < 0))
-    table.squares.fill_(torch.inf)[old.ids(moving)] = 0
+    table.values[entity_part] += (stored[entity_part] - trainer.entity_values()) * known[entity_part]
+    moving = np.union1d(subjects, np.flatnonzero(old_rows[entity_part] < 0))
+    table.freeze_all_but(old.ids(moving))
     rows = {}
     for form, array in forms.rows.items():
         entities = numbered(FORMS[form], array, len(forms.concepts))
@@ -97,13 +106,24 @@ def _warm_start(model: Model, ontology: Ontology, progress: Progress) -> Model |
 
 
 def current_model(
-    ontology: Ontology, folder: StrPath | None = None, *, device: str = "auto", progress: Progress = SILENT
+    ontology: Ontology,
+    folder: StrPath | None = None,
+    *,
+    settings: Mapping[str, Any] | None = None,
+    save: bool = True,
+    device: str = "auto",
+    progress: Progress = SILENT,
 ) -> Model:
-    """The model in `folder`, or else in `./NAME.owlembed`; trained or updated, and saved, if need be."""
+    """The model in `folder`, or else in `./NAME.owlembed`; trained or updated if need be.
+
+    `settings` are for a first model. Without `save`, nothing is written.
+    """
     path = Path(folder or default_folder(ontology))
+    destination = path if save else None
     if not folder and not holds_model(path):
-        progress.note(f"there is no model yet; training one into {path}")
-        return train(ontology, folder=path, device=device, progress=progress)
+        first = Settings.chosen(settings or {})
+        progress.note(f"there is no model yet; training one {f'into {path}' if save else 'in memory'}")
+        return train(ontology, first, folder=destination, device=device, progress=progress)
     model = load_model(path, device)
     if not folder and not model.settings.ranker:
         progress.note(
@@ -114,8 +134,9 @@ def current_model(
     model.check_related(ontology)
     changed = f"{ontology.path} has changed since {path} was trained"
     if updated := _warm_start(model, ontology, progress):
-        updated.save(path)
-        progress.note(f"{changed}; the model is now up to date")
+        if save:
+            updated.save(path)
+            progress.note(f"{changed}; the model is now up to date")
         return updated
     progress.note(f"{changed}; training it again")
-    return train(ontology, model.settings, folder=path, device=device, progress=progress)
+    return train(ontology, model.settings, folder=destination, device=device, progress=progress)

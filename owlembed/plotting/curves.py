@@ -1,11 +1,10 @@
 """Training curves."""
 
-from pathlib import Path
-
 from owlembed.model.model import Model
 from owlembed.plotting.canvas import canvas
 from owlembed.support.errors import ModelError
 from owlembed.support.files import StrPath
+from owlembed.support.outputs import check_output
 
 _CURVES = {"loss": "loss", "validation_mrr": "validation MRR, embedding alone"}
 
@@ -15,9 +14,11 @@ def plot_curves(model: Model, output: StrPath) -> None:
     history, settings = model.history, model.settings
     if not (keys := [key for key in _CURVES if any(key in entry for entry in history)]):
         raise ModelError("the model holds no record of its training; train it again")
-    with canvas(Path(output), 1 + 4 * len(keys), 3.4) as figure:
+    with canvas(check_output(output), 1 + 4 * len(keys), 3.4) as figure:
         title = f"{settings.method}, {settings.recipe} recipe"
-        figure.suptitle(title + f", first of {settings.models} models" * (settings.models > 1))
+        if settings.models > 1:
+            title += f", first of {settings.models} models"
+        figure.suptitle(title)
         for axes, key in zip(figure.subplots(1, len(keys), sharex=True, squeeze=False)[0], keys, strict=True):
             points = [
                 (entry.get("step", i), entry[key]) for i, entry in enumerate(history, 1) if key in entry

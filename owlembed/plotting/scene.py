@@ -60,7 +60,8 @@ def _find(ontology: Ontology, found: Vectors, term: str) -> int:
 
 def _neighbourhood(ontology: Ontology, found: Vectors, row: int, count: int) -> dict[int, str | None]:
     """What is stated above the term, then below it in at most half of the room left, then what is nearest."""
-    forms, stated = ontology.forms, ontology.forms.rows["nf1"]
+    forms = ontology.forms
+    subs, sups = forms.rows["nf1"].T
     pool = np.flatnonzero(found.kind != ROLE)
     ids = np.array(
         [
@@ -69,7 +70,9 @@ def _neighbourhood(ontology: Ontology, found: Vectors, row: int, count: int) -> 
         ]
     )
     order = np.argsort(np.linalg.norm(found.centre[pool] - found.centre[row], axis=1), kind="stable")
-    above, below = (np.isin(ids[order], stated[stated[:, side] == ids[row], 1 - side]) for side in (0, 1))
+    # Both have an entry for each term, the nearest first.
+    above = np.isin(ids[order], sups[subs == ids[row]])
+    below = np.isin(ids[order], subs[sups == ids[row]])
     chosen: dict[int, str | None] = {row: ITSELF}
     for place, mask in ((ABOVE, above), (BELOW, below), (NEAR, np.ones_like(above))):
         room = count + 1 - len(chosen)
@@ -104,8 +107,9 @@ def scene(
     axes: Sequence[int] | None = None,
 ) -> Scene:
     found, dim, embedding = vectors(ontology, model), model.settings.dim, model.embedding.members()[0]
-    notes = [f"The first of {model.embedding.size} models."] * (model.embedding.size > 1)
-    if notes:
+    notes = []
+    if model.embedding.size > 1:
+        notes.append(f"The first of {model.embedding.size} models.")
         found = found._replace(centre=found.centre[:, 0], offset=found.offset[:, 0])
     if dim < 2:
         raise UsageError("a picture needs two dimensions; train with --dim 2 or more")
@@ -130,7 +134,7 @@ def scene(
         notes.append("These boxes were trained to rank, so a subclass need not lie inside its superclass.")
 
     def shape(row: int, centre: np.ndarray, offset: np.ndarray, place: str | None = None) -> Shape:
-        kind, iri, label = (str(texts[row]) for texts in found[:3])
+        kind, iri, label = (str(texts[row]) for texts in (found.kind, found.iri, found.label))
         sizes = offset[columns] if len(offset) == dim else offset
         return Shape(kind, iri, label, centre[columns].tolist(), sizes.tolist(), place)
 

@@ -4,13 +4,14 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from owlembed.logic.normal import CLASS_FORMS, Ints
+from owlembed.logic.normal import CLASS_FORMS, FORMS, Ints
+from owlembed.logic.terms import Compound
 from owlembed.ontology.ontology import Ontology
-from owlembed.ranking.sparse import at, row, row_entries, sizes
+from owlembed.ranking.sparse import Mask, at, row, row_entries, sizes
 from owlembed.ranking.structure import Structure
 
-SHARE = 0.1
-_LIFTED, _FORGOTTEN = 0.5, 0.04
+_REMOVED, _LIFTED, _FORGOTTEN = 0.1, 0.5, 0.04
+_NAMED_SUBJECT_FORMS, _SUBJECT = ("nf1", "nf3"), 0  # A ⊑ B and A ⊑ ∃r.B, and the column of A
 
 
 @dataclass
@@ -26,33 +27,50 @@ class Damage:
         return sum(map(len, self.removed.values()))
 
 
+def _removable(ontology: Ontology, form: str) -> Mask:
+    """Which rows of a normal form the ontology states just so, about live terms."""
+    forms, rows = ontology.forms, ontology.forms.rows[form]
+    stated = np.array([forms.axiom(form, ids) in ontology.axioms for ids in rows.tolist()], dtype=bool)
+    concepts = rows[:, [kind == "c" for kind in FORMS[form]]]
+    return stated & (ontology.eligible | forms.nominal)[concepts].all(axis=1)
+
+
+def _forgettable(ontology: Ontology, structure: Structure, removable: dict[str, Mask]) -> Mask:
+    """The leaves that nothing refers to, and all of whose axioms can be removed."""
+    leaves = ontology.eligible & (structure.descendants == 1) & (sizes(structure.conjuncts) == 0)
+    leaves[structure.stated_fillers] = False
+    for form in _NAMED_SUBJECT_FORMS:
+        leaves[ontology.forms.rows[form][~removable[form], _SUBJECT]] = False
+    return leaves
+
+
+def _to_grandparents(structure: Structure, lost: Ints) -> set[Compound]:
+    """For each lost (child, parent), the child under that parent's parents, unless another parent is."""
+    _, lost_parents = lost.T
+    owners, grandparents = row_entries(structure.parents, lost_parents)
+    axioms = set()
+    for (child, parent), grandparent in zip(lost[owners].tolist(), grandparents.tolist(), strict=True):
+        others = np.setdiff1d(row(structure.parents, child), [parent])
+        if not at(structure.ancestors, others, np.full(len(others), grandparent)).any():
+            axioms.add(structure.forms.axiom("nf1", (child, grandparent)))
+    return axioms
+
+
 def damage(ontology: Ontology, structure: Structure, rng: np.random.Generator) -> Damage:
     """Remove a share of the simple axioms. Half the classes that lose a parent get its parents."""
     forms = ontology.forms
-    usable = ontology.eligible | forms.nominal
-    simple, is_simple = {}, {}
-    for form in CLASS_FORMS:
-        rows = forms.rows[form]
-        stated = [forms.axiom(form, r) in ontology.axioms for r in rows.tolist()]
-        columns = {"nf3": [0, 2], "nf4": [1, 2]}.get(form, slice(None))
-        is_simple[form] = np.array(stated, dtype=bool) & usable[rows[:, columns]].all(axis=1)
-        simple[form] = rows[is_simple[form]]
-
-    leaves = ontology.eligible & (structure.descendants == 1) & (sizes(structure.conjuncts) == 0)
-    leaves[structure.stated_fillers] = False
-    for form in ("nf1", "nf3"):
-        leaves[forms.rows[form][~is_simple[form], 0]] = False
-    forgotten = leaves & (rng.random(len(leaves)) < _FORGOTTEN)
+    removable = {form: _removable(ontology, form) for form in CLASS_FORMS}
+    forgotten = _forgettable(ontology, structure, removable) & (rng.random(structure.size) < _FORGOTTEN)
     removed = {}
-    for form, rows in simple.items():
-        gone = rng.random(len(rows)) < SHARE
-        removed[form] = rows[gone | forgotten[rows[:, 0]] if form in ("nf1", "nf3") else gone]
+    for form in CLASS_FORMS:
+        rows = forms.rows[form][removable[form]]
+        gone = rng.random(len(rows)) < _REMOVED
+        if form in _NAMED_SUBJECT_FORMS:
+            gone |= forgotten[rows[:, _SUBJECT]]
+        removed[form] = rows[gone]
 
-    axioms = ontology.axioms - {forms.axiom(form, r) for form, rows in removed.items() for r in rows.tolist()}
-    lifted = removed["nf1"][(rng.random(len(removed["nf1"])) < _LIFTED) & ~forgotten[removed["nf1"][:, 0]]]
-    owners, grandparents = row_entries(structure.parents, lifted[:, 1])
-    for (child, parent), grandparent in zip(lifted[owners].tolist(), grandparents.tolist(), strict=True):
-        others = np.setdiff1d(row(structure.parents, child), [parent])
-        if not at(structure.ancestors, others, np.full(len(others), grandparent)).any():
-            axioms.add(forms.axiom("nf1", (child, grandparent)))
-    return Damage(ontology.with_axioms(axioms), removed, np.flatnonzero(forgotten))
+    lost = removed["nf1"]
+    lifted = lost[(rng.random(len(lost)) < _LIFTED) & ~forgotten[lost[:, _SUBJECT]]]
+    axioms = ontology.axioms - {forms.axiom(form, ids) for form in removed for ids in removed[form].tolist()}
+    axioms |= _to_grandparents(structure, lifted)
+    return Damage(ontology.with_axioms(axioms), removed, forgotten=np.flatnonzero(forgotten))

@@ -10,113 +10,126 @@ import numpy as np
 import torch
 
 from owlembed.embedding.devices import in_parallel
-from owlembed.embedding.embedding import Embedding
 from owlembed.embedding.ranks import known_answers
 from owlembed.logic.normal import Ints
-from owlembed.ranking import shortlist, subjects
+from owlembed.ranking import subjects
 from owlembed.ranking.damage import Damage
-from owlembed.ranking.features import features
-from owlembed.ranking.ranker import Ranker, fit_ranker
-from owlembed.ranking.scoring import batches, normal_form_candidates
-from owlembed.ranking.shortlist import Triples
+from owlembed.ranking.ranker import MISSING, Ranker, fit_ranker
+from owlembed.ranking.scoring import Scorer, batches, portion
 from owlembed.ranking.sparse import Floats, Mask, at
-from owlembed.ranking.structure import IS_A, Structure
-from owlembed.ranking.tables import OntologyTables
+from owlembed.ranking.structure import Structure
+from owlembed.ranking.subjects import Subjects
+from owlembed.ranking.triples import Triples
 
 _MOST_QUERIES, _MOST_INTACT = 8000, 3000
 _FEWEST_POSITIVES = 15
 
 
 class Labelled(NamedTuple):
+    """The candidates for one batch of questions."""
+
     form: str
-    names: list[str]
+    feature_names: list[str]
     columns: Floats
     """(features, candidates)"""
     labels: Floats
+    """(candidates, 2): 1 if it is the very axiom that was removed, and 1 if it is true."""
+
+
+class _Labeller:
+    """Asks questions of the damaged ontology, and takes the answers from the intact one."""
+
+    def __init__(self, damaged: Scorer, intact: Structure, live: Mask) -> None:
+        self.scorer, self.tables, self.intact, self.live = damaged, damaged.tables, intact, live
+
+    def _labelled(self, form: str, batch: Subjects, triples: Triples, missing: Mask, true: Mask) -> Labelled:
+        features = self.scorer.features(batch, triples) if len(missing) else {}
+        labels = np.column_stack([missing, true | missing]).astype(np.float32)
+        return Labelled(form, list(features), np.array(list(features.values())), labels)
+
+    def _about_concepts(self, form: str, batch: Subjects, triples: Triples, concepts: Ints) -> Labelled:
+        """`concepts[i]` is what row i of `batch` is in the intact ontology."""
+        in_intact = triples._replace(subjects=concepts[triples.subjects])
+        missing = self.intact.states(*in_intact, parents=self.intact.asserted)
+        return self._labelled(form, batch, triples, missing=missing, true=self.intact.holds(*in_intact))
+
+    def superclasses(self, ids: Ints) -> Labelled:
+        batch = subjects.concepts(self.tables, self.scorer.embedding, ids)
+        triples = self.scorer.superclasses(batch, entailed=True)
+        unstated = at(self.tables.structure.asserted, ids[triples.subjects], triples.targets) == 0
+        return self._about_concepts("nf1", batch, triples.take(unstated), ids)
+
+    def relations(self, ids: Ints) -> Labelled:
+        batch = subjects.concepts(self.tables, self.scorer.embedding, ids)
+        return self._about_concepts("nf3", batch, self.scorer.relations(batch), ids)
+
+    def given_relations(self, triples: Triples, ids: Ints) -> Labelled:
+        part = portion(self.tables, self.scorer.embedding, triples, ids)
+        return self._about_concepts("nf3", part.batch, part.triples, ids)
+
+    def expressions(self, form: str, rows: Ints) -> Labelled:
+        batch, triples = self.scorer.normal_form_candidates(form, rows)
+        answers = known_answers(form, rows, self.intact.forms.rows[form], self.intact.size)
+        missing = at(answers, triples.subjects, triples.targets) > 0
+        return self._labelled(form, batch, triples, missing=missing, true=missing)
+
+    def new_terms(self, ids: Ints) -> Labelled:
+        labels = [self.tables.lexicon.labels[i] for i in ids]
+        batch = subjects.new_terms(self.tables, self.scorer.embedding, labels)
+        batch.hidden = ~self.live
+        shortlists = [self.scorer.superclasses(batch), self.scorer.relations(batch)]
+        triples = Triples.union(shortlists, self.tables.forms)
+        return self._about_concepts("new", batch, triples.take(self.live[triples.targets]), ids)
 
 
 class Examples:
     def __init__(self, intact: Structure, rng: np.random.Generator) -> None:
         self.intact, self.rng = intact, rng
-        self.found: list[Labelled] = []
+        self.collected: list[Labelled] = []
 
     def _sample(self, rows: Ints, most: int) -> Ints:
         return rows[np.sort(self.rng.permutation(len(rows))[:most])]
 
-    def _about_concepts(
-        self, form: str, batch: subjects.Subjects, pairs: Triples, concepts: Ints
-    ) -> Labelled:
-        """`concepts[i]` is what row i of `batch` is in the intact ontology."""
-        intact, (rows, roles, targets) = self.intact, pairs
-        stated = intact.restriction_ids(roles, targets)
-        missing = (roles == IS_A) & (at(intact.asserted, concepts[rows], targets) > 0)
-        missing[stated >= 0] = at(intact.restrictions, concepts[rows[stated >= 0]], stated[stated >= 0]) > 0
-        return _labelled(form, batch, pairs, missing, intact.holds(concepts[rows], roles, targets))
-
-    def collect(self, damage: Damage, tables: OntologyTables, embedding: Embedding) -> None:
+    def collect(self, damage: Damage, damaged: Scorer) -> None:
+        """`damaged` is over the damaged copy, with boxes that have seen only that."""
+        tables = damaged.tables
         removed = {form: self._sample(rows, _MOST_QUERIES) for form, rows in damage.removed.items()}
         live = tables.eligible | tables.forms.nominal
         live[damage.forgotten] = False
+        label = _Labeller(damaged, self.intact, live)
+        jobs: list[Callable[[], Labelled]] = []
 
-        def of_subjects(form: str, ids: Ints) -> Labelled:
-            batch = subjects.concepts(tables, embedding, ids)
-            return self._about_concepts(
-                form, batch, shortlist.relations(batch) if form == "nf3" else _unstated(batch), ids
-            )
+        # A ⊑ ? and A ⊑ ∃?.? Classes that lost nothing teach the ranker that most classes lack nothing.
+        bystanders = self._sample(np.flatnonzero(live), _MOST_INTACT)
+        for form, ask in (("nf1", label.superclasses), ("nf3", label.relations)):
+            losers, *_ = removed[form].T
+            ids = np.union1d(losers, bystanders)
+            jobs += [partial(ask, part) for part in batches(ids[live[ids]])]
 
-        def of_restrictions(pairs: Triples, ids: Ints) -> Labelled:
-            batch, local, _ = shortlist.about(tables, embedding, pairs, ids)
-            return self._about_concepts("nf3", batch, local, ids)
+        # ? ⊑ ∃r.B
+        roles, fillers = np.unique(removed["nf3"][:, 1:], axis=0).T
+        questions, answers = damaged.subclasses(roles, fillers)
+        triples = Triples(answers, roles[questions], fillers[questions]).take(live[answers])
+        jobs += [partial(label.given_relations, triples, ids) for ids in batches(np.unique(triples.subjects))]
 
-        def of_expressions(form: str, rows: Ints) -> Labelled:
-            batch, pairs = normal_form_candidates(tables, embedding, form, rows)
-            answers = known_answers(form, rows, self.intact.forms.rows[form], self.intact.size)
-            missing = at(answers, pairs.subjects, pairs.targets) > 0
-            return _labelled(form, batch, pairs, missing, missing)
+        # A ⊓ B ⊑ ? and ∃r.A ⊑ ?
+        for form in ("nf2", "nf4"):
+            jobs += [partial(label.expressions, form, rows) for rows in batches(removed[form])]
 
-        def of_new_terms(ids: Ints) -> Labelled:
-            batch = subjects.new_terms(tables, embedding, [tables.lexicon.labels[i] for i in ids])
-            batch.hidden = ~live
-            pairs = shortlist.merged(tables, [shortlist.superclasses(batch), shortlist.relations(batch)])
-            return self._about_concepts("new", batch, pairs.take(live[pairs.targets]), ids)
-
-        # Classes that lost nothing teach the ranker that most classes lack nothing.
-        intact, jobs = self._sample(np.flatnonzero(live), _MOST_INTACT), list[Callable[[], Labelled]]()
-        for form in ("nf1", "nf3"):
-            ids = np.union1d(removed[form][:, 0], intact)
-            jobs += [partial(of_subjects, form, part) for part in batches(ids[live[ids]])]
-        queries = np.unique(removed["nf3"][:, 1:], axis=0)
-        rows, columns = shortlist.subjects_for(tables, embedding, queries[:, 0], queries[:, 1])
-        pairs = Triples(columns, queries[rows, 0], queries[rows, 1]).take(live[columns])
-        jobs += [partial(of_restrictions, pairs, ids) for ids in batches(np.unique(pairs.subjects))]
-        jobs += [
-            partial(of_expressions, form, rows) for form in ("nf2", "nf4") for rows in batches(removed[form])
-        ]
-        ids = np.array([i for i in damage.forgotten if tables.lexicon.labels[i]], dtype=np.int64)
-        jobs += [partial(of_new_terms, part) for part in batches(self._sample(ids, _MOST_INTACT))]
-        self.found += [found for found in in_parallel(operator.call, jobs) if found.names]
+        named = np.array([i for i in damage.forgotten if tables.lexicon.labels[i]], dtype=np.int64)
+        jobs += [partial(label.new_terms, part) for part in batches(self._sample(named, _MOST_INTACT))]
+        self.collected += [part for part in in_parallel(operator.call, jobs) if len(part.labels)]
 
     def fit(self, generator: torch.Generator) -> Ranker | None:
         """None if there were too few gaps to learn from."""
         positives = Counter[str]()
-        for found in self.found:
-            positives[found.form] += int(found.labels[:, 0].sum())
+        for part in self.collected:
+            positives[part.form] += int(part.labels[:, MISSING].sum())
         forms = [form for form, count in positives.items() if count >= _FEWEST_POSITIVES]
         if not forms:
             return None
-        names, device = self.found[0].names, generator.device
-        columns = torch.cat([torch.as_tensor(found.columns, device=device) for found in self.found], dim=1)
-        labels = torch.as_tensor(np.concatenate([found.labels for found in self.found]), device=device)
-        self.found = []
+        names, device = self.collected[0].feature_names, generator.device
+        columns = torch.cat([torch.as_tensor(part.columns, device=device) for part in self.collected], dim=1)
+        labels = torch.as_tensor(np.concatenate([part.labels for part in self.collected]), device=device)
+        self.collected = []  # the copies are enough
         return fit_ranker(names, forms, columns, labels, generator)
-
-
-def _labelled(form: str, batch: subjects.Subjects, pairs: Triples, missing: Mask, true: Mask) -> Labelled:
-    found = features(batch, pairs) if len(missing) else {}
-    labels = np.column_stack([missing, true | missing]).astype(np.float32)
-    return Labelled(form, list(found), np.array(list(found.values())), labels)
-
-
-def _unstated(batch: subjects.Subjects) -> Triples:
-    pairs = shortlist.superclasses(batch, entailed=True)
-    return pairs.take(at(batch.tables.structure.asserted, batch.ids[pairs.subjects], pairs.targets) == 0)

@@ -13,9 +13,9 @@ from scipy import sparse
 
 from owlembed.logic.normal import Ints
 from owlembed.ranking.patterns import SALT
-from owlembed.ranking.shortlist import Triples, matched_places
 from owlembed.ranking.sparse import Floats, Mask, find, logistic, row_entries, total
-from owlembed.ranking.subjects import Subjects
+from owlembed.ranking.subjects import NO_CONCEPT, Subjects
+from owlembed.ranking.triples import Triples
 
 # How far one trait of each group is expected to move the log-odds, before any decision.
 _SPREADS = {
@@ -30,57 +30,69 @@ _SPREADS = {
 }
 
 
-def _traits(batch: Subjects, pairs: Triples) -> tuple[Ints, Ints, Floats]:
-    """(pair, trait, strength). A trait is a hash, and holds for one role or for plain subsumption."""
-    tables, matches, (x, roles, y) = batch.tables, batch.matches, pairs
-    every, hashes, places = np.arange(len(x)), tables.lexicon.hashes, matched_places(batch, pairs)
-    matches, matched = matches.take(np.flatnonzero(places >= 0)), places[places >= 0]
-    known = np.flatnonzero(batch.ids[x])
+class _Traits(NamedTuple):
+    """An entry for each trait of each triple."""
+
+    owners: Ints
+    """The triple's place."""
+    hashes: Ints
+    strengths: Floats
+
+
+def _traits(batch: Subjects, triples: Triples) -> _Traits:
+    """A trait holds for one role, or for plain subsumption."""
+    tables, (rows, roles, targets) = batch.tables, triples
+    every, label_hashes = np.arange(len(rows)), tables.lexicon.hashes
+    places = batch.places_of_matches(triples)
+    matches, matched = batch.matches.take(np.flatnonzero(places >= 0)), places[places >= 0]
+    of_concepts = np.flatnonzero(batch.ids[rows] != NO_CONCEPT)
+    concepts = batch.ids[rows[of_concepts]]
+    # For each group, the triples that have a trait of it, and a number that tells which trait.
     groups = {
         "role": (every, roles),
-        "subject": (known, batch.ids[x[known]]),
-        "right side": (every, y),
-        "difference": (known, hashes[batch.ids[x[known]]] - hashes[y[known]]),
+        "subject": (of_concepts, concepts),
+        "right side": (every, targets),
+        "difference": (of_concepts, label_hashes[concepts] - label_hashes[targets[of_concepts]]),
         "pattern": (matched, matches.patterns),
-        "sort of pattern": (matched, (matches.parts[:, 1] * 4 + matches.kinds) * 2 + matches.by_label),
-        "subject's words": row_entries(batch.words, x),
-        "target's words": row_entries(tables.words, y),
+        "sort of pattern": (matched, (matches.via * 4 + matches.kinds) * 2 + matches.by_label),
+        "subject's words": row_entries(batch.words, rows),
+        "target's words": row_entries(tables.words, targets),
     }
-    found = []
+    parts = []
     for number, (name, (owners, values)) in enumerate(groups.items()):
-        traits = ((values * SALT + roles[owners]) * SALT + number) * SALT
-        found.append((owners, traits, _SPREADS[name] / np.sqrt(np.bincount(owners)[owners])))
-    owners, traits, strengths = map(np.concatenate, zip(*found, strict=True))
-    return owners, traits, strengths
+        hashes = ((values * SALT + roles[owners]) * SALT + number) * SALT
+        parts.append(_Traits(owners, hashes, _SPREADS[name] / np.sqrt(np.bincount(owners)[owners])))
+    return _Traits(*map(np.concatenate, zip(*parts, strict=True)))
 
 
 class Feedback(NamedTuple):
     traits: Ints
-    """Sorted."""
+    """Their hashes, sorted."""
     weights: Floats
 
     @classmethod
     def fit(cls, examples: Iterable[tuple[Subjects, Triples, Ints]], accepted: Mask) -> "Feedback":
-        """`examples` are batches of decided pairs, with their places in `accepted`."""
+        """`examples` are batches of decided triples, with their places in `accepted`."""
         from scipy import optimize  # slow to import, and most lists have no feedback
 
-        found = []
-        for batch, pairs, places in examples:
-            owners, traits, strengths = _traits(batch, pairs)
-            found.append((places[owners], traits, strengths))
-        owners, traits, strengths = map(np.concatenate, zip(*found, strict=True))
-        traits, columns = np.unique(traits, return_inverse=True)
+        parts = []
+        for batch, triples, places in examples:
+            part = _traits(batch, triples)
+            parts.append(part._replace(owners=places[part.owners]))
+        owners, hashes, strengths = map(np.concatenate, zip(*parts, strict=True))
+        traits, columns = np.unique(hashes, return_inverse=True)
         inputs = sparse.csr_array((strengths, (owners, columns)), shape=(len(accepted), len(traits)))
 
         def cost(weights: Floats) -> tuple[float, Floats]:
+            """The log loss with a standard normal prior, and its gradient."""
             odds = inputs @ weights
             loss = (np.logaddexp(0, odds) - odds * accepted).sum() + weights @ weights / 2
             return loss, inputs.T @ (logistic(odds) - accepted) + weights
 
         return cls(traits, optimize.minimize(cost, np.zeros(len(traits)), jac=True, method="L-BFGS-B").x)
 
-    def shifts(self, batch: Subjects, pairs: Triples) -> Floats:
-        """What to add to each pair's log-odds."""
-        owners, traits, strengths = _traits(batch, pairs)
-        places = find(self.traits, traits)
-        return total(owners, strengths * self.weights[places] * (places >= 0), len(pairs.roles))
+    def shifts(self, batch: Subjects, triples: Triples) -> Floats:
+        """What to add to each triple's log-odds."""
+        owners, hashes, strengths = _traits(batch, triples)
+        places = find(self.traits, hashes)
+        return total(owners, strengths * np.where(places >= 0, self.weights[places], 0), len(triples.roles))

@@ -21,6 +21,10 @@ from owlembed.ranking.sparse import Mask, Matrix, binary, by_column, join, matri
 
 _LONGEST_SPAN, _MOST_SYNONYMS, _MOST_HOMONYMS, _SIEVE = 10, 6, 20, (1 << 24) - 1
 
+FIRST_WORD, LAST_WORD = 0, 1
+"""The columns of `Lexicon.ends`."""
+NO_WORD = -1
+
 _BEFORE, _AFTER = {"non", "not", "no", "without", "anti", "lacking"}, {"free", "independent", "deficient"}
 _PREFIX = re.compile(r"(?:non|un|anti)(\w{4,})")
 
@@ -42,10 +46,12 @@ def _word_hash(word: str) -> int:
 
 @dataclass
 class Phrases:
+    """Names or sentences. `owners` and `lengths` have an entry for each."""
+
     owners: Ints
     lengths: Ints
     words: Ints
-    """The words of all phrases, end to end; -1 for one that no name has."""
+    """The words of all phrases, end to end; NO_WORD for one that no name has."""
     sums: Ints
     """Running sums of their hashes, from 0."""
 
@@ -64,12 +70,14 @@ class Phrases:
 
 
 class Spans(NamedTuple):
-    """Names found inside phrases."""
+    """Names found inside phrases, with an entry for each find."""
 
     phrases: Ints
     concepts: Ints
+    """Whose name it is."""
     hashes: Ints
     starts: Ints
+    """In words, from the start of the phrase."""
     lengths: Ints
 
 
@@ -78,25 +86,22 @@ class Lexicon:
         self.size = len(forms.concepts)
         self.labels = concept_words(forms, names) if use_words else [()] * self.size
         live = [i for i in np.flatnonzero(eligible | forms.nominal).tolist() if self.labels[i]]
-        self._texts = [(i, names.definitions.get(forms.concepts[i], ())) for i in live]  # type: ignore[arg-type]
-        all_names = [
-            (i, words)
-            for i in live
-            for synonyms in [names.synonyms.get(forms.concepts[i], [])[:_MOST_SYNONYMS]]  # type: ignore[arg-type]
-            for words in dict.fromkeys([self.labels[i], *map(split_words, synonyms)])
-            if words
-        ]
+        self._texts: list[tuple[int, Sequence[str]]] = []
+        all_names = []
+        for i in live:
+            concept = forms.concepts[i]
+            synonyms: Sequence[str] = ()
+            if isinstance(concept, str):
+                self._texts.append((i, names.definitions.get(concept, ())))
+                synonyms = names.synonyms.get(concept, [])[:_MOST_SYNONYMS]
+            distinct = dict.fromkeys([self.labels[i], *map(split_words, synonyms)])
+            all_names += [(i, words) for words in distinct if words]
         stems = sorted({_stem(word) for word in set(chain.from_iterable(words for _, words in all_names))})
         self._word_ids = {stem: i for i, stem in enumerate(stems)}
         self.numbered = np.array([any(map(str.isdigit, stem)) for stem in stems], dtype=np.float32)
+        """1 for each word that has a digit."""
         self.names = self.phrases(all_names)
-        # A name that very many terms share points at none of them, and would pair each with each.
-        _, homonyms, counts = np.unique(self.names.hashes, return_inverse=True, return_counts=True)
-        self._order = np.argsort(self.names.hashes, kind="stable")
-        self._order = self._order[counts[homonyms[self._order]] <= _MOST_HOMONYMS]
-        self._keys = self.names.hashes[self._order]
-        self._sieve = np.zeros(_SIEVE + 1, bool)
-        self._sieve[self._keys & _SIEVE] = True
+        self._index_names()
 
         primary = self.names.primary
         self.hashes = np.zeros(self.size, np.int64)
@@ -111,6 +116,17 @@ class Lexicon:
         self.negations = self.denied(self.labels)
         self.ends = self.first_and_last(self.names, self.size)
 
+    def _index_names(self) -> None:
+        """For `lookup`: the names in the order of their hashes, and a sieve that spares most searches."""
+        hashes = self.names.hashes
+        # A name that very many terms share points at none of them, and would pair each with each.
+        _, homonyms, counts = np.unique(hashes, return_inverse=True, return_counts=True)
+        order = np.argsort(hashes, kind="stable")
+        self._order = order[counts[homonyms[order]] <= _MOST_HOMONYMS]
+        self._keys = hashes[self._order]
+        self._sieve = np.zeros(_SIEVE + 1, bool)
+        self._sieve[self._keys & _SIEVE] = True
+
     def __getstate__(self) -> dict[str, object]:
         """The definitions' texts are needed for `mentions` alone."""
         return vars(self) | {"mentions": self.mentions, "_texts": []}
@@ -121,26 +137,27 @@ class Lexicon:
         distinct = {word: i for i, word in enumerate(dict.fromkeys(flat))}
         places = np.fromiter(map(distinct.__getitem__, flat), np.int64, len(flat))
         stems = list(map(_stem, distinct))
-        ids = np.array([self._word_ids.get(stem, -1) for stem in stems], dtype=np.int64)
+        ids = np.array([self._word_ids.get(stem, NO_WORD) for stem in stems], dtype=np.int64)
         hashes = np.array(list(map(_word_hash, stems)), dtype=np.int64)
         owners = np.array([owner for owner, _ in items], dtype=np.int64)
         lengths = np.array([len(words) for _, words in items], dtype=np.int64)
         return Phrases(owners, lengths, ids[places], np.concatenate([[0], np.cumsum(hashes[places])]))
 
     def phrase_words(self, phrases: Phrases) -> Matrix:
-        rows, known = np.repeat(np.arange(len(phrases.owners)), phrases.lengths), phrases.words >= 0
+        rows, known = np.repeat(np.arange(len(phrases.owners)), phrases.lengths), phrases.words != NO_WORD
         return matrix(rows[known], phrases.words[known], (len(phrases.owners), len(self._word_ids)))
 
     def bags(self, phrases: Phrases, owners: int) -> tuple[Matrix, Matrix]:
         """Each owner's words: those of its label, and those of all its names."""
         words, index = self.phrase_words(phrases), np.arange(len(phrases.owners))
-        selections = (phrases.primary, slice(None))
-        label, every = (matrix(phrases.owners[s], index[s], (owners, len(index))) @ words for s in selections)
-        return binary(label), binary(every)
+        shape, primary = (owners, len(index)), phrases.primary
+        of_label = matrix(phrases.owners[primary], index[primary], shape) @ words
+        of_all_names = matrix(phrases.owners, index, shape) @ words
+        return binary(of_label), binary(of_all_names)
 
     def first_and_last(self, phrases: Phrases, owners: int) -> Ints:
         """(owners, 2): the ends of each label, where the head word is in most languages."""
-        ends, primary = np.full((owners, 2), -1), phrases.primary
+        ends, primary = np.full((owners, 2), NO_WORD), phrases.primary
         places = np.column_stack([phrases.starts, phrases.starts + phrases.lengths - 1])
         ends[phrases.owners[primary]] = phrases.words[places[primary]]
         return ends
@@ -168,6 +185,8 @@ class Lexicon:
         return likely[found], self._order[places]
 
     def spans(self, phrases: Phrases) -> Spans:
+        """Every stretch of words that is some concept's name."""
+        # An entry for each word of each phrase.
         owners, places = ranges(phrases.starts, phrases.lengths)
         offsets = places - phrases.starts[owners]
         room = phrases.lengths[owners] - offsets
@@ -199,6 +218,7 @@ class Lexicon:
         phrases = self.phrases([(i, split_words(texts[0])) for i, texts in self._texts if texts])
         spans = self.spans(phrases)
         starts = phrases.starts[spans.phrases] + spans.starts
+        # For each word of the texts, the length of the longest name that covers it.
         longest = np.zeros(len(phrases.words), np.int64)
         covered, places = ranges(starts, spans.lengths)
         np.maximum.at(longest, places, spans.lengths[covered])

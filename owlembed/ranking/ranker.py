@@ -13,21 +13,26 @@ from torch import Tensor
 from torch.nn.functional import embedding_bag
 
 from owlembed.embedding.devices import chunks
+from owlembed.ranking.inputs import unknown_input
 from owlembed.ranking.sparse import Floats
 
+MISSING, TRUE = 0, 1
+"""The two outputs: that a candidate is the very axiom that is missing, and that it is true."""
 _TREES, _DEPTH, _BINS = 200, 7, 32
 _RATE, _L2 = 0.18, 6.0
 _ROWS, _FEATURE_SHARE = 20_000, 0.35  # what one tree sees
 
 
 def _leaves(columns: Tensor, features: Tensor, thresholds: Tensor) -> Tensor:
-    """(trees, n): each row's leaf in each tree. `columns` is (features, n), and the others (trees, depth)."""
-    index = torch.zeros(len(features), columns.shape[1], dtype=torch.uint8, device=columns.device)
-    for asked, limits in zip(features.T, thresholds.T, strict=True):
-        index = torch.add(
-            (columns.index_select(0, asked) > limits[:, None]).view(torch.uint8), index, alpha=2
-        )
-    return index.int()
+    """(trees, n): each row's leaf in each tree. `columns` is (features, n), and the others (trees, depth).
+
+    A leaf's number has a bit for each level, which is set where the feature is above the threshold.
+    """
+    leaves = torch.zeros(len(features), columns.shape[1], dtype=torch.uint8, device=columns.device)
+    for level_features, level_thresholds in zip(features.T, thresholds.T, strict=True):
+        above = columns.index_select(0, level_features) > level_thresholds[:, None]
+        leaves = torch.add(above.view(torch.uint8), leaves, alpha=2)
+    return leaves.int()
 
 
 @dataclass
@@ -38,48 +43,63 @@ class Ranker:
     weights: dict[str, Tensor]
     """`features` and `thresholds` are (trees, depth), `values` (trees, leaves, 2) and `base` (2,)."""
 
-    def entry(self) -> dict[str, list[str]]:
-        """All but the weights, for JSON."""
+    def as_json(self) -> dict[str, list[str]]:
+        """All but the weights."""
         return {"features": self.features, "forms": self.forms}
 
     def logits(self, features: Mapping[str, Floats]) -> Floats:
-        """(n, 2): that the axiom is the very one missing, and that it is true."""
-        w = self.weights
-        columns = torch.as_tensor(
-            np.stack([features[name] for name in self.features]), device=w["base"].device
-        )
-        trees, leaves, _ = w["values"].shape
-        firsts = torch.arange(0, trees * leaves, leaves, dtype=torch.int32, device=columns.device)
+        """(n, 2): the log-odds of MISSING and of TRUE."""
+        for name in self.features:
+            if name not in features:
+                raise unknown_input("feature", name)
+        weights, device = self.weights, self.weights["base"].device
+        columns = torch.as_tensor(np.stack([features[name] for name in self.features]), device=device)
+        trees, leaves_each, _ = weights["values"].shape
+        # All trees' leaves are numbered through, so that one lookup sums a row's values.
+        values = weights["values"].flatten(0, 1)
+        first_leaves = torch.arange(0, trees * leaves_each, leaves_each, dtype=torch.int32, device=device)
         totals = []
-        for part in chunks(columns.shape[1], 32 * trees, columns.device):
-            found = _leaves(columns[:, part].contiguous(), w["features"], w["thresholds"]).T + firsts
-            totals.append(embedding_bag(found.contiguous(), w["values"].flatten(0, 1), mode="sum"))
-        return (torch.cat(totals) + w["base"]).cpu().numpy()
+        for part in chunks(columns.shape[1], 32 * trees, device):
+            leaves = _leaves(columns[:, part].contiguous(), weights["features"], weights["thresholds"])
+            totals.append(embedding_bag((leaves.T + first_leaves).contiguous(), values, mode="sum"))
+        return (torch.cat(totals) + weights["base"]).cpu().numpy()
 
 
-def _cuts(column: Tensor, positives: Tensor) -> Tensor:
-    """Quantiles of all rows and of the positives, leaving out each one's commonest end."""
-    parts = []
-    for values in (column[:: len(column) // 50_000 + 1], column[positives]):
+def _bin_edges(column: Tensor, positives: Tensor) -> Tensor:
+    """Quantiles of all rows and of the positives. The extremes, where most values lie, are left out."""
+    levels = torch.linspace(0, 1, _BINS // 2 - 1, device=column.device)
+    sample, edges = column[:: len(column) // 50_000 + 1], []
+    for values in (sample, column[positives]):
+        edges.append(values.min()[None])
         inner = values[(values > values.min()) & (values < values.max())]
-        levels = torch.linspace(0, 1, _BINS // 2 - 1, device=column.device)
-        parts.append(torch.cat([values.min()[None], inner.quantile(levels) if len(inner) else values[:0]]))
-    cuts = torch.cat(parts).unique()[: _BINS - 1]
-    return torch.nn.functional.pad(cuts, (0, _BINS - 1 - len(cuts)), value=torch.inf)
+        if len(inner):
+            edges.append(inner.quantile(levels))
+    distinct = torch.cat(edges).unique()[: _BINS - 1]
+    return torch.nn.functional.pad(distinct, (0, _BINS - 1 - len(distinct)), value=torch.inf)
 
 
-def _grow(bins: Tensor, slopes: Tensor) -> tuple[Tensor, Tensor]:
-    """Level by level, the (feature, bin) with the greatest gain. `slopes` is (2, n): gradient, curvature."""
-    width, size = bins.shape
-    leaf, features, splits = torch.zeros(size, dtype=torch.int64, device=bins.device), [], []
+def _gain(sums: Tensor) -> Tensor:
+    gradient, hessian = sums
+    return gradient.square() / (hessian + _L2)
+
+
+def _grow(bins: Tensor, derivatives: Tensor) -> tuple[Tensor, Tensor]:
+    """Level by level, the feature and the bin to split at that gain most.
+
+    `bins` is (features, n), and `derivatives` (2, n): each row's negative gradient, and its hessian.
+    """
+    feature_count, row_count = bins.shape
+    leaf = torch.zeros(row_count, dtype=torch.int64, device=bins.device)
+    features, splits = [], []
     for level in range(_DEPTH):
-        cells = bins + leaf * _BINS
-        sums = slopes.new_zeros(2, width, _BINS << level)
-        sums.scatter_add_(2, cells.expand(2, -1, -1), slopes[:, None].expand(-1, width, -1))
-        below = sums.view(2, width, -1, _BINS).cumsum(3)
+        histogram = derivatives.new_zeros(2, feature_count, _BINS << level)
+        cells = (bins + leaf * _BINS).expand(2, -1, -1)
+        histogram.scatter_add_(2, cells, derivatives[:, None].expand(-1, feature_count, -1))
+        # (2, features, leaves, bins): the sums on either side of each possible split.
+        below = histogram.view(2, feature_count, -1, _BINS).cumsum(3)
         above = below[..., -1:] - below
-        gain = sum(side[0].square() / (side[1] + _L2) for side in (below, above)).sum(1)  # type: ignore[union-attr]
-        best = gain[:, :-1].argmax()[None]
+        gains = (_gain(below) + _gain(above)).sum(1)
+        best = gains[:, :-1].argmax()[None]
         feature, split = best // (_BINS - 1), best % (_BINS - 1)
         features.append(feature)
         splits.append(split)
@@ -87,38 +107,50 @@ def _grow(bins: Tensor, slopes: Tensor) -> tuple[Tensor, Tensor]:
     return torch.cat(features), torch.cat(splits)
 
 
+def _sample(labels: Tensor, logits: Tensor, size: int, generator: torch.Generator) -> tuple[Tensor, Tensor]:
+    """About `size` rows, and their (2, rows, outputs) derivatives.
+
+    A row is drawn with a chance that grows with its error, and is weighed by the inverse of that chance.
+    """
+    predicted = logits.sigmoid()
+    errors = labels - predicted
+    chances = errors.abs().sum(1)
+    chances = (chances * (size / chances.sum())).clamp_(0.002, 1)
+    drawn = torch.rand(len(chances), generator=generator, device=labels.device) < chances
+    rows = drawn.nonzero().flatten()
+    hessians = predicted[rows] * (1 - predicted[rows])
+    return rows, torch.stack([errors[rows], hessians]) / chances[rows, None]
+
+
 def fit_ranker(
     names: list[str], forms: list[str], columns: Tensor, labels: Tensor, generator: torch.Generator
 ) -> Ranker:
     """`columns` is (features, n) and `labels` (n, 2)."""
-    device = columns.device
-    cuts = torch.stack([_cuts(column, labels[:, 0] > 0) for column in columns])
+    positives = labels[:, MISSING] > 0
+    edges = torch.stack([_bin_edges(column, positives) for column in columns])
     bins = torch.stack(
-        [torch.bucketize(column, own).to(torch.uint8) for column, own in zip(columns, cuts, strict=True)]
+        [torch.bucketize(column, own).to(torch.uint8) for column, own in zip(columns, edges, strict=True)]
     )
     base = labels.mean(0).logit(1e-6)
     logits, trees = base.repeat(len(labels), 1), []
-    sampled = min(_ROWS, 10 * int(labels[:, 0].sum()))
+    sample_size = min(_ROWS, 10 * int(positives.sum()))
     for number in range(_TREES):
-        # A tree sees each row with a chance that grows with its error, and weighs it by the inverse.
-        predicted = logits.sigmoid()
-        errors = labels - predicted
-        chance = errors.abs().sum(1)
-        chance = (chance * (sampled / chance.sum())).clamp_(0.002, 1)
-        rows = (torch.rand(len(chance), generator=generator, device=device) < chance).nonzero()[:, 0]
-        slopes = torch.stack([errors[rows], predicted[rows] * (1 - predicted[rows])]) / chance[rows, None]
-        offered = torch.randperm(len(names), generator=generator, device=device)[
-            : int(len(names) * _FEATURE_SHARE)
-        ]
-        head = int(number % 4 == 3)  # both outputs share each tree; they take turns to choose its questions
-        asked, splits = _grow(bins[offered].index_select(1, rows).long(), slopes[:, :, head].contiguous())
-        asked = offered[asked]
-        leaves = _leaves(bins, asked[None], splits[None].to(torch.uint8))[0]
-        sums = slopes.new_zeros(2, 1 << _DEPTH, 2).index_add_(1, leaves[rows], slopes)
-        values = _RATE * (sums[0] / (sums[1] + _L2)).clamp(-3, 3)
+        rows, derivatives = _sample(labels, logits, sample_size, generator)
+        shuffled = torch.randperm(len(names), generator=generator, device=columns.device)
+        offered = shuffled[: int(len(names) * _FEATURE_SHARE)]
+        # Both outputs share each tree. They take turns to choose its splits.
+        output = TRUE if number % 4 == 3 else MISSING
+        chosen, splits = _grow(
+            bins[offered].index_select(1, rows).long(), derivatives[:, :, output].contiguous()
+        )
+        features = offered[chosen]
+        (leaves,) = _leaves(bins, features[None], splits[None].to(torch.uint8))
+        gradients, hessians = derivatives.new_zeros(2, 1 << _DEPTH, 2).index_add_(
+            1, leaves[rows], derivatives
+        )
+        values = _RATE * (gradients / (hessians + _L2)).clamp(-3, 3)  # a Newton step for each leaf
         logits += values.index_select(0, leaves)
-        trees.append((asked, cuts[asked, splits], values))
+        trees.append((features, edges[features, splits], values))
     features, thresholds, values = map(torch.stack, zip(*trees, strict=True))
-    return Ranker(
-        names, forms, {"features": features, "thresholds": thresholds, "values": values, "base": base}
-    )
+    weights = {"features": features, "thresholds": thresholds, "values": values, "base": base}
+    return Ranker(names, forms, weights)

@@ -1,59 +1,65 @@
-"""Scores candidates with both stages, or with the embedding alone where there is no ranker."""
+"""Shortlists and scores candidates with both stages, or with the embedding alone where there is no ranker."""
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
 from owlembed.embedding.devices import in_parallel
 from owlembed.embedding.embedding import Embedding
-from owlembed.embedding.ranks import known_answers
+from owlembed.embedding.ranks import Shortlists, known_answers
 from owlembed.logic.normal import Ints
 from owlembed.ranking import shortlist, subjects
-from owlembed.ranking.features import features
 from owlembed.ranking.feedback import Feedback
+from owlembed.ranking.inputs import RankerInputs
 from owlembed.ranking.patterns import RELATED_SUBSTITUTION, SUBSTITUTION
-from owlembed.ranking.ranker import Ranker
-from owlembed.ranking.shortlist import Triples
+from owlembed.ranking.proposals import USUAL_COUNT, SubclassQuestions
+from owlembed.ranking.ranker import MISSING, Ranker
 from owlembed.ranking.sparse import Floats, at, join, logistic
 from owlembed.ranking.subjects import Subjects
 from owlembed.ranking.tables import OntologyTables
+from owlembed.ranking.triples import Triples
 
 _BATCH = 2048
 _ANALOGY_WEIGHT, _PENALTY = 6.0, 3.0
 _SPECIFICITY, _WORTH_COMPARING = 1.5, 0.05
 
 
+class Portion(NamedTuple):
+    """Those of some triples that are about one batch of concepts."""
+
+    batch: Subjects
+    triples: Triples
+    """With rows of `batch` as their subjects."""
+    places: Ints
+    """Where each was among all the triples."""
+
+
 def batches(rows: Ints) -> Iterator[Ints]:
     return (rows[start : start + _BATCH] for start in range(0, len(rows), _BATCH))
 
 
-def by_subject(
-    tables: OntologyTables, embedding: Embedding, pairs: Triples
-) -> Iterator[tuple[Subjects, Triples, Ints]]:
-    """Batches of pairs whose subjects are concepts: the subjects, the pairs, and their places."""
-    return (shortlist.about(tables, embedding, pairs, ids) for ids in batches(np.unique(pairs.subjects)))
+def portion(tables: OntologyTables, embedding: Embedding, triples: Triples, ids: Ints) -> Portion:
+    """`ids` are a stretch of the triples' distinct subjects, in order."""
+    places = np.flatnonzero((triples.subjects >= ids[0]) & (triples.subjects <= ids[-1]))
+    local = triples.take(places)._replace(subjects=np.searchsorted(ids, triples.subjects[places]))
+    return Portion(subjects.concepts(tables, embedding, ids), local, places)
 
 
-def normal_form_candidates(
-    tables: OntologyTables, embedding: Embedding, form: str, rows: Ints
-) -> tuple[Subjects, Triples]:
-    """The shortlist for A ⊑ ?, A ⊓ B ⊑ ? or ∃r.A ⊑ ?: entailed answers too, but no stated ones."""
-    batch = subjects.left_sides(tables, embedding, form, rows)
-    pairs = shortlist.superclasses(batch, entailed=True)
-    stated = known_answers(form, rows, tables.forms.rows[form], tables.structure.size)
-    return batch, pairs.take(at(stated, pairs.subjects, pairs.targets) == 0)
+def by_subject(tables: OntologyTables, embedding: Embedding, triples: Triples) -> Iterator[Portion]:
+    """Triples whose subjects are concepts, a batch of subjects at a time."""
+    return (portion(tables, embedding, triples, ids) for ids in batches(np.unique(triples.subjects)))
 
 
-def _implausible(found: dict[str, Floats]) -> Floats:
-    """Signs against a subsumption that a small ontology has too few examples of to learn."""
-    unreadable = found["target is nameless"] * (1 - found["subject is nameless"])
-    return (found["one name negates the other"] + found["numbers differ"] + unreadable) * (
-        1 - found["relation"]
-    )
+def _implausible(features: dict[str, Floats]) -> Floats:
+    """How many signs there are against a subsumption. A small ontology has too few examples to learn them."""
+    unreadable = features["target is nameless"] * (1 - features["subject is nameless"])
+    signs = features["one name negates the other"] + features["numbers differ"] + unreadable
+    return np.where(features["relation"] > 0, 0, signs)
 
 
-def _analogy(found: dict[str, Floats]) -> Floats:
+def _analogy(features: dict[str, Floats]) -> Floats:
     """The record of the best substitution between labels, from 0 to 1.
 
     Where a sound pattern is left out many times over, the ranker learns that it should be, since it
@@ -62,85 +68,127 @@ def _analogy(found: dict[str, Floats]) -> Floats:
     """
     records = []
     for kind in (SUBSTITUTION, RELATED_SUBSTITUTION):
-        true, false = (np.expm1(found[f"pattern {kind} {name}"]) for name in ("support", "failures"))
-        systematic = (false + 15) / (false + 45)
-        records.append((found[f"pattern {kind} label"] == 2) * systematic * true / (true + false + 4))
+        holds = np.expm1(features[f"pattern {kind} support"])
+        fails = np.expm1(features[f"pattern {kind} failures"])
+        between_labels = features[f"pattern {kind} label"] == 2
+        systematic = (fails + 15) / (fails + 45)
+        records.append(np.where(between_labels, systematic * holds / (holds + fails + 4), 0))
     return np.maximum(*records)
 
 
 @dataclass
 class Scorer:
+    """One model over one ontology."""
+
     tables: OntologyTables
     embedding: Embedding
-    ranker: Ranker | None
+    inputs: RankerInputs
+    ranker: Ranker | None = None
     feedback: Feedback | None = None
+
+    def superclasses(self, batch: Subjects, entailed: bool = False) -> Triples:
+        """The shortlist for X ⊑ ?. With `entailed`, also what follows already."""
+        return shortlist.superclasses(self.inputs, batch, entailed)
+
+    def relations(self, batch: Subjects) -> Triples:
+        """The shortlist for X ⊑ ∃?.?"""
+        return shortlist.relations(self.inputs, batch)
+
+    def subclasses(
+        self, roles: Ints, targets: Ints, count: int = USUAL_COUNT, use_embedding: bool = True
+    ) -> tuple[Ints, Ints]:
+        """(i, concept): the shortlist for each `? ⊑ targets[i]` or `? ⊑ ∃roles[i].targets[i]`."""
+        sources = tuple(name for name in self.inputs.sources if use_embedding or name != "embedding")
+        questions = SubclassQuestions(self.tables, self.embedding, roles, targets, count)
+        return shortlist.subclasses(self.inputs._replace(sources=sources), questions)
+
+    def normal_form_candidates(self, form: str, rows: Ints) -> tuple[Subjects, Triples]:
+        """The shortlist for A ⊑ ?, A ⊓ B ⊑ ? or ∃r.A ⊑ ?: entailed answers too, but no stated ones."""
+        batch = subjects.left_sides(self.tables, self.embedding, form, rows)
+        triples = self.superclasses(batch, entailed=True)
+        stated = known_answers(form, rows, self.tables.forms.rows[form], self.tables.structure.size)
+        return batch, triples.take(at(stated, triples.subjects, triples.targets) == 0)
+
+    def features(self, batch: Subjects, triples: Triples) -> dict[str, Floats]:
+        """`triples.subjects` are rows of `batch`. There is at least one triple, and none is repeated."""
+        return {
+            name: values.astype(np.float32)
+            for group in self.inputs.feature_functions()
+            for name, values in group(batch, triples)
+        }
 
     def knows(self, form: str) -> bool:
         return self.ranker is not None and form in self.ranker.forms
 
-    def _logits(self, found: dict[str, Floats]) -> Floats:
+    def _logits(self, features: dict[str, Floats]) -> Floats:
         if self.ranker:
-            return self.ranker.logits(found)
-        alone = found["log share"] + found["score among subjects"] + found["words of target in subject"]
+            return self.ranker.logits(features)
+        alone = (
+            features["log share"] + features["score among subjects"] + features["words of target in subject"]
+        )
         return np.column_stack([alone, alone]) - 4  # boxes alone are never sure
 
-    def missing_logits(self, batch: Subjects, pairs: Triples) -> Floats:
-        """That each pair is the very axiom that was removed."""
-        return self._logits(features(batch, pairs))[:, 0] if len(pairs.roles) else np.zeros(0, np.float32)
-
-    def scores(self, batch: Subjects, pairs: Triples) -> Floats:
-        """What a curator sees, from 0 to 1. Comparable between subjects, but not a probability."""
-        if not len(pairs.roles):
+    def missing_logits(self, batch: Subjects, triples: Triples) -> Floats:
+        """That each triple is the very axiom that was removed."""
+        if not len(triples.roles):
             return np.zeros(0, np.float32)
-        found = features(batch, pairs)
-        odds = self._logits(found).mean(axis=1) - _PENALTY * _implausible(found)
-        if self.feedback:
-            odds += self.feedback.shifts(batch, pairs)
-        return logistic(odds + _ANALOGY_WEIGHT * _analogy(found))
+        return self._logits(self.features(batch, triples))[:, MISSING]
 
-    def specific_first(self, pairs: Triples, scores: Floats) -> Floats:
+    def scores(self, batch: Subjects, triples: Triples) -> Floats:
+        """What a curator sees, from 0 to 1. Comparable between subjects, but not a probability."""
+        if not len(triples.roles):
+            return np.zeros(0, np.float32)
+        features = self.features(batch, triples)
+        log_odds = self._logits(features).mean(axis=1) - _PENALTY * _implausible(features)
+        if self.feedback:
+            log_odds += self.feedback.shifts(batch, triples)
+        return logistic(log_odds + _ANALOGY_WEIGHT * _analogy(features))
+
+    def specific_first(self, triples: Triples, scores: Floats) -> Floats:
         """Scores for one list: a superclass goes behind a narrower one that is nearly as likely.
 
-        The narrower one implies it, so vetting then drops it. `pairs` is ordered by subject.
+        The narrower one implies it, so vetting then drops it. `triples` is ordered by subject.
         """
         likely = np.flatnonzero(scores > _WORTH_COMPARING)
-        broad, narrow = (likely[side] for side in join(pairs.subjects[likely], pairs.subjects[likely]))
-        odds = -np.log(1 / scores.clip(1e-6, 1 - 1e-6) - 1)
-        close = (odds[narrow] > odds[broad] - _SPECIFICITY) & (odds[narrow] < odds[broad])
-        close &= pairs.roles[broad] == pairs.roles[narrow]
-        close &= at(self.tables.structure.ancestors, pairs.targets[narrow], pairs.targets[broad]) > 0
+        # Every two likely triples of one subject, both ways round.
+        broad, narrow = (likely[side] for side in join(triples.subjects[likely], triples.subjects[likely]))
+        log_odds = -np.log(1 / scores.clip(1e-6, 1 - 1e-6) - 1)
+        close = (log_odds[narrow] > log_odds[broad] - _SPECIFICITY) & (log_odds[narrow] < log_odds[broad])
+        close &= triples.roles[broad] == triples.roles[narrow]
+        close &= at(self.tables.structure.ancestors, triples.targets[narrow], triples.targets[broad]) > 0
         ordered = scores.copy()
         np.minimum.at(ordered, broad[close], np.nextafter(scores[narrow[close]], 0))
         return ordered
 
-    def _by_subject(self, score: Callable[[Subjects, Triples], Floats], pairs: Triples) -> Floats:
-        found = np.zeros(len(pairs.roles), np.float32)
+    def _by_subject(self, score: Callable[[Subjects, Triples], Floats], triples: Triples) -> Floats:
+        scores = np.zeros(len(triples.roles), np.float32)
 
         def fill(ids: Ints) -> None:
-            batch, local, places = shortlist.about(self.tables, self.embedding, pairs, ids)
-            found[places] = score(batch, local)
+            part = portion(self.tables, self.embedding, triples, ids)
+            scores[part.places] = score(part.batch, part.triples)
 
-        list(in_parallel(fill, batches(np.unique(pairs.subjects))))
-        return found
+        list(in_parallel(fill, batches(np.unique(triples.subjects))))
+        return scores
 
-    def concept_scores(self, pairs: Triples) -> Floats:
-        """`scores`, for distinct pairs whose subjects are concepts."""
-        return self._by_subject(self.scores, pairs)
+    def concept_scores(self, triples: Triples) -> Floats:
+        """`scores`, for distinct triples whose subjects are concepts."""
+        return self._by_subject(self.scores, triples)
 
-    def shortlisted_answers(self, form: str, rows: Ints) -> tuple[Ints, Ints, Floats]:
-        """(row, answer, logit) for the shortlist of each normal form's query, ordered by row."""
-        tables, embedding = self.tables, self.embedding
+    def shortlisted_answers(self, form: str, rows: Ints) -> Shortlists:
+        """The shortlist of each normal form's query, scored by `missing_logits`."""
         if form == "nf3":
-            queries, which = np.unique(rows[:, 1:], axis=0, return_inverse=True)
-            owners, answers = shortlist.subjects_for(tables, embedding, queries[:, 0], queries[:, 1])
-            logits = self._by_subject(self.missing_logits, Triples(answers, *queries[owners].T))
-            index, places = join(owners, which.ravel())
-            return index, answers[places], logits[places]
+            restrictions, question_of_row = np.unique(rows[:, 1:], axis=0, return_inverse=True)
+            roles, fillers = restrictions.T
+            questions, answers = self.subclasses(roles, fillers)
+            logits = self._by_subject(
+                self.missing_logits, Triples(answers, roles[questions], fillers[questions])
+            )
+            index, places = join(questions, question_of_row.ravel())
+            return Shortlists(index, answers[places], logits[places])
 
-        def shortlisted(index: Ints) -> tuple[Ints, Ints, Floats]:
-            batch, pairs = normal_form_candidates(tables, embedding, form, rows[index])
-            return index[pairs.subjects], pairs.targets, self.missing_logits(batch, pairs)
+        def shortlisted(index: Ints) -> Shortlists:
+            batch, triples = self.normal_form_candidates(form, rows[index])
+            return Shortlists(index[triples.subjects], triples.targets, self.missing_logits(batch, triples))
 
         parts = in_parallel(shortlisted, batches(np.arange(len(rows))))
-        index, answers, logits = map(np.concatenate, zip(*parts, strict=True))
-        return index, answers, logits
+        return Shortlists(*map(np.concatenate, zip(*parts, strict=True)))

@@ -40,6 +40,7 @@ def by_column(m: Matrix, factors: Floats) -> Matrix:
 
 
 def binary(m: Matrix) -> Matrix:
+    """With 1 for every entry."""
     m = copy(canonical(m))
     m.data = np.ones(m.nnz, np.float32)
     return m
@@ -68,10 +69,12 @@ def flatten(sets: Sequence[Collection[int]]) -> tuple[Ints, Ints]:
 
 
 def cells(m: Matrix) -> tuple[Ints, Ints]:
+    """(row, column) of every entry."""
     return np.repeat(np.arange(m.shape[0]), sizes(m)), m.indices.astype(np.int64)
 
 
 def row(m: Matrix, index: int) -> Ints:
+    """The columns of one row's entries."""
     return m.indices[m.indptr[index] : m.indptr[index + 1]].astype(np.int64)
 
 
@@ -123,7 +126,7 @@ def at(m: Matrix, rows: Ints, columns: Ints) -> Floats:
         return np.zeros(len(rows), np.float32)
     if m.shape[0] == 1:  # one query: SciPy's checks would take longer than the search
         places = find(canonical(m).indices, columns)
-        return m.data[places] * (places >= 0)
+        return np.where(places >= 0, m.data[places], 0)
     if m.nnz > 10 * len(rows) > 2000:  # SciPy would scan each row, where it otherwise bisects
         used, rows = np.unique(rows, return_inverse=True)
         m = m[used]
@@ -131,6 +134,7 @@ def at(m: Matrix, rows: Ints, columns: Ints) -> Floats:
 
 
 def total(owners: Ints, values: NDArray[Any], size: int) -> Floats:
+    """The sum of each owner's values."""
     return np.bincount(owners, values, size).astype(np.float32)
 
 

@@ -22,7 +22,7 @@ from owlembed.ranking.sparse import (
     strongest,
 )
 
-_MOST_USUAL = 64
+_MOST_USUAL, _CHUNK = 64, 100_000
 IS_A = -1
 """Stands in the place of a role for plain subsumption."""
 
@@ -48,55 +48,76 @@ class Known(Protocol):
 
 class Structure:
     def __init__(self, reasoner: Reasoner) -> None:
-        self.forms = forms = reasoner.forms
-        self.size = n = len(forms.concepts)
-        nf1, nf2, nf3, nf4 = (forms.rows[form] for form in ("nf1", "nf2", "nf3", "nf4"))
-        graph, above = reasoner.graph, reasoner.above
+        self.forms = reasoner.forms
+        self.size = len(self.forms.concepts)
+        self._number_stated_restrictions()
+        self._read_classification(reasoner)
+        self._read_normal_forms()
 
-        # Restrictions: first those that axioms state, then those that only chains give rise to.
-        self._stated = np.unique(np.concatenate([nf3[:, 1] * n + nf3[:, 2], nf4[:, 0] * n + nf4[:, 1]]))
-        self.stated_roles, self.stated_fillers = np.divmod(self._stated, n)
+    def _number_stated_restrictions(self) -> None:
+        """They come first among the K restrictions, ordered by role and filler."""
+        _, right_roles, right_fillers = self.forms.rows["nf3"].T
+        left_roles, left_fillers, _ = self.forms.rows["nf4"].T
+        keys = [right_roles * self.size + right_fillers, left_roles * self.size + left_fillers]
+        self._stated_keys = np.unique(np.concatenate(keys))
+        self.stated_roles, self.stated_fillers = np.divmod(self._stated_keys, self.size)
+
+    def _read_classification(self, reasoner: Reasoner) -> None:
+        """In the reasoner's graph a concept's node is its id, and a restriction's is a negative number."""
+        n, graph, above = self.size, reasoner.graph, reasoner.above
         nodes = [
-            graph.restriction(r, b)
-            for r, b in zip(self.stated_roles.tolist(), self.stated_fillers.tolist(), strict=True)
+            graph.restriction(role, filler)
+            for role, filler in zip(self.stated_roles.tolist(), self.stated_fillers.tolist(), strict=True)
         ]
         graph.require(nodes)
-        subjects, subsumers = flatten([above[c] if BOTTOM not in above[c] else (c,) for c in range(n)])
+        # An unsatisfiable concept is under everything, which tells nothing: it keeps only itself.
+        concepts, subsumers = flatten([above[c] if BOTTOM not in above[c] else (c,) for c in range(n)])
+        # After the stated restrictions come those that only chains give rise to.
         nodes += sorted((set(np.unique(subsumers).tolist()) & graph.restrictions.keys()) - set(nodes))
         k = len(nodes)
         self.roles = np.array([graph.restrictions[node][0] for node in nodes], dtype=np.int64)
-        place = np.full(2 - min(subsumers.min(), min(nodes, default=0)), -1)
-        place[-np.array(nodes, dtype=np.int64)] = np.arange(k)
+        """The role of each of the K restrictions."""
 
-        concept = (subsumers > BOTTOM) & (subsumers < n)
-        self.ancestors = matrix(subjects[concept], subsumers[concept], (n, n))
+        is_concept = (subsumers > BOTTOM) & (subsumers < n)
+        self.ancestors = matrix(concepts[is_concept], subsumers[is_concept], (n, n))
         """N x N: entailed subsumers, each concept among its own."""
-        links = place[-np.minimum(subsumers, 0)]
-        self.links = matrix(subjects[links >= 0], links[links >= 0], (n, k))
+        column_of_negated_node = np.full(2 - min(subsumers.min(), min(nodes, default=0)), -1)
+        column_of_negated_node[-np.array(nodes, dtype=np.int64)] = np.arange(k)
+        columns = column_of_negated_node[-np.minimum(subsumers, 0)]
+        self.links = matrix(concepts[columns >= 0], columns[columns >= 0], (n, k))
         """N x K: restrictions that a concept states, inherits or gets through a chain."""
-        owners, reached = flatten([above[graph.restrictions[node][1]] for node in nodes])
-        concept = (reached >= TOP) & (reached < n)
-        self.reach = matrix(owners[concept], reached[concept], (k, n))
+
+        restrictions, reached = flatten([above[graph.restrictions[node][1]] for node in nodes])
+        is_concept = (reached >= TOP) & (reached < n)
+        self.reach = matrix(restrictions[is_concept], reached[is_concept], (k, n))
         """K x N: the subsumers of each restriction's filler."""
-        roles = len(forms.roles)
+        roles = len(self.forms.roles)
         self.superroles = matrix(*flatten([reasoner.roles.above(r) for r in range(roles)]), (roles, roles))
         self._reflexive = sorted(reasoner.roles.reflexive)
 
-        self.asserted = matrix(nf1[:, 0], nf1[:, 1], (n, n))
-        self.conjuncts = matrix(np.repeat(nf2[:, 2], 2), nf2[:, :2].ravel(), (n, n))
+    def _read_normal_forms(self) -> None:
+        rows, n, k = self.forms.rows, self.size, len(self.roles)
+        subs, sups = rows["nf1"].T
+        self.asserted = matrix(subs, sups, (n, n))
+        """N x N: [A, B] for A ⊑ B."""
+        firsts, seconds, sups = rows["nf2"].T
+        self.conjuncts = matrix(np.tile(sups, 2), np.concatenate([firsts, seconds]), (n, n))
         """N x N: [C, A] for A ⊓ B ⊑ C."""
-        self.restrictions = matrix(nf3[:, 0], self.restriction_ids(nf3[:, 1], nf3[:, 2]), (n, k))
+        subs, roles, fillers = rows["nf3"].T
+        self.restrictions = matrix(subs, self.restriction_ids(roles, fillers), (n, k))
         """N x K: [A, ∃r.B] for A ⊑ ∃r.B."""
-        self.sufficient = matrix(nf4[:, 2], self.restriction_ids(nf4[:, 0], nf4[:, 1]), (n, k))
+        roles, fillers, sups = rows["nf4"].T
+        self.sufficient = matrix(sups, self.restriction_ids(roles, fillers), (n, k))
         """N x K: [B, ∃r.A] for ∃r.A ⊑ B."""
-        self.fillers = matrix(np.arange(len(self._stated)), self.stated_fillers, (k, n))
+        self.fillers = matrix(np.arange(len(self.stated_fillers)), self.stated_fillers, (k, n))
+        """K x N: [∃r.B, B] for the stated restrictions."""
 
     def __getstate__(self) -> dict[str, object]:
         return vars(self) | {"forms": None}
 
     def restriction_ids(self, roles: Ints, fillers: Ints) -> Ints:
         """The column of each ∃r.B, or -1 if no axiom states it."""
-        return find(self._stated, roles * self.size + fillers)
+        return find(self._stated_keys, roles * self.size + fillers)
 
     @cached_property
     def parents(self) -> Matrix:
@@ -105,7 +126,8 @@ class Structure:
         rows, columns = cells(self.ancestors)
         strict = named[columns] & (at(self.ancestors, columns, rows) == 0)
         above = matrix(rows[strict], columns[strict], self.ancestors.shape)
-        rows, columns = cells(canonical(canonical(above - binary(above @ above)).maximum(0) + self.asserted))
+        direct = canonical(above - binary(above @ above)).maximum(0)
+        rows, columns = cells(canonical(direct + self.asserted))
         return matrix(rows[named[columns]], columns[named[columns]], above.shape)
 
     @cached_property
@@ -114,6 +136,7 @@ class Structure:
 
     @cached_property
     def descendants(self) -> Ints:
+        """How many concepts are under each, itself included."""
         return np.bincount(self.ancestors.indices, minlength=self.size)
 
     @cached_property
@@ -138,6 +161,7 @@ class Structure:
 
     @cached_property
     def children_shares(self) -> Matrix:
+        """`children` with rows that sum to 1."""
         return averaging(self.children)
 
     @cached_property
@@ -176,10 +200,12 @@ class Structure:
 
     @cached_property
     def children_parents(self) -> Matrix:
+        """N x N: [P, Y] is the share of P's children that have the parent Y."""
         return canonical(self.children_shares @ self.parents)
 
     @cached_property
     def children_restrictions(self) -> Matrix:
+        """N x K: the share of a class's children that state each restriction."""
         return canonical(self.children_shares @ self.restrictions)
 
     @cached_property
@@ -195,6 +221,7 @@ class Structure:
 
     @cached_property
     def users_restrictions(self) -> Matrix:
+        """K x K: the share of a restriction's users that state each other one."""
         return canonical(self.users_shares @ self.restrictions)
 
     @cached_property
@@ -209,21 +236,33 @@ class Structure:
 
     def entailed(self, known: Known, subjects: Ints, roles: Ints, targets: Ints) -> Mask:
         """Whether each X ⊑ Y or X ⊑ ∃r.Y follows. `subjects` are rows of the matrices of `known`."""
+        follows = np.zeros(len(roles), bool)
+        # With a reflexive role, X ⊑ Y gives X ⊑ ∃r.Y too.
         plain = np.flatnonzero((roles == IS_A) | np.isin(roles, self._reflexive))
-        found, relations = np.zeros(len(roles), bool), np.flatnonzero(roles != IS_A)
-        found[plain] = at(known.ancestors, subjects[plain], targets[plain]) > 0
-        if len(relations):
-            columns = self.restriction_ids(roles[relations], targets[relations])
-            stated, relations = relations[columns >= 0], relations[columns < 0]
-            found[stated] |= at(known.satisfied, subjects[stated], columns[columns >= 0]) > 0
-        for start in range(0, len(relations), 100_000):
-            part = relations[start : start + 100_000]
-            owners, restrictions = row_entries(known.links, subjects[part])
-            pairs = part[owners]
-            keep = at(self.superroles, self.roles[restrictions], roles[pairs]) > 0
-            pairs, restrictions = pairs[keep], restrictions[keep]
-            found[pairs[at(self.reach, restrictions, targets[pairs]) > 0]] = True
-        return found
+        follows[plain] = at(known.ancestors, subjects[plain], targets[plain]) > 0
+
+        relations = np.flatnonzero(roles != IS_A)
+        columns = self.restriction_ids(roles[relations], targets[relations])
+        stated, unstated = relations[columns >= 0], relations[columns < 0]
+        if len(stated):
+            follows[stated] |= at(known.satisfied, subjects[stated], columns[columns >= 0]) > 0
+        # X ⊑ ∃s.B, s ⊑ r, B ⊑ Y  =>  X ⊑ ∃r.Y
+        for start in range(0, len(unstated), _CHUNK):
+            part = unstated[start : start + _CHUNK]
+            owners, links = row_entries(known.links, subjects[part])
+            places = part[owners]
+            role_fits = at(self.superroles, self.roles[links], roles[places]) > 0
+            places, links = places[role_fits], links[role_fits]
+            follows[places[at(self.reach, links, targets[places]) > 0]] = True
+        return follows
+
+    def states(self, subjects: Ints, roles: Ints, targets: Ints, *, parents: Matrix) -> Mask:
+        """Whether each X ⊑ ∃r.Y is one of the normal forms, and each X ⊑ Y is in `parents`."""
+        stated = (roles == IS_A) & (at(parents, subjects, targets) > 0)
+        columns = self.restriction_ids(roles, targets)
+        known = columns >= 0
+        stated[known] = at(self.restrictions, subjects[known], columns[known]) > 0
+        return stated
 
     def holds(self, subjects: Ints, roles: Ints, targets: Ints) -> Mask:
         """`entailed`, for subjects that are concepts."""

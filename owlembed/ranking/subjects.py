@@ -9,49 +9,68 @@ from torch import Tensor
 from owlembed.embedding.boxes import Box
 from owlembed.embedding.embedding import Embedding
 from owlembed.embedding.words import Words
-from owlembed.logic.normal import Ints
+from owlembed.logic.normal import TOP, Ints
+from owlembed.ranking.lexicon import NO_WORD
 from owlembed.ranking.patterns import Matches
-from owlembed.ranking.search import Answers, Best, Search
+from owlembed.ranking.search import Best, Search, SearchSpace
 from owlembed.ranking.sparse import (
     Mask,
     Matrix,
+    averaging,
     binary,
     canonical,
     cells,
     dot,
+    find,
     matrix,
     shares,
     sizes,
     strongest,
 )
 from owlembed.ranking.tables import OntologyTables
+from owlembed.ranking.triples import Triples
 
-FORMS = ("class", "nf2", "nf4", "new")
+SUBJECT_FORMS = ("class", "nf2", "nf4", "new")
+"""A class or a queried expression, A ⊓ B, ∃r.A, and a term that does not exist yet."""
+NO_CONCEPT = TOP
+"""The id of a subject that is not a concept. owl:Thing's rows of the tables say next to nothing."""
 BEST_CLASSES, BEST_RESTRICTIONS = 24, 10
 _SIMILAR, _RAREST_WORDS = 10, 4
 
 
-@dataclass
+@dataclass(kw_only=True)
 class Subjects:
-    """Each matrix has a row for each subject."""
+    """A batch of subjects. Each array and matrix has a row for each."""
 
     tables: OntologyTables
     embedding: Embedding
     form: str
     ids: Ints
-    """The concept, or owl:Thing's id if the subject is none."""
     left: Tensor
+    """What the embedding compares with a right side."""
+
+    # With a column for each concept
     parents: Matrix
     ancestors: Matrix
     children: Matrix
+    contained: Matrix
+    """The concepts whose names are inside one of the subject's, by how much of it they fill."""
+
+    # With a column for each restriction
     restrictions: Matrix
+    """Those that it states."""
     links: Matrix
+    """Those that it states, inherits or gets through a chain."""
+
+    # With a column for each word, or pair of words
     words: Matrix
     all_words: Matrix
+    """With those of its synonyms."""
     word_pairs: Matrix
     negations: Matrix
+
     ends: Ints
-    contained: Matrix
+    """(subjects, 2): the first and the last word of the label."""
     matches: Matches
     hidden: Mask | None = None
     """Concepts to treat as absent."""
@@ -59,24 +78,47 @@ class Subjects:
     def __len__(self) -> int:
         return len(self.ids)
 
+    def entails(self, triples: Triples) -> Mask:
+        return self.tables.structure.entailed(self, *triples)
+
+    def places_of_matches(self, triples: Triples) -> Ints:
+        """For each of `matches`, its place among `triples`, or -1."""
+        keys = triples.keys(self.tables.forms)
+        order = np.argsort(keys, kind="stable")
+        places = find(keys[order], self.matches.triples.keys(self.tables.forms))
+        return np.append(order, -1)[places]
+
     @cached_property
     def satisfied(self) -> Matrix:
+        """The stated restrictions that each subject is under."""
         return binary(self.links @ self.tables.structure.implied)
+
+    @cached_property
+    def parent_shares(self) -> Matrix:
+        """`parents` with rows that sum to 1, so that a product with a table is a mean over them."""
+        return averaging(self.parents)
+
+    @cached_property
+    def child_shares(self) -> Matrix:
+        return averaging(self.children)
+
+    @cached_property
+    def restriction_shares(self) -> Matrix:
+        return averaging(self.restrictions)
 
     @cached_property
     def similar(self) -> Matrix:
         """The classes whose names are most like each subject's, with the cosine of their words."""
         tables = self.tables
-        own = tables.lexicon.unit(self.words)
-        found = strongest(strongest(own, _RAREST_WORDS) @ tables.word_index, 3 * _SIMILAR)
-        rows, columns = cells(found)
-        other = columns != self.ids[rows]
+        unit_words = tables.lexicon.unit(self.words)
+        sharing_a_word = strongest(strongest(unit_words, _RAREST_WORDS) @ tables.word_index, 3 * _SIMILAR)
+        rows, classes = cells(sharing_a_word)
+        keep = classes != self.ids[rows]
         if self.hidden is not None:
-            other &= ~self.hidden[columns]
-        rows, columns = rows[other], columns[other]
-        return strongest(
-            matrix(rows, columns, found.shape, dot(own, rows, tables.unit_words, columns)), _SIMILAR
-        )
+            keep &= ~self.hidden[classes]
+        rows, classes = rows[keep], classes[keep]
+        cosines = dot(unit_words, rows, tables.unit_words, classes)
+        return strongest(matrix(rows, classes, sharing_a_word.shape, cosines), _SIMILAR)
 
     @cached_property
     def votes(self) -> Matrix:
@@ -87,42 +129,45 @@ class Subjects:
     def search(self) -> Search:
         return self.tables.search(self.embedding)
 
-    def _in_pools(self, answers: Answers) -> bool:
-        return self.form == "class" and bool(self.ids.any()) and self.search.pools(answers, len(self))
+    def _in_pools(self, space: SearchSpace) -> bool:
+        are_concepts = self.form == "class" and bool((self.ids != NO_CONCEPT).any())
+        return are_concepts and self.search.uses_pools(space, batch_size=len(self))
 
     @cached_property
     def best_classes(self) -> Best:
-        if self._in_pools(answers := self.search.classes):
-            return self.search.pooled(answers, self.ids, self.tables.structure.ancestors, BEST_CLASSES)
-        return answers.best(self.left, self.ancestors, BEST_CLASSES)
+        space = self.search.classes
+        if self._in_pools(space):
+            return self.search.pooled(space, self.ids, self.tables.structure.ancestors, BEST_CLASSES)
+        return space.best(self.left, self.ancestors, BEST_CLASSES)
 
     @cached_property
     def best_restrictions(self) -> Best:
-        if self._in_pools(answers := self.search.restrictions):
-            return self.search.pooled(answers, self.ids, self.tables.structure.satisfied, BEST_RESTRICTIONS)
-        return answers.best(self.left, self.satisfied, BEST_RESTRICTIONS)
+        space = self.search.restrictions
+        if self._in_pools(space):
+            return self.search.pooled(space, self.ids, self.tables.structure.satisfied, BEST_RESTRICTIONS)
+        return space.best(self.left, self.satisfied, BEST_RESTRICTIONS)
 
 
 def concepts(tables: OntologyTables, embedding: Embedding, ids: Ints) -> Subjects:
-    s, words = tables.structure, tables.words[ids]
+    structure, lexicon, words = tables.structure, tables.lexicon, tables.words[ids]
     return Subjects(
-        tables,
-        embedding,
-        "class",
-        ids,
-        embedding.left_sides(ids),
-        s.parents[ids],
-        s.ancestors[ids],
-        s.children[ids],
-        s.restrictions[ids],
-        s.links[ids],
-        words,
-        binary(tables.lexicon.all_words[ids] + words),
-        tables.lexicon.pairs[ids],
-        tables.lexicon.negations[ids],
-        tables.lexicon.ends[ids],
-        tables.contained[ids],
-        tables.patterns.of(ids),
+        tables=tables,
+        embedding=embedding,
+        form="class",
+        ids=ids,
+        left=embedding.left_sides(ids),
+        parents=structure.parents[ids],
+        ancestors=structure.ancestors[ids],
+        children=structure.children[ids],
+        contained=tables.contained[ids],
+        restrictions=structure.restrictions[ids],
+        links=structure.links[ids],
+        words=words,
+        all_words=binary(lexicon.all_words[ids] + words),
+        word_pairs=lexicon.pairs[ids],
+        negations=lexicon.negations[ids],
+        ends=lexicon.ends[ids],
+        matches=tables.patterns.of(ids),
     )
 
 
@@ -130,10 +175,9 @@ def new_terms(tables: OntologyTables, embedding: Embedding, labels: list[Words])
     """Terms that have a label and nothing else."""
     lexicon, count = tables.lexicon, len(labels)
     phrases = lexicon.phrases(list(enumerate(labels)))
-    spans = lexicon.spans(phrases)
-    words = lexicon.phrase_words(phrases)
+    spans, words = lexicon.spans(phrases), lexicon.phrase_words(phrases)
     return replace(
-        described(tables, embedding, "new", embedding.boxes_of_words(labels), *_nothing(tables, count)),
+        expressions(tables, embedding, form="new", box=embedding.boxes_of_words(labels)),
         words=words,
         all_words=words,
         word_pairs=lexicon.word_pairs(labels),
@@ -144,64 +188,79 @@ def new_terms(tables: OntologyTables, embedding: Embedding, labels: list[Words])
     )
 
 
-def _nothing(tables: OntologyTables, count: int) -> tuple[Matrix, Matrix, Matrix]:
-    none, s = np.zeros(0, np.int64), tables.structure
-    no_concepts = matrix(none, none, (count, s.size))
-    return no_concepts, matrix(none, none, (count, len(s.roles))), no_concepts
-
-
-def described(
+def expressions(
     tables: OntologyTables,
     embedding: Embedding,
+    *,
     form: str,
     box: Box,
-    parents: Matrix,
-    restrictions: Matrix,
-    fillers: Matrix,
+    parents: Matrix | None = None,
+    restrictions: Matrix | None = None,
+    fillers: Matrix | None = None,
 ) -> Subjects:
     """Expressions that are the intersection of `parents` and of restrictions with these `fillers`.
 
-    `restrictions` holds those of the restrictions that the ontology states somewhere.
+    `restrictions` holds those of them that the ontology states somewhere.
     """
-    s, count = tables.structure, parents.shape[0]
-    restrictions = binary(restrictions + parents @ s.sufficient)
-    words = binary((parents + fillers) @ tables.words)
+    structure, count, none = tables.structure, len(box.centre), np.zeros(0, np.int64)
+    if parents is None:
+        parents = matrix(none, none, (count, structure.size))
+    if fillers is None:
+        fillers = matrix(none, none, (count, structure.size))
+    if restrictions is None:
+        restrictions = matrix(none, none, (count, len(structure.roles)))
+    # A parent may be the normalizer's name for a restriction, which then counts as one part only.
+    named_by_parents = parents @ structure.sufficient
+    restrictions = binary(restrictions + named_by_parents)
+    others = canonical(restrictions - named_by_parents).maximum(0)
     # Its children are the concepts that state every part.
-    members = parents @ s.members + canonical(restrictions - parents @ s.sufficient).maximum(0) @ s.users
-    members, parts = canonical(members), sizes(parents) + sizes(fillers)
-    rows, columns = cells(members)
-    whole = members.data >= parts[rows]
+    parts_stated = canonical(parents @ structure.members + others @ structure.users)
+    rows, members = cells(parts_stated)
+    is_child = parts_stated.data >= (sizes(parents) + sizes(fillers))[rows]
+    names = parents + fillers
+    words = binary(names @ tables.words)
     return Subjects(
-        tables,
-        embedding,
-        form,
-        np.zeros(count, np.int64),
-        embedding.left(box),
-        parents,
-        binary((parents + restrictions @ s.implied @ s.defined_by) @ s.ancestors),
-        matrix(rows[whole], columns[whole], parents.shape),
-        restrictions,
-        binary(parents @ s.links + restrictions),
-        words,
-        words,
-        binary((parents + fillers) @ tables.lexicon.pairs),
-        binary((parents + fillers) @ tables.lexicon.negations),
-        np.full((count, 2), -1),
-        binary(parents + fillers) * 0.5,
-        tables.patterns.of(np.zeros(0, np.int64)),
+        tables=tables,
+        embedding=embedding,
+        form=form,
+        ids=np.full(count, NO_CONCEPT),
+        left=embedding.left(box),
+        parents=parents,
+        ancestors=binary(
+            (parents + restrictions @ structure.implied @ structure.defined_by) @ structure.ancestors
+        ),
+        children=matrix(rows[is_child], members[is_child], parents.shape),
+        contained=binary(names) * 0.5,
+        restrictions=restrictions,
+        links=binary(parents @ structure.links + restrictions),
+        words=words,
+        all_words=words,
+        word_pairs=binary(names @ tables.lexicon.pairs),
+        negations=binary(names @ tables.lexicon.negations),
+        ends=np.full((count, 2), NO_WORD),
+        matches=tables.patterns.of(none),
     )
 
 
 def left_sides(tables: OntologyTables, embedding: Embedding, form: str, rows: Ints) -> Subjects:
     """The left sides of normal forms nf1, nf2 or nf4."""
     if form == "nf1":
-        return concepts(tables, embedding, rows[:, 0])
-    s, index = tables.structure, np.arange(len(rows))
-    parents, restrictions, fillers = _nothing(tables, len(rows))
+        subs, _ = rows.T
+        return concepts(tables, embedding, subs)
+    structure, index, box = tables.structure, np.arange(len(rows)), embedding.left_box(form, rows)
+    shape = len(rows), structure.size
     if form == "nf2":
-        parents = matrix(index.repeat(2), rows[:, :2].ravel(), parents.shape)
-    else:
-        stated = s.restriction_ids(rows[:, 0], rows[:, 1])
-        restrictions = matrix(index[stated >= 0], stated[stated >= 0], restrictions.shape)
-        fillers = matrix(index, rows[:, 1], fillers.shape)
-    return described(tables, embedding, form, embedding.left_box(form, rows), parents, restrictions, fillers)
+        firsts, seconds, _ = rows.T
+        parents = matrix(np.tile(index, 2), np.concatenate([firsts, seconds]), shape)
+        return expressions(tables, embedding, form=form, box=box, parents=parents)
+    roles, fillers, _ = rows.T
+    restrictions = structure.restriction_ids(roles, fillers)
+    stated = restrictions >= 0
+    return expressions(
+        tables,
+        embedding,
+        form=form,
+        box=box,
+        restrictions=matrix(index[stated], restrictions[stated], (len(rows), len(structure.roles))),
+        fillers=matrix(index, fillers, shape),
+    )

@@ -16,43 +16,43 @@ from owlembed.ranking.swaps import Swaps
 
 
 class OntologyTables:
+    """Matrices over the N concepts. Each is worked out when it is first needed."""
+
     def __init__(self, ontology: Ontology, lexicon: Lexicon) -> None:
         self.ontology, self.forms, self.eligible = ontology, ontology.forms, ontology.eligible
         self.structure = Structure(ontology.reasoner)
         self.lexicon = lexicon
         self._search: Search | None = None
-        self._kept = False
+        self._stored = False
 
     @classmethod
     def of(cls, ontology: Ontology, words: bool) -> "OntologyTables":
-        """The one that `keep` stored, if there is one."""
+        """From the ontology's cache entry, if they were stored there. Without `words`, no name is read."""
         if ontology.cache and ontology.cache.started and (tables := ontology.cache.get(f"tables-{words}")):
-            tables.ontology, tables.forms, tables.structure.forms = (
-                ontology,
-                ontology.forms,
-                ontology.forms,
-            )
+            tables.ontology = ontology
+            tables.forms = tables.structure.forms = ontology.forms
             return tables
         return cls(ontology, Lexicon(ontology.forms, ontology.names, ontology.eligible, words))
 
-    def keep(self, words: bool) -> None:
+    def store(self, words: bool) -> None:
         """Work out all that a query needs, and store it with the ontology's cache entry."""
-        if self._kept or not (entry := store_snapshot(self.ontology)):
+        if self._stored or not (entry := store_snapshot(self.ontology)):
             return
         for part in (self.structure, self, self.lexicon, self.patterns, self.lexicon.names):
             for name, member in vars(type(part)).items():
                 if isinstance(member, cached_property):
                     getattr(part, name)
-        self._kept = True
+        self._stored = True
         entry.put(f"tables-{words}", self)
 
     def __getstate__(self) -> dict[str, object]:
         return vars(self) | {"ontology": None, "forms": None, "_search": None}
 
     def search(self, embedding: Embedding) -> Search:
-        if self._search is None or self._search.embedding is not embedding:
-            self._search = Search(self, embedding)
-        return self._search
+        search = self._search
+        if search is None or search.embedding is not embedding:
+            search = self._search = Search(self.structure, self.eligible, embedding)
+        return search
 
     @cached_property
     def swaps(self) -> Swaps:
@@ -65,15 +65,21 @@ class OntologyTables:
     @cached_property
     def words(self) -> Matrix:
         """N x words. A concept with no name borrows the words of those that describe it."""
-        s, words = self.structure, self.lexicon.words
-        describing = (s.asserted + s.conjuncts + s.related + s.sufficient @ s.fillers) * (sizes(words) == 0)[
-            :, None
-        ]
-        borrowed = canonical(describing) @ (words + canonical(describing) @ words)
+        structure, words = self.structure, self.lexicon.words
+        in_its_axioms = (
+            structure.asserted
+            + structure.conjuncts
+            + structure.related
+            + structure.sufficient @ structure.fillers
+        )
+        nameless = sizes(words) == 0
+        describing = canonical(in_its_axioms * nameless[:, None])
+        borrowed = describing @ (words + describing @ words)
         return binary(words + strongest(borrowed, 12))
 
     @cached_property
     def weights(self) -> Matrix:
+        """`words` with rows that sum to 1, and rare words counting for more."""
         return self.lexicon.weighted(self.words)
 
     @cached_property
@@ -87,6 +93,7 @@ class OntologyTables:
 
     @cached_property
     def contained(self) -> Matrix:
+        """N x N: [A, B] is the share of a name of A that a name of B fills."""
         return self.lexicon.contained(self.lexicon.names, self.lexicon.name_spans, self.lexicon.size)
 
     @cached_property
@@ -102,8 +109,8 @@ class OntologyTables:
     @cached_property
     def referrers(self) -> Matrix:
         """N x N: the concepts whose restrictions or definitions use each concept."""
-        s = self.structure
-        return binary((s.related + s.conjuncts + s.sufficient @ s.fillers).T)
+        structure = self.structure
+        return binary((structure.related + structure.conjuncts + structure.sufficient @ structure.fillers).T)
 
     @cached_property
     def referrer_words(self) -> Matrix:
@@ -114,4 +121,6 @@ class OntologyTables:
 
     @cached_property
     def role_counts(self) -> np.ndarray:
-        return np.bincount(self.forms.rows["nf3"][:, 1], minlength=len(self.forms.roles))
+        """How many A ⊑ ∃r.B use each role."""
+        _, roles, _ = self.forms.rows["nf3"].T
+        return np.bincount(roles, minlength=len(self.forms.roles))

@@ -6,17 +6,18 @@ from typing import NamedTuple
 
 import numpy as np
 
+from owlembed.changes import Reason
 from owlembed.logic.normal import NormalForms
 from owlembed.logic.terms import ONE_OF, SOME, SUBCLASS, VALUE, Compound, Term
-from owlembed.ranking.shortlist import Triples
 from owlembed.ranking.sparse import Floats
 from owlembed.ranking.structure import IS_A
+from owlembed.ranking.triples import Triples
 
 
 class Candidate(NamedTuple):
     score: float
     axiom: Compound
-    evidence: Callable[[], list[str]]
+    evidence: Callable[[], list[Reason]]
     """Worked out only for the few that are shown."""
 
 
@@ -34,11 +35,10 @@ def right_side(forms: NormalForms, role: int, target: int) -> Term:
     concept = forms.concepts[target]
     if role == IS_A:
         return concept
-    return (
-        (SOME, forms.roles[role], concept)
-        if isinstance(concept, str)
-        else (VALUE, forms.roles[role], concept[1])
-    )
+    if isinstance(concept, str):
+        return (SOME, forms.roles[role], concept)
+    _, individual = concept
+    return (VALUE, forms.roles[role], individual)
 
 
 def role_and_target(forms: NormalForms, term: Term) -> tuple[int, int] | None:
@@ -51,10 +51,12 @@ def role_and_target(forms: NormalForms, term: Term) -> tuple[int, int] | None:
     return (IS_A, forms.concept_ids[term]) if term in forms.concept_ids else None
 
 
-def best_first(pairs: Triples, scores: Floats) -> Iterator[tuple[float, int, int, int]]:
+def best_first(triples: Triples, scores: Floats) -> Iterator[tuple[float, int, int, int]]:
+    """(score, subject, role, target) of each triple."""
     for i in np.argsort(-scores, kind="stable"):
-        yield float(scores[i]), int(pairs.subjects[i]), int(pairs.roles[i]), int(pairs.targets[i])
+        yield float(scores[i]), int(triples.subjects[i]), int(triples.roles[i]), int(triples.targets[i])
 
 
 def merge(lists: Iterable[Iterable[Candidate]]) -> Iterator[Candidate]:
+    """One list, best first, of lists that each are so."""
     return heapq.merge(*lists, key=lambda candidate: -candidate.score)

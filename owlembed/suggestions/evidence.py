@@ -5,136 +5,179 @@ from typing import NamedTuple
 
 import numpy as np
 
+from owlembed.changes import Basis, Reason
 from owlembed.logic.normal import Ints
 from owlembed.logic.terms import SUBCLASS
 from owlembed.ranking.patterns import DIFFERENCE, Matches
 from owlembed.ranking.sparse import at, row
 from owlembed.ranking.structure import IS_A
-from owlembed.ranking.subjects import Subjects
+from owlembed.ranking.subjects import NO_CONCEPT, Subjects
 from owlembed.ranking.tables import OntologyTables
 from owlembed.suggestions.candidates import inclusion, right_side
 
-NONE_DIRECT = "the embedding ranks it here; the ontology gives no more direct evidence"
+NONE_DIRECT = Reason(
+    Basis.EMBEDDING, "the embedding ranks it here; the ontology gives no more direct evidence"
+)
 _MOST_REASONS = 3
+_LEAST_RECORD = 0.2  # a pattern that holds less often than this is not cited
 
 
-class About(NamedTuple):
+class SubjectFacts(NamedTuple):
     """What evidence needs to know of one subject."""
 
     tables: OntologyTables
-    subject: int
+    concept: int
+    """NO_CONCEPT for an expression or a new term."""
     matches: Matches
     parents: Ints
     children: Ints
     satisfied: Ints
+    """The restrictions that it is under."""
     contained: Ints
+    """The concepts whose names are inside one of its own."""
 
     @classmethod
-    def first(cls, batch: Subjects) -> "About":
-        rows = [row(m, 0) for m in (batch.parents, batch.children, batch.satisfied, batch.contained)]
-        about = cls(batch.tables, int(batch.ids[0]), batch.matches, *rows)
-        named = batch.form == "new" or about.subject
-        return about if named else about._replace(contained=about.contained[:0])
+    def of_first(cls, batch: Subjects) -> "SubjectFacts":
+        concept = int(batch.ids[0])
+        has_name = batch.form == "new" or concept != NO_CONCEPT
+        return cls(
+            tables=batch.tables,
+            concept=concept,
+            matches=batch.matches,
+            parents=row(batch.parents, 0),
+            children=row(batch.children, 0),
+            satisfied=row(batch.satisfied, 0),
+            contained=row(batch.contained, 0) if has_name else np.zeros(0, np.int64),
+        )
 
     @classmethod
-    def concept(cls, tables: OntologyTables, subject: int) -> "About":
-        s = tables.structure
-        rows = [row(m, subject) for m in (s.parents, s.children, s.satisfied, tables.contained)]
-        return cls(tables, subject, tables.patterns.of(np.array([subject])), *rows)
+    def of_concept(cls, tables: OntologyTables, concept: int) -> "SubjectFacts":
+        structure = tables.structure
+        return cls(
+            tables=tables,
+            concept=concept,
+            matches=tables.patterns.of(np.array([concept])),
+            parents=row(structure.parents, concept),
+            children=row(structure.children, concept),
+            satisfied=row(structure.satisfied, concept),
+            contained=row(tables.contained, concept),
+        )
+
+
+class _Tally(NamedTuple):
+    """Of `total` classes, `holding` are under the candidate's right side."""
+
+    holding: int
+    total: int
 
 
 class Evidence:
-    """For a subject being under `target`, or under ∃role.target."""
+    """Call it for the reasons why a subject is under `target`, or under ∃role.target."""
 
-    def __init__(self, about: About, role: int, target: int) -> None:
-        self.about, self.subject, self.role, self.target = about, about.subject, role, target
-        self.tables, self.structure = about.tables, about.tables.structure
-        self.have = "under this class" if role == IS_A else "so related"
+    def __init__(self, facts: SubjectFacts, role: int, target: int) -> None:
+        self.facts, self.subject, self.role, self.target = facts, facts.concept, role, target
+        self.tables, self.structure = facts.tables, facts.tables.structure
+
+    def __call__(self) -> list[Reason]:
+        reasons = [*self._pattern(), *self._siblings(), *self._children(), *self._words(), *self._logic()]
+        return [*(reasons[:_MOST_REASONS] or [NONE_DIRECT]), *self._redundant_parents()]
 
     def _name(self, concept: int) -> str:
         return self.tables.ontology.render(self.tables.forms.concepts[concept])
 
     def _axiom(self, subject: int, role: int, target: int) -> str:
         forms = self.tables.forms
-        return self.tables.ontology.render(
-            inclusion(forms.concepts[subject], right_side(forms, role, target))
-        )
+        axiom = inclusion(forms.concepts[subject], right_side(forms, role, target))
+        return self.tables.ontology.render(axiom)
 
-    def _count(self, others: Ints) -> tuple[int, int]:
+    def _pattern(self) -> Iterator[Reason]:
+        """The match whose pattern has the best record."""
+        patterns, matches = self.tables.patterns, self.facts.matches
+        matches = matches.take(
+            np.flatnonzero((matches.roles == self.role) & (matches.targets == self.target))
+        )
+        if not len(matches.patterns):
+            return
+        records = patterns.records(matches.patterns)
+        best = np.argmax(records.entailed / (records.fitting + 1))
+        by_label = matches.by_label[best]
+        if matches.kinds[best] != DIFFERENCE:
+            names = "the two names" if by_label else "a synonym of one and a name of the other"
+            link = self._axiom(matches.replaced[best], matches.via[best], matches.replacements[best])
+            yield Reason(Basis.PATTERN, f"{names} differ only in two terms, and {link}")
+
+        entailed, fitting, known = records.entailed[best], records.fitting[best], patterns.matches
+        examples = np.flatnonzero((known.patterns == matches.patterns[best]) & patterns.is_entailed)
+        if len(examples) and entailed >= _LEAST_RECORD * fitting:
+            example = examples[np.argmax(known.by_label[examples])]
+            axiom = self._axiom(known.subjects[example], known.roles[example], known.targets[example])
+            pattern = "naming pattern" if by_label and known.by_label[example] else "pattern of synonyms"
+            record = f"{entailed:.0f} of {fitting:.0f} such pairs"
+            yield Reason(Basis.PATTERN, f"follows the same {pattern} as {axiom}, which holds for {record}")
+
+    def _tally(self, others: Ints) -> _Tally:
         others = others[self.tables.eligible[others] & (others != self.subject) & (others != self.target)]
         if not len(others):
-            return 0, 0
+            return _Tally(0, 0)
         roles, targets = np.full(len(others), self.role), np.full(len(others), self.target)
-        return int(self.structure.holds(others, roles, targets).sum()), len(others)
+        return _Tally(int(self.structure.holds(others, roles, targets).sum()), len(others))
 
-    def _pattern(self) -> Iterator[str]:
-        patterns, found = self.tables.patterns, self.about.matches
-        found = found.take(np.flatnonzero((found.roles == self.role) & (found.targets == self.target)))
-        fits, true, _ = patterns.records(found.patterns).T
-        for i in np.argsort(-true / (fits + 1), kind="stable")[:1]:
-            names = "the two names" if found.by_label[i] else "a synonym of one and a name of the other"
-            if found.kinds[i] != DIFFERENCE:
-                part, via, other = found.parts[i].tolist()
-                yield f"{names} differ only in two terms, and {self._axiom(part, via, other)}"
-            known = patterns.matches
-            examples = np.flatnonzero((known.patterns == found.patterns[i]) & patterns.true)
-            if len(examples) and true[i] >= 0.2 * fits[i]:
-                example = known.take(examples[np.argmax(known.by_label[examples])])
-                text = self._axiom(int(example.subjects), int(example.roles), int(example.targets))
-                pattern = (
-                    "naming pattern" if found.by_label[i] and example.by_label else "pattern of synonyms"
-                )
-                record = f"{true[i]:.0f} of {fits[i]:.0f} such pairs"
-                yield f"follows the same {pattern} as {text}, which holds for {record}"
+    def _neighbours_reason(self, neighbours: str, count: int) -> Reason:
+        verb = "is" if count == 1 else "are"
+        state = "under this class" if self.role == IS_A else "so related"
+        return Reason(Basis.NEIGHBOURS, f"{neighbours} {verb} {state}")
 
-    def _neighbours(self) -> Iterator[str]:
-        groups = [(*self._count(row(self.structure.children, p)), p) for p in self.about.parents]
-        count, size, parent = max(groups, key=lambda g: g[0] / (g[1] + 1), default=(0, 0, 0))
-        if count >= max(1, size / 4):
-            siblings = (
-                f"its only sibling under {self._name(parent)}"
-                if size == 1
-                else f"{count} of its {size} siblings under {self._name(parent)}"
-            )
-            yield f"{siblings} {'is' if count == 1 else 'are'} {self.have}"
-        count, size = self._count(self.about.children)
-        if count >= max(1, size / 2):
-            children = "its only direct subclass" if size == 1 else f"{count} of its {size} direct subclasses"
-            yield f"{children} {'is' if count == 1 else 'are'} {self.have}"
+    def _siblings(self) -> Iterator[Reason]:
+        """Under the parent where most of them agree."""
+        tallies = {parent: self._tally(row(self.structure.children, parent)) for parent in self.facts.parents}
+        if not tallies:
+            return
+        parent = max(tallies, key=lambda parent: tallies[parent].holding / (tallies[parent].total + 1))
+        holding, total = tallies[parent]
+        if holding >= max(1, total / 4):
+            siblings = "its only sibling" if total == 1 else f"{holding} of its {total} siblings"
+            yield self._neighbours_reason(f"{siblings} under {self._name(parent)}", holding)
 
-    def _words(self) -> Iterator[str]:
-        if self.subject and self.target in row(self.tables.lexicon.mentions, self.subject):
-            yield f"its text definition mentions {self._name(self.target)}"
-        if self.target in self.about.contained:
-            yield f"its name or a synonym contains the words of a name of {self._name(self.target)}"
+    def _children(self) -> Iterator[Reason]:
+        holding, total = self._tally(self.facts.children)
+        if holding >= max(1, total / 2):
+            if total == 1:
+                yield self._neighbours_reason("its only direct subclass", holding)
+            else:
+                yield self._neighbours_reason(f"{holding} of its {total} direct subclasses", holding)
 
-    def _logic(self) -> Iterator[str]:
-        s = self.structure
-        wanted = row(s.restrictions, self.target).tolist() if self.role == IS_A else []
-        met = [k for k in wanted if k in self.about.satisfied and self.tables.eligible[s.stated_fillers[k]]]
-        if met:
-            restriction = right_side(s.forms, s.stated_roles[met[0]], s.stated_fillers[met[0]])
-            yield f"like {self._name(self.target)}, it is under {self.tables.ontology.render(restriction)}"
+    def _words(self) -> Iterator[Reason]:
+        if self.subject != NO_CONCEPT and self.target in row(self.tables.lexicon.mentions, self.subject):
+            yield Reason(Basis.DEFINITION, f"its text definition mentions {self._name(self.target)}")
+        if self.target in self.facts.contained:
+            text = f"its name or a synonym contains the words of a name of {self._name(self.target)}"
+            yield Reason(Basis.NAME, text)
 
-    def _redundant(self) -> Iterator[str]:
-        s, concepts = self.structure, self.tables.forms.concepts
-        parents = (
-            row(s.asserted, self.subject) if self.subject and self.role == IS_A else np.zeros(0, np.int64)
-        )
-        implied = parents[at(s.ancestors, np.full(len(parents), self.target), parents) > 0]
+    def _logic(self) -> Iterator[Reason]:
+        """A restriction of the superclass that the subject meets already."""
+        if self.role != IS_A:
+            return
+        structure = self.structure
+        for restriction in row(structure.restrictions, self.target):
+            role, filler = structure.stated_roles[restriction], structure.stated_fillers[restriction]
+            if restriction in self.facts.satisfied and self.tables.eligible[filler]:
+                shared = self.tables.ontology.render(right_side(self.tables.forms, role, filler))
+                yield Reason(Basis.LOGIC, f"like {self._name(self.target)}, it is under {shared}")
+                return
+
+    def _redundant_parents(self) -> Iterator[Reason]:
+        if self.subject == NO_CONCEPT or self.role != IS_A:
+            return
+        concepts, axioms = self.tables.forms.concepts, self.tables.ontology.axioms
+        parents = row(self.structure.asserted, self.subject)
+        implied = parents[at(self.structure.ancestors, np.full(len(parents), self.target), parents) > 0]
         stated = [
-            p
-            for p in implied
-            if (SUBCLASS, concepts[self.subject], concepts[p]) in self.tables.ontology.axioms
+            parent for parent in implied if (SUBCLASS, concepts[self.subject], concepts[parent]) in axioms
         ]
         if stated:
-            names = " and ".join(map(self._name, stated))
-            yield f"would make its asserted parent{'s' * (len(stated) > 1)} {names} redundant"
-
-    def __call__(self) -> list[str]:
-        reasons = [*self._pattern(), *self._neighbours(), *self._words(), *self._logic()]
-        return [*(reasons[:_MOST_REASONS] or [NONE_DIRECT]), *self._redundant()]
+            noun, names = "parent" if len(stated) == 1 else "parents", " and ".join(map(self._name, stated))
+            yield Reason(Basis.CONSEQUENCE, f"would make its asserted {noun} {names} redundant")
 
 
-def concept_evidence(tables: OntologyTables, subject: int, role: int, target: int) -> list[str]:
-    return Evidence(About.concept(tables, subject), role, target)()
+def concept_evidence(tables: OntologyTables, subject: int, role: int, target: int) -> list[Reason]:
+    return Evidence(SubjectFacts.of_concept(tables, subject), role, target)()

@@ -1,70 +1,100 @@
-"""A scorer that takes a curator's decisions into account. The model is not changed."""
+"""Scorers that take a curator's decisions into account. The model is not changed."""
 
 from collections.abc import Iterable
 from dataclasses import replace
+from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
 from owlembed.changes import Decided
 from owlembed.logic.inclusions import inclusions
 from owlembed.logic.normal import nominal
-from owlembed.logic.terms import Compound, names_in
+from owlembed.logic.terms import Compound, Term, names_in
 from owlembed.model.model import Model
 from owlembed.ontology.ontology import Ontology
-from owlembed.ontology.snapshot import store_snapshot
 from owlembed.ranking.feedback import Feedback
 from owlembed.ranking.scoring import Scorer, by_subject
-from owlembed.ranking.shortlist import Triples
+from owlembed.ranking.tables import OntologyTables
+from owlembed.ranking.triples import Triples
 from owlembed.suggestions.candidates import role_and_target
-from owlembed.suggestions.request import Request
 
 
-def _triples(ontology: Ontology, axioms: Iterable[Compound]) -> dict[Compound, tuple[int, int, int]]:
-    """(subject, role, target) for the axioms of the shapes that the ranker scores, about live terms."""
-    forms, live, found = ontology.forms, ontology.eligible | ontology.forms.nominal, {}
+class _Triple(NamedTuple):
+    subject: int
+    role: int
+    target: int
+
+
+def _triples(ontology: Ontology, axioms: Iterable[Compound]) -> dict[Compound, _Triple]:
+    """The axioms of the shapes that the ranker scores, about live terms."""
+    forms = ontology.forms
+    live = ontology.eligible | forms.nominal
+    found = {}
     for axiom in axioms:
         match inclusions(axiom):
-            case [(sub, sup)] if sub in forms.concept_ids and (pair := role_and_target(forms, sup)):
-                if live[forms.concept_ids[sub]] and live[pair[1]]:
-                    found[axiom] = (forms.concept_ids[sub], *pair)
+            case [(sub, sup)] if sub in forms.concept_ids and (right := role_and_target(forms, sup)):
+                triple = _Triple(forms.concept_ids[sub], *right)
+                if live[triple.subject] and live[triple.target]:
+                    found[axiom] = triple
     return found
 
 
-def _grown(ontology: Ontology, axioms: list[Compound]) -> Ontology:
-    """With those of the axioms that are safe. They add no concept, so the embedding still fits."""
-    reasoner = ontology.reasoner
-    with ontology.judge.trial():
-        safe = {axiom for axiom in axioms if reasoner.judge(axiom, keep=True) == "new"}
+def _with_safe_axioms(ontology: Ontology, axioms: Iterable[Compound]) -> Ontology | None:
+    """A copy with those of the axioms that are new and safe together.
+
+    None if there are none, or if the copy has other concepts or roles, which the embedding would not fit.
+    """
+    with ontology.judge.trial() as judge:
+        safe = {axiom for axiom in axioms if judge(axiom, keep=True) == "new"}
     if not safe:
-        return ontology
+        return None
     grown = ontology.with_axioms(ontology.axioms | safe)
+    if (grown.forms.concepts, grown.forms.roles) != (ontology.forms.concepts, ontology.forms.roles):
+        return None
     grown.own_classes = ontology.own_classes
     return grown
 
 
-def _bears_on(ontology: Ontology, request: Request, triples: Iterable[tuple[int, int, int]]) -> bool:
-    """Whether an axiom is about a superclass of a term of the query, or leads to a subclass of one."""
-    if request.query is None:
-        return request.new_term is None
-    ids, above = ontology.forms.concept_ids, ontology.reasoner.above
-    asked = {ids[term] for iri in names_in(request.query) for term in (iri, nominal(iri)) if term in ids}
-    over = set().union(*(above[concept] for concept in asked))
-    return any(subject in over or asked & above[target] for subject, _, target in triples)
+class InformedScorers:
+    """Two scorers, each made when it is first needed. Which one serves depends on the question alone."""
 
+    def __init__(self, ontology: Ontology, model: Model, decided: Decided) -> None:
+        self.ontology, self.model = ontology, model
+        self.accepted = _triples(ontology, decided.accepted)
+        self.rejected = _triples(ontology, decided.rejected)
 
-def informed_scorer(ontology: Ontology, model: Model, decided: Decided, request: Request) -> Scorer:
-    """A query that no accepted axiom bears on is spared a new classification: vetting alone heeds them."""
-    model.check_fits(ontology)
-    store_snapshot(ontology)
-    accepted, rejected = _triples(ontology, decided.accepted), _triples(ontology, decided.rejected)
-    wanted = accepted and _bears_on(ontology, request, accepted.values())
-    grown = _grown(ontology, list(accepted)) if wanted else ontology
-    forms = ontology.forms
-    if grown is ontology or (grown.forms.concepts, grown.forms.roles) != (forms.concepts, forms.roles):
-        scorer = model.scorer(ontology)
-    else:
-        scorer = replace(model, fingerprint=grown.fingerprint, tables=None).scorer(grown)
-    if labels := dict.fromkeys(rejected.values(), False) | dict.fromkeys(accepted.values(), True):
-        examples = by_subject(scorer.tables, scorer.embedding, Triples(*np.array(list(labels), np.int64).T))
-        scorer.feedback = Feedback.fit(examples, np.array(list(labels.values())))
-    return scorer
+    @cached_property
+    def as_stated(self) -> Scorer:
+        """Over the ontology as its files state it."""
+        return self._with_feedback(self.model.scorer(self.ontology))
+
+    @cached_property
+    def grown(self) -> Scorer:
+        """Over the ontology with the accepted axioms, which takes a new classification."""
+        grown = _with_safe_axioms(self.ontology, self.accepted) if self.accepted else None
+        if grown is None:
+            return self.as_stated
+        tables = OntologyTables.of(grown, self.model.settings.words)
+        return self._with_feedback(self.model.scorer_over(tables))
+
+    def for_query(self, query: Term) -> Scorer:
+        """A query that no accepted axiom bears on is spared the classification: vetting alone heeds them."""
+        return self.grown if self._bears_on(query) else self.as_stated
+
+    def _bears_on(self, query: Term) -> bool:
+        """Whether an accepted axiom is about a superclass of a queried term, or leads to a subclass."""
+        ids, above = self.ontology.forms.concept_ids, self.ontology.reasoner.above
+        asked = {ids[term] for iri in names_in(query) for term in (iri, nominal(iri)) if term in ids}
+        superclasses = set().union(*(above[concept] for concept in asked))
+        return any(
+            triple.subject in superclasses or asked & above[triple.target]
+            for triple in self.accepted.values()
+        )
+
+    def _with_feedback(self, scorer: Scorer) -> Scorer:
+        labels = dict.fromkeys(self.rejected.values(), False) | dict.fromkeys(self.accepted.values(), True)
+        if not labels:
+            return scorer
+        examples = by_subject(scorer.tables, scorer.embedding, Triples.of(labels))
+        return replace(scorer, feedback=Feedback.fit(examples, accepted=np.array(list(labels.values()))))

@@ -1,11 +1,13 @@
 """What `suggest` is asked for. All that can be refused without a model is refused here."""
 
 from collections.abc import Iterable
+from numbers import Integral
 from typing import NamedTuple
 
 from owlembed.changes import Kind
 from owlembed.embedding.words import split_words
 from owlembed.logic.inclusions import inclusions
+from owlembed.logic.normal import BOTTOM, TOP
 from owlembed.logic.terms import (
     AND,
     AXIOM_SHAPES,
@@ -26,31 +28,104 @@ from owlembed.owl.render import HOLE
 from owlembed.support.errors import QueryError, UsageError
 
 _TRY_CHECK = "`owlembed reason --check` judges any axiom"
+_SKOS = "http://www.w3.org/2004/02/skos/core#"
+_MOST_ROWS = 10**9  # more than any list has, so a larger `top` means the same
 
 
 class Request(NamedTuple):
     query: Term | None
     new_term: str | None
     kinds: set[Kind]
+    """Empty for the default ones."""
     top: int
+    under: tuple[str, ...] = ()
+    """The IRIs of the classes in whose branches the subjects lie. Empty for the whole ontology."""
+    relations: tuple[str, ...] = ()
+    """The IRIs of the properties, one of which each axiom uses. Empty for any axiom."""
 
     @classmethod
     def of(
-        cls, ontology: Ontology, query: str | None, new_term: str | None, kinds: Iterable[str], top: int
+        cls,
+        ontology: Ontology,
+        query: str | None = None,
+        new_term: str | None = None,
+        kinds: Iterable[str] = (),
+        top: int = 20,
+        *,
+        under: Iterable[str] = (),
+        relations: Iterable[str] = (),
     ) -> "Request":
+        """From what the user typed. Classes and properties are labels, identifiers or IRIs."""
         if query is not None and new_term is not None:
             raise UsageError("give --query or --new-term, not both")
-        if top < 1:
-            raise UsageError("top must be at least 1")
+        if not isinstance(top, Integral) or top < 1:
+            raise UsageError("top must be a whole number, and at least 1")
         if new_term is not None and not split_words(new_term):
             raise UsageError("the new term's label has no words")
         try:
-            wanted = set(map(Kind, [kinds] if isinstance(kinds, str) else kinds))
+            wanted = {Kind(kind) for kind in _listed(kinds)}
         except ValueError as problem:
             raise UsageError(f"{problem}; choose from {', '.join(Kind)}") from None
+        properties = _resolved(ontology, relations, "P")
+        if properties and query is None and wanted and wanted <= {Kind.SUBCLASS, Kind.TYPE}:
+            raise UsageError("--relation goes with --kind relation, definition or link")
+        if query is None and new_term is None and not wanted & {Kind.TYPE, Kind.LINK}:
+            _require_hierarchy(ontology)
         return cls(
-            None if query is None else _checked(ontology, query), new_term and one_line(new_term), wanted, top
+            query=None if query is None else _parsed_query(ontology, query),
+            new_term=new_term and one_line(new_term),
+            kinds=wanted,
+            top=min(int(top), _MOST_ROWS),
+            under=_resolved(ontology, under, "C"),
+            relations=properties,
         )
+
+
+def has_class_hierarchy(ontology: Ontology) -> bool:
+    """Whether any axiom puts a class under another, or relates it to one."""
+    forms = ontology.forms
+    subs, sups = forms.rows["nf1"].T
+    related, _, _ = forms.rows["nf3"].T
+    under_a_class = forms.named[subs] & (sups != TOP) & (sups != BOTTOM)
+    return bool(under_a_class.any() or forms.named[related].any() or len(forms.rows["nf2"]))
+
+
+def _require_hierarchy(ontology: Ontology) -> None:
+    if has_class_hierarchy(ontology):
+        return
+    message = f"{ontology.path.name} has no class hierarchy, so there are no gaps in one to find"
+    if any(iri.startswith(_SKOS) for iri in ontology.entities["C"]):
+        message += "; SKOS concepts are individuals, and skos:broader is no subclass axiom"
+    elif ontology.entities["I"]:
+        message += "; --kind type and --kind link rank assertions about its individuals"
+    raise QueryError(message)
+
+
+def _listed(values: Iterable[str]) -> Iterable[str]:
+    """One string is one value, and not its letters."""
+    return [values] if isinstance(values, str) else values
+
+
+def _resolved(ontology: Ontology, names: Iterable[str], entity_kind: str) -> tuple[str, ...]:
+    iris = []
+    for name in _listed(names):
+        if not name.strip():
+            raise UsageError("--under and --relation each need a name")
+        try:
+            iris.append(ontology.names.resolve(name.strip(), entity_kind))
+        except ValueError as problem:
+            raise QueryError(str(problem)) from None
+        _require_live(ontology, iris[-1])
+    return tuple(iris)
+
+
+def _require_live(ontology: Ontology, iri: str) -> None:
+    names = ontology.names
+    if iri in names.obsolete:
+        message = f"{names.show(iri)} is obsolete"
+        if replacements := names.replacements(iri):
+            message += f"; use {' or '.join(replacements)}"
+        raise QueryError(message)
 
 
 def _require_el(term: Term, ontology: Ontology) -> None:
@@ -65,12 +140,10 @@ def _require_el(term: Term, ontology: Ontology) -> None:
         )
 
 
-def _checked(ontology: Ontology, query: str) -> Term:
+def _parsed_query(ontology: Ontology, query: str) -> Term:
     term, names = parse(query, ontology.names), ontology.names
     for iri in names_in(term):
-        if iri in names.obsolete:
-            others = names.replacements(iri)
-            raise QueryError(f"{names.show(iri)} is obsolete" + f"; use {' or '.join(others)}" * bool(others))
+        _require_live(ontology, iri)
         if iri in (THING, NOTHING) or iri.startswith(HELPER):
             raise QueryError(f"{names.show(iri)} cannot be part of a suggestion; {_TRY_CHECK}")
         if iri != HOLE and not any(iri in iris for iris in ontology.entities.values()):

@@ -1,194 +1,230 @@
-"""The `suggest` call: from a query, a new label or nothing at all to a vetted list."""
+"""From a request to a vetted list."""
 
+from collections.abc import Iterable
 from dataclasses import replace
-from functools import partial
-from itertools import chain, islice
+from itertools import chain
 
 import numpy as np
 
-from owlembed.changes import Basis, Change, Decided, Kind, NewTerm, Reason, Suggestion, kind_of
+from owlembed.changes import UNDECIDED, Basis, Change, Decided, Kind, NewTerm, Reason, Suggestion, kind_of
 from owlembed.embedding.words import split_words
 from owlembed.logic.inclusions import inclusions
-from owlembed.logic.terms import (
-    AXIOM_SHAPES,
-    NOTHING,
-    SOME,
-    Compound,
-    Term,
-    functional,
-    names_in,
-)
+from owlembed.logic.terms import AXIOM_SHAPES, NOTHING, SOME, Compound, Term, functional, names_in
 from owlembed.model.model import Model
 from owlembed.ontology.ontology import Ontology
+from owlembed.ontology.snapshot import store_snapshot
 from owlembed.owl.names import quoted
 from owlembed.owl.render import HOLE
 from owlembed.ranking import subjects
-from owlembed.ranking.scoring import Scorer
 from owlembed.suggestions.candidates import Candidate, merge
-from owlembed.suggestions.definitions import Definitions
-from owlembed.suggestions.learning import informed_scorer
+from owlembed.suggestions.definitions import Definitions, one_for_each_class
+from owlembed.suggestions.learning import InformedScorers
 from owlembed.suggestions.queries import AGREEING_RANK, Answers, QueryAnswerer
 from owlembed.suggestions.request import Request
 from owlembed.suggestions.results import WEAK_ANSWER, WEAK_IN_LIST, Suggestions
+from owlembed.suggestions.scope import Scope
 from owlembed.suggestions.vetting import vet
 from owlembed.suggestions.whole import whole_ontology
 from owlembed.support.errors import QueryError
 from owlembed.support.process import paused_gc
 from owlembed.support.progress import SILENT, Progress
 
-_DEFAULT_KINDS = {Kind.SUBCLASS, Kind.RELATION}
 _ANY_RESTRICTION = (SOME, HOLE, HOLE)
+_HARM = {
+    "incoherent": "it would make a class unsatisfiable, or the ontology inconsistent",
+    "excluded": "it would bring in a parent that the ontology records as excluded",
+    "equivalence": "it would make two named classes equivalent",
+}
+
+
+class Suggester:
+    """Answers requests about one ontology, with one model, after one set of decisions.
+
+    It keeps what it works out, and no answer depends on what was asked before. It uses the ontology's
+    reasoner, so calls on one ontology must not overlap.
+    """
+
+    def __init__(self, ontology: Ontology, model: Model, decided: Decided = UNDECIDED) -> None:
+        model.check_fits(ontology)
+        store_snapshot(ontology)  # before a query adds to the reasoner
+        self.ontology, self.model, self.decided = ontology, model, decided
+        self._scorers = InformedScorers(ontology, model, decided)
+
+    def answer(self, request: Request, progress: Progress = SILENT) -> Suggestions:
+        progress.step("Ranking candidates")
+        if request.relations or request.kinds & {Kind.RELATION, Kind.LINK}:
+            self.model.embedding.require("nf3")
+        with paused_gc():
+            if request.new_term is not None:
+                return self._place(request.new_term, request, progress)
+            if request.query is not None:
+                return self._query(request.query, request)
+            return self._whole_list(request, progress)
+
+    def _kinds(self, request: Request) -> set[Kind]:
+        if request.kinds:
+            return request.kinds
+        if "nf3" in self.model.embedding.method.forms:
+            return {Kind.SUBCLASS, Kind.RELATION}
+        return {Kind.SUBCLASS}
+
+    def _whole_list(self, request: Request, progress: Progress) -> Suggestions:
+        scorer = self._scorers.grown
+        ontology = scorer.tables.ontology
+        scope = Scope(ontology, request.under, request.relations)
+        candidates = whole_ontology(scorer, self._kinds(request), scope, self.decided, progress)
+        progress.step("Vetting")
+        chosen = vet(ontology, candidates, request.top, varied=True, decided=self.decided)
+        return Suggestions(_rows(QueryAnswerer(scorer, request.top), chosen, weak_below=WEAK_IN_LIST))
+
+    def _query(self, query: Term, request: Request) -> Suggestions:
+        scorer = self._scorers.for_query(query)
+        scope = Scope(scorer.tables.ontology, request.under, request.relations)
+        answerer = QueryAnswerer(scorer, request.top, scope)
+        questions: list[tuple[Term, Term]]
+        if isinstance(query, tuple) and query[0] in AXIOM_SHAPES:
+            if HOLE not in names_in(query):
+                return self._judge(answerer, query)
+            questions = inclusions(query) or []
+        else:
+            questions = [(query, HOLE), (HOLE, query)]
+            if Kind.RELATION in request.kinds or request.relations:
+                questions.append((query, _ANY_RESTRICTION))
+        answers = [answerer.fill(sub, sup) for sub, sup in questions if scope.may_answer(sub, sup)]
+        if not answers:
+            raise QueryError("--under and --relation keep no answer to this query; leave them out")
+        if Kind.DEFINITION in request.kinds and isinstance(query, str):
+            forms = scorer.tables.forms
+            subject = np.arange(len(forms.concepts)) == forms.concept_ids[query]
+            definitions = Definitions(scorer.tables).candidates(subject, scope)
+            answers.append(Answers(one_for_each_class(definitions, self.decided), entailed=0, examples=[]))
+        return self._combined(answerer, answers, request.kinds, request.top)
+
+    def _combined(
+        self, answerer: QueryAnswerer, answers: list[Answers], kinds: set[Kind], top: int
+    ) -> Suggestions:
+        """One list for several questions. Each is sure of its share of the rows, if it has that many."""
+        ontology = answerer.ontology
+
+        def wanted(candidate: Candidate) -> bool:
+            return (not kinds or kind_of(candidate.axiom) in kinds) and candidate.axiom in answerer.scope
+
+        def vetted(candidates: Iterable[Candidate]) -> list[Candidate]:
+            return vet(ontology, candidates, top, decided=self.decided)
+
+        lists = [vetted(filter(wanted, found.candidates)) for found in answers]
+        if len(lists) == 1:
+            (chosen,) = lists
+        else:
+            share = top // (2 * len(lists))
+            reserved = merge(found[:share] for found in lists)
+            rest = merge(found[share:] for found in lists)
+            compatible = vetted(chain(reserved, rest))
+            chosen = vetted(sorted(compatible, key=lambda candidate: -candidate.score))
+        return Suggestions(
+            rows=_rows(answerer, chosen, weak_below=WEAK_ANSWER),
+            entailed=sum(found.entailed for found in answers),
+            entailed_examples=[ontology.render(axiom) for found in answers for axiom in found.examples],
+        )
+
+    def _judge(self, answerer: QueryAnswerer, axiom: Compound) -> Suggestions:
+        """The answer to a query with no hole."""
+        ontology, decided = answerer.ontology, self.decided
+        verdict = ontology.check(axiom)
+        withheld = Change.add(axiom) in decided.withheld
+        score, reasons = 1.0, []
+        if withheld:
+            reasons.append(Reason(Basis.REVIEW, *_what_was_decided(axiom, decided)))
+        if verdict in _HARM:
+            reasons.append(Reason(Basis.LOGIC, _HARM[verdict], against=True))
+        if verdict == "entailed":
+            premises = "; ".join(map(ontology.render, ontology.explain(axiom) or ()))
+            reasons.append(Reason(Basis.LOGIC, f"it follows from {premises or 'logic'}"))
+        else:
+            for sub, sup in inclusions(axiom) or ():
+                if sup == NOTHING:
+                    raise QueryError(f"disjointness is not scored; the reasoner finds this axiom {verdict}")
+                part_score, part_reasons = answerer.score(sub, sup)
+                score *= part_score
+                reasons += part_reasons
+
+        (row,) = _rows(answerer, [Candidate(score, axiom, lambda: reasons)], weak_below=0)
+        found = Suggestions(
+            checked={
+                "axiom": functional(axiom),
+                "text": row.text,
+                "verdict": verdict,
+                "score": row.score,
+                "evidence": row.evidence,
+            }
+        )
+        if verdict == "entailed":
+            found.entailed, found.entailed_examples = 1, [row.text]
+        elif verdict == "new" and not withheld:
+            found.rows = [row]
+        return found
+
+    def _place(self, label: str, request: Request, progress: Progress) -> Suggestions:
+        scorer, kinds = self._scorers.as_stated, self._kinds(request)
+        ontology, answerer = scorer.tables.ontology, QueryAnswerer(scorer, request.top)
+        namesakes = set(ontology.names.matches(label, "C"))
+        for iri in sorted(namesakes):
+            progress.note(f"a class with this name exists already: {ontology.names.curie(iri) or iri}")
+        batch = subjects.new_terms(scorer.tables, scorer.embedding, [split_words(label)])
+        if not batch.words.nnz:
+            raise QueryError(
+                f"no word of {quoted(label)} occurs in the ontology's names, so it cannot be placed"
+            )
+        term = NewTerm.requested(label)
+        answerer.new_terms[term.iri] = batch
+        shapes = {Kind.SUBCLASS: None, Kind.RELATION: _ANY_RESTRICTION}
+        answers = [answerer.right_sides(term.iri, batch, shapes[kind]) for kind in shapes if kind in kinds]
+        for part in answers:
+            part.candidates = (c for c in part.candidates if namesakes.isdisjoint(names_in(c.axiom)))
+        rows = [
+            replace(
+                row,
+                change=Change.add(row.axiom, [term]),
+                text=row.text.replace(f"<{term.iri}>", quoted(label), 1),
+            )
+            for row in (self._combined(answerer, answers, kinds, request.top) if answers else ())
+        ]
+        return Suggestions(rows, terms={term: []})
 
 
 def answer(
     ontology: Ontology, model: Model, request: Request, decided: Decided, progress: Progress = SILENT
 ) -> Suggestions:
-    progress.step("Ranking candidates")
-    query, new_term, kinds, top = request
-    with paused_gc():
-        scorer = informed_scorer(ontology, model, decided, request)
-        default = _DEFAULT_KINDS if "nf3" in model.embedding.method.forms else {Kind.SUBCLASS}
-        if kinds & {Kind.RELATION, Kind.LINK}:
-            model.embedding.require("nf3")
-        if new_term is not None:
-            return _place(scorer, new_term, kinds or default, top, decided, progress)
-        if query is not None:
-            return _query(scorer, query, kinds, top, decided)
-        candidates = whole_ontology(scorer, kinds or default, progress)
-        progress.step("Vetting")
-        chosen = vet(scorer.tables.ontology, candidates, top, varied=True, decided=decided)
-        return Suggestions(_rows(QueryAnswerer(scorer, top), chosen, WEAK_IN_LIST))
+    return Suggester(ontology, model, decided).answer(request, progress)
 
 
-def _rows(holes: QueryAnswerer, chosen: list[Candidate], strong: float) -> list[Suggestion]:
-    rows, size = [], holes.embedding.size
-    for rank, (exact, axiom, evidence) in enumerate(chosen, 1):
-        score = float(f"{exact:.4g}")
-        reasons, agreeing = evidence(), holes.agreeing(axiom)
-        if agreeing is not None:
-            reasons.append(
-                f"{agreeing} of {size} models have it among their {AGREEING_RANK} best for this subject"
-            )
-        share, text = None if agreeing is None else agreeing / size, holes.tables.ontology.render(axiom)
+def _what_was_decided(axiom: Compound, decided: Decided) -> tuple[str, bool]:
+    """The words for it, and whether they speak against the axiom."""
+    if axiom in decided.accepted:
+        return "it was accepted in a review", False
+    if axiom in decided.rejected:
+        return "it was rejected in a review", True
+    return "it was decided in a review", False
+
+
+def _rows(answerer: QueryAnswerer, chosen: list[Candidate], weak_below: float) -> list[Suggestion]:
+    rows, members = [], answerer.embedding.size
+    for rank, candidate in enumerate(chosen, 1):
+        score = float(f"{candidate.score:.4g}")
+        reasons, agreement = tuple(candidate.evidence()), None
+        if (agreeing := answerer.agreeing(candidate.axiom)) is not None:
+            agreement = agreeing / members
+            text = f"{agreeing} of {members} models have it among their {AGREEING_RANK} best for this subject"
+            reasons += (Reason(Basis.EMBEDDING, text),)
         rows.append(
             Suggestion(
-                rank,
-                score,
-                Change.add(axiom),
-                text,
-                tuple(Reason(Basis.NOTE, r) for r in reasons),
-                score < strong,
-                agreement=share,
+                rank=rank,
+                score=score,
+                change=Change.add(candidate.axiom),
+                text=answerer.ontology.render(candidate.axiom),
+                reasons=reasons,
+                weak=score < weak_below,
+                agreement=agreement,
             )
         )
     return rows
-
-
-def _combined(
-    holes: QueryAnswerer, answers: list[Answers], kinds: set[Kind], top: int, decided: Decided
-) -> Suggestions:
-    """Each question is sure of its share of the rows, if it has that many answers."""
-    ontology = holes.tables.ontology
-    vetted = partial(vet, ontology, top=top, decided=decided)
-    lists = [vetted(c for c in a.candidates if not kinds or kind_of(c.axiom) in kinds) for a in answers]
-    chosen = lists[0] if len(lists) == 1 else []
-    if len(lists) > 1:
-        share = top // (2 * len(lists))
-        reserved, rest = (
-            merge(found[part] for found in lists) for part in (slice(share), slice(share, None))
-        )
-        compatible = vetted(chain(reserved, rest))
-        chosen = vetted(sorted(compatible, key=lambda candidate: -candidate.score))
-    examples = [ontology.render(axiom) for a in answers for axiom in a.examples]
-    return Suggestions(_rows(holes, chosen, WEAK_ANSWER), sum(a.entailed for a in answers), examples)
-
-
-def _query(scorer: Scorer, term: Term, kinds: set[Kind], top: int, decided: Decided) -> Suggestions:
-    ontology, holes = scorer.tables.ontology, QueryAnswerer(scorer, top)
-    sides: list[tuple[Term, Term]]
-    if isinstance(term, tuple) and term[0] in AXIOM_SHAPES:
-        if HOLE not in names_in(term):
-            return _judge(holes, term, decided)
-        sides = inclusions(term) or []
-    else:
-        sides = [(term, HOLE), (HOLE, term)] + [(term, _ANY_RESTRICTION)] * (Kind.RELATION in kinds)
-    answers = [holes.fill(sub, sup) for sub, sup in sides]
-    if Kind.DEFINITION in kinds and isinstance(term, str):
-        subject = np.arange(len(ontology.eligible)) == ontology.forms.concept_ids[term]
-        answers.append(Answers(islice(Definitions(scorer.tables).candidates(subject), 1), 0, []))
-    return _combined(holes, answers, kinds, top, decided)
-
-
-def _judge(holes: QueryAnswerer, axiom: Compound, decided: Decided) -> Suggestions:
-    ontology = holes.tables.ontology
-    verdict, text = ontology.check(axiom), ontology.render(axiom)
-    score, reasons = 1.0, []
-    if verdict == "entailed":
-        reasons = [
-            "it follows from " + ("; ".join(map(ontology.render, ontology.explain(axiom) or ())) or "logic")
-        ]
-    else:
-        for sub, sup in inclusions(axiom) or ():
-            if sup == NOTHING:
-                raise QueryError(f"disjointness is not scored; the reasoner finds this axiom {verdict}")
-            part, more = holes.judge(sub, sup)
-            score, reasons = score * part, reasons + more
-    if verdict in _HARM:
-        reasons.insert(0, _HARM[verdict])
-    if Change.add(axiom) in decided.withheld:
-        words = (
-            "accepted"
-            if axiom in decided.accepted
-            else "rejected"
-            if axiom in decided.rejected
-            else "decided"
-        )
-        reasons.insert(0, f"it was {words} in a review")
-    row = _rows(holes, [Candidate(score, axiom, lambda: reasons)], 0)[0]
-    checked = {
-        "axiom": functional(axiom),
-        "text": text,
-        "verdict": verdict,
-        "score": row.score,
-        "evidence": row.evidence,
-    }
-    entailed = verdict == "entailed"
-    return Suggestions(
-        [row] * (verdict == "new" and Change.add(axiom) not in decided.withheld),
-        int(entailed),
-        [text] * entailed,
-        checked,
-    )
-
-
-_HARM = {
-    "incoherent": "it would make a class unsatisfiable, or the ontology inconsistent",
-    "equivalence": "it would make two named classes equivalent",
-}
-
-
-def _place(
-    scorer: Scorer, label: str, kinds: set[Kind], top: int, decided: Decided, progress: Progress
-) -> Suggestions:
-    ontology, holes = scorer.tables.ontology, QueryAnswerer(scorer, top)
-    namesakes = set(ontology.names.matches(label, "C"))
-    for iri in sorted(namesakes):
-        progress.note(f"a class with this name exists already: {ontology.names.curie(iri) or iri}")
-    batch = subjects.new_terms(scorer.tables, scorer.embedding, [split_words(label)])
-    if not batch.words.nnz:
-        raise QueryError(f"no word of {quoted(label)} occurs in the ontology's names, so it cannot be placed")
-    term = NewTerm.requested(label)
-    iri = term.iri
-    holes.new_terms[iri] = batch
-    shapes = {Kind.SUBCLASS: None, Kind.RELATION: _ANY_RESTRICTION}
-    answers = [holes.right_sides(iri, batch, shape) for kind, shape in shapes.items() if kind in kinds]
-    for part in answers:
-        part.candidates = (c for c in part.candidates if namesakes.isdisjoint(names_in(c.axiom)))
-    found = _combined(holes, answers, kinds, top, decided)
-    rows = [
-        replace(
-            row, change=Change.add(row.axiom, [term]), text=row.text.replace(f"<{iri}>", quoted(label), 1)
-        )
-        for row in found
-    ]
-    return Suggestions(rows, terms={term: []})

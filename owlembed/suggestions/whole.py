@@ -2,21 +2,35 @@
 
 from collections.abc import Iterable, Iterator
 from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 
-from owlembed.changes import Kind
+from owlembed.changes import Decided, Kind
 from owlembed.embedding.devices import in_parallel
-from owlembed.logic.normal import Ints
+from owlembed.logic.normal import Ints, NormalForms
 from owlembed.ontology.ontology import Ontology
-from owlembed.ranking import shortlist, subjects
+from owlembed.ranking import subjects
 from owlembed.ranking.scoring import Scorer, batches
-from owlembed.ranking.shortlist import Triples
 from owlembed.ranking.sparse import Floats, Mask
+from owlembed.ranking.triples import Triples
 from owlembed.suggestions.candidates import Candidate, best_first, inclusion, merge, right_side
-from owlembed.suggestions.definitions import Definitions
+from owlembed.suggestions.definitions import Definitions, one_for_each_class
 from owlembed.suggestions.evidence import concept_evidence
+from owlembed.suggestions.request import has_class_hierarchy
+from owlembed.suggestions.scope import Scope
+from owlembed.support.errors import QueryError
 from owlembed.support.progress import SILENT, Progress
+
+
+class _Job(NamedTuple):
+    """A batch of subjects, and what is wanted for them."""
+
+    ids: Ints
+    superclasses: bool
+    relations: bool
+    fillers: Mask
+    """The concepts that a relation may lead to."""
 
 
 def own_subjects(ontology: Ontology) -> Mask:
@@ -24,57 +38,78 @@ def own_subjects(ontology: Ontology) -> Mask:
     return ontology.eligible & np.array([concept in own for concept in ontology.forms.concepts])
 
 
+def _named_individuals(forms: NormalForms) -> Mask:
+    named = forms.nominal.copy()
+    for concept in np.flatnonzero(named).tolist():
+        named[concept] = not forms.concepts[concept][1].startswith("_:")
+    return named
+
+
+def _jobs(ontology: Ontology, classes: Mask, kinds: set[Kind], scope: Scope) -> list[_Job]:
+    individuals = _named_individuals(ontology.forms)
+    jobs = []
+    for candidates, plain_kind, relation_kind, fillers in (
+        (classes, Kind.SUBCLASS, Kind.RELATION, individuals | ontology.eligible),
+        (individuals, Kind.TYPE, Kind.LINK, individuals),
+    ):
+        superclasses = plain_kind in kinds and not scope.relations
+        relations = relation_kind in kinds
+        if superclasses or relations:
+            for ids in batches(np.flatnonzero(candidates & scope.subjects)):
+                jobs.append(_Job(ids, superclasses, relations, fillers))
+    return jobs
+
+
 def scored_triples(
-    scorer: Scorer, classes: Mask, kinds: set[Kind], progress: Progress = SILENT
+    scorer: Scorer, classes: Mask, kinds: set[Kind], progress: Progress = SILENT, scope: Scope | None = None
 ) -> tuple[Triples, Floats]:
     """Every shortlisted axiom of these kinds about `classes`, or about any named individual."""
     tables = scorer.tables
-    individuals = np.array(
-        [c[0] == "ObjectOneOf" and not c[1].startswith("_:") for c in tables.forms.concepts]
-    )
+    wanted = scope or Scope(tables.ontology)
 
-    def score(job: tuple[Ints, Kind, Kind]) -> tuple[Triples, Floats]:
-        ids, plain, related = job
-        batch = subjects.concepts(tables, scorer.embedding, ids)
-        lists = [shortlist.superclasses(batch)] if plain in kinds else []
-        if related in kinds:
-            pairs, fillers = (
-                shortlist.relations(batch),
-                individuals | (tables.eligible & (related != Kind.LINK)),
+    def score(job: _Job) -> tuple[Triples, Floats]:
+        batch = subjects.concepts(tables, scorer.embedding, job.ids)
+        shortlists = []
+        if job.superclasses:
+            shortlists.append(scorer.superclasses(batch))
+        if job.relations:
+            relations = scorer.relations(batch)
+            shortlists.append(
+                relations.take(job.fillers[relations.targets] & wanted.has_roles(relations.roles))
             )
-            lists.append(pairs.take(fillers[pairs.targets]))
-        pairs = shortlist.merged(tables, lists)
-        return pairs._replace(subjects=ids[pairs.subjects]), scorer.specific_first(
-            pairs, scorer.scores(batch, pairs)
-        )
+        triples = Triples.union(shortlists, tables.forms)
+        scores = scorer.specific_first(triples, scorer.scores(batch, triples))
+        return triples._replace(subjects=job.ids[triples.subjects]), scores
 
-    groups = (classes, Kind.SUBCLASS, Kind.RELATION), (individuals, Kind.TYPE, Kind.LINK)
-    jobs = [
-        (ids, plain, related)
-        for mask, plain, related in groups
-        if kinds & {plain, related}
-        for ids in batches(np.flatnonzero(mask))
-    ]
-    found, scores = [Triples(*np.zeros((3, 0), np.int64))], [np.zeros(0, np.float32)]
-    for pairs, part in in_parallel(score, jobs):
-        progress.step("Ranking candidates", len(found), len(jobs))
-        found.append(pairs)
-        scores.append(part)
-    return Triples(*map(np.concatenate, zip(*found, strict=True))), np.concatenate(scores)
+    jobs = _jobs(tables.ontology, classes, kinds, wanted)
+    all_triples, all_scores = [Triples.of([])], [np.zeros(0, np.float32)]
+    for done, (triples, scores) in enumerate(in_parallel(score, jobs), 1):
+        progress.step("Ranking candidates", done, len(jobs))
+        all_triples.append(triples)
+        all_scores.append(scores)
+    return Triples.concatenate(all_triples), np.concatenate(all_scores)
 
 
-def as_candidates(scorer: Scorer, pairs: Triples, scores: Floats) -> Iterator[Candidate]:
+def as_candidates(scorer: Scorer, triples: Triples, scores: Floats) -> Iterator[Candidate]:
     forms = scorer.tables.forms
-    for score, subject, role, target in best_first(pairs, scores):
+    for score, subject, role, target in best_first(triples, scores):
         axiom = inclusion(forms.concepts[subject], right_side(forms, role, target))
         yield Candidate(score, axiom, partial(concept_evidence, scorer.tables, subject, role, target))
 
 
-def whole_ontology(scorer: Scorer, kinds: set[Kind], progress: Progress = SILENT) -> Iterator[Candidate]:
-    classes = own_subjects(scorer.tables.ontology)
-    lists: list[Iterable[Candidate]] = [
-        as_candidates(scorer, *scored_triples(scorer, classes, kinds, progress))
-    ]
+def whole_ontology(
+    scorer: Scorer, kinds: set[Kind], scope: Scope, decided: Decided, progress: Progress = SILENT
+) -> Iterator[Candidate]:
+    """All candidates about the ontology's own terms in `scope`, best first."""
+    ontology = scorer.tables.ontology
+    classes = own_subjects(ontology) & scope.subjects
+    if scope.under and not classes.any() and not kinds & {Kind.TYPE, Kind.LINK}:
+        branches = " or ".join(map(ontology.render, scope.under))
+        raise QueryError(f"no live class under {branches} is this ontology's own; --own says which are")
+    if not has_class_hierarchy(ontology):
+        classes[:] = False
+    triples, scores = scored_triples(scorer, classes, kinds, progress, scope)
+    lists: list[Iterable[Candidate]] = [as_candidates(scorer, triples, scores)]
     if Kind.DEFINITION in kinds:
-        lists.append(Definitions(scorer.tables).candidates(classes))
+        lists.append(one_for_each_class(Definitions(scorer.tables).candidates(classes, scope), decided))
     return merge(lists)

@@ -3,17 +3,18 @@
 from collections.abc import Callable, Iterable, Sequence
 from functools import cached_property
 from types import MappingProxyType
-from typing import ClassVar
+from typing import Any, ClassVar
 
 import torch
 from torch import Tensor
+from torch.overrides import TorchFunctionMode
 
 from owlembed.embedding.boxes import Box
 from owlembed.embedding.method import Method
 from owlembed.embedding.settings import Membership
 from owlembed.embedding.trainer import Run
 from owlembed.logic.terms import Compound, digest, functional
-from owlembed.model.model import unprefixed
+from owlembed.model.folder import unprefixed
 from owlembed.ontology.ontology import Ontology
 from owlembed.support.errors import ModelError, QueryError, UsageError
 from owlembed_graph import cate, owl2vec
@@ -22,6 +23,19 @@ from owlembed_graph.training import FIRST_ROLE, GraphRun
 from owlembed_graph.triples import ConvE, DistMult, OrderE, TransD, TransE, TripleModel
 
 _PUBLISHED = {"dim": 256, "negatives": 4, "margin": -0.1, "rate": 0.001}
+
+
+class _OwnGenerator(TorchFunctionMode):
+    """Makes new layers draw their weights from a generator of ours, and not from the whole process's."""
+
+    def __init__(self, seed: int) -> None:
+        super().__init__()
+        self.generator = torch.Generator().manual_seed(seed)
+
+    def __torch_function__(self, func: Any, types: Any, args: Any = (), kwargs: Any = None) -> Any:
+        if kwargs and "generator" in kwargs:
+            kwargs = kwargs | {"generator": self.generator}
+        return func(*args, **(kwargs or {}))
 
 
 class GraphMethod(Method):
@@ -53,8 +67,7 @@ class GraphMethod(Method):
         return GraphRun(self, self._new_model().to(device), graph, ontology.forms, device)
 
     def _new_model(self) -> TripleModel:
-        with torch.random.fork_rng(devices=[]):  # torch's layers draw their weights from the global generator
-            torch.default_generator.manual_seed(self.settings.seed)
+        with _OwnGenerator(self.settings.seed):
             return self.triples(self.settings.dim)
 
     @cached_property

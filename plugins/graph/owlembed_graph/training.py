@@ -10,9 +10,10 @@ from torch.nn.functional import logsigmoid
 from owlembed.embedding.devices import Repeated
 from owlembed.embedding.embedding import Embedding
 from owlembed.embedding.method import Method, unit_rows
+from owlembed.embedding.precision import exact_products
 from owlembed.embedding.table import Table
 from owlembed.logic.normal import NormalForms
-from owlembed.model.model import prefixed
+from owlembed.model.folder import prefixed
 from owlembed_graph.graph import Graph
 from owlembed_graph.triples import TripleModel
 
@@ -48,17 +49,23 @@ class GraphRun:
     ) -> None:
         self.method, self.settings, self.model, self.forms = method, method.settings, model, forms
         self.generator = torch.Generator(device).manual_seed(self.settings.seed)
-        self.edges, self.nodes = (torch.as_tensor(array, device=device) for array in graph[:2])
+        self.edges, self.nodes = (
+            torch.as_tensor(array, device=device) for array in (graph.edges, graph.nodes)
+        )
         self.table = Table(unit_rows(graph.size, model.width, self.generator), memory=_MEMORY)
         self.squares = {name: torch.zeros_like(weight) for name, weight in model.named_parameters()}
         for name, layer in list(model.named_modules()):
             if isinstance(layer, nn.Dropout | nn.Dropout2d):
                 model.set_submodule(name, _Dropout(layer, self.generator))
         self.done, self._total = torch.zeros((), device=device), torch.zeros((), device=device)
-        self._repeated = Repeated(self._step, self.generator)
+        self._repeated = Repeated(self._exact_step, self.generator)
 
     def _draw(self, rows: Tensor, *shape: int) -> Tensor:
         return rows[torch.randint(len(rows), shape, generator=self.generator, device=rows.device)]
+
+    def _exact_step(self) -> None:
+        with exact_products():
+            self._step()
 
     def _step(self) -> None:
         settings = self.settings
@@ -72,13 +79,13 @@ class GraphRun:
         loss = edge_loss(self.model(*sides), settings.margin).mean()
         weights = list(self.model.parameters())
         gradient, *others = torch.autograd.grad(loss, [rows, *weights])
-        left = 1 - self.done / settings.steps
-        self.table.update(lookup, gradient, settings.rate * left)
+        remaining = 1 - self.done / settings.steps
+        self.table.update(lookup, gradient, settings.rate * remaining)
         # The network takes the table's kind of step, weight by weight.
-        for weight, slope, squares in zip(weights, others, self.squares.values(), strict=True):
-            squares.mul_(_MEMORY).addcmul_(slope, slope)
+        for weight, weight_gradient, squares in zip(weights, others, self.squares.values(), strict=True):
+            squares.mul_(_MEMORY).addcmul_(weight_gradient, weight_gradient)
             spread = (squares * (self.table.weight / self.table.horizon)).sqrt_().add_(1e-8)
-            weight.detach().addcdiv_(slope * left, spread, value=-_NETWORK_RATE)
+            weight.detach().addcdiv_(weight_gradient * remaining, spread, value=-_NETWORK_RATE)
         self.done += 1
         self._total += loss.detach()
 

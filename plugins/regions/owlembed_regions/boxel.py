@@ -24,7 +24,7 @@ def _log_widths(widths: Tensor) -> Tensor:
 
 
 def _log_volume(box: Box) -> Tensor:
-    """Summed as logarithms: a product would overflow, or be clamped and lose its slope."""
+    """Summed as logarithms: a product would overflow, or be clamped and lose its gradient."""
     return _log_widths(2 * box.offset).sum(-1)
 
 

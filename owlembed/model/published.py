@@ -23,13 +23,16 @@ class PublishedRun(Trainer):
         super().__init__(method, ontology.forms, device)
         forms = self.forms
         rows = self.axioms(ontology)
-        self.members = self.tensor(np.zeros((0, 2), np.int64))
+        self.memberships = self.tensor(np.zeros((0, 2), np.int64))
+        """(individual, class) for the assertions that the similarity loss trains on."""
         if self.settings.membership == Membership.SIMILARITY:
-            asserted = forms.nominal[rows["nf1"][:, 0]] & ~forms.nominal[rows["nf1"][:, 1]]
-            self.members, rows["nf1"] = self.tensor(rows["nf1"][asserted]), rows["nf1"][~asserted]
+            subs, sups = rows["nf1"].T
+            asserted = forms.nominal[subs] & ~forms.nominal[sups]
+            self.memberships, rows["nf1"] = self.tensor(rows["nf1"][asserted]), rows["nf1"][~asserted]
+            individuals, classes = self.memberships.T
             self.classes = self.tensor(np.flatnonzero(~forms.nominal))
-            self.individuals = self.members[:, 0].unique()
-            self.keys = (self.members[:, 0] * len(forms.concepts) + self.members[:, 1]).sort().values
+            self.individuals = individuals.unique()
+            self.keys = (individuals * len(forms.concepts) + classes).sort().values
         self.rows = {
             form: self.tensor(array) for form, array in rows.items() if len(array) and method.loss(form)
         }
@@ -65,23 +68,30 @@ class PublishedRun(Trainer):
             rows = self.rows[form]
             batch[form] = rows[self.draw(len(rows), 2 * min(len(rows), ceil(settings.batch / 2)))]
         counts = [settings.negatives * len(batch[form]) for form in relations]
-        chance = self.draw(concepts, sum(counts) or min(concepts, settings.batch))
-        members = self._draw_members() if len(self.members) else []
-        columns = [chance, *(column for rows in batch.values() for column in rows.T)]
-        boxes = iter(self.boxes([*columns, *members, *self.more_columns()]))
-        sample = next(boxes)
-        parts = {form: [next(boxes) for _ in rows.T] for form, rows in batch.items()}
+        random_concepts = self.draw(concepts, sum(counts) or min(concepts, settings.batch))
+        members = self._draw_members() if len(self.memberships) else []
+        columns = [column for rows in batch.values() for column in rows.T]
+        looked_up = iter(self.boxes([random_concepts, *columns, *members, *self.more_columns()]))
+        sample = next(looked_up)
+        boxes = {form: [next(looked_up) for _ in rows.T] for form, rows in batch.items()}
+
         total = method.decay(sample)
         if settings.least_offset or not batch:
             total = total + (settings.least_offset - method.region(sample).offset).relu().mean()
-        for form, found in parts.items():
-            kinds = [[box for box, kind in zip(found, COLUMNS[form], strict=True) if kind == k] for k in "cr"]
-            total = total + method.cost(getattr(method, form)(*found), *kinds).mean()
-        for form, others in zip(relations, sample.split(counts) if relations else (), strict=True):
-            total = total + self._negatives(others, *parts[form]) / len(relations)
+        for form, parts in boxes.items():
+            total = total + self._cost(form, parts)
+        for form, negatives in zip(relations, sample.split(counts) if relations else (), strict=True):
+            total = total + self._negatives(negatives, *boxes[form]) / len(relations)
         if members:
-            total = total + self._similarity(members[0], members[1], next(boxes), next(boxes))
-        return total + self.more_cost(boxes)  # type: ignore[return-value]
+            individuals, classes = members
+            total = total + self._similarity(individuals, classes, next(looked_up), next(looked_up))
+        return total + self.more_cost(looked_up)  # type: ignore[return-value]
+
+    def _cost(self, form: str, parts: list[Box]) -> Tensor:
+        """The mean cost of a batch of one form, from the boxes of its columns."""
+        concepts = [box for box, kind in zip(parts, COLUMNS[form], strict=True) if kind == "c"]
+        roles = [box for box, kind in zip(parts, COLUMNS[form], strict=True) if kind == "r"]
+        return self.method.cost(getattr(self.method, form)(*parts), concepts, roles).mean()
 
     def _negatives(self, others: Box, *relation: Box) -> Tensor:
         """A ⊑ ∃r.B with A replaced in the first half of the batch, and B in the second."""
@@ -97,7 +107,7 @@ class PublishedRun(Trainer):
         settings = self.settings
         if len(self.classes) <= settings.rivals:
             return [self._sample(self.individuals, settings.batch), self.classes]
-        individuals, asserted = self._sample(self.members, settings.batch).T
+        individuals, asserted = self._sample(self.memberships, settings.batch).T
         return [individuals, torch.cat([asserted, self._sample(self.classes, settings.rivals)])]
 
     def _similarity(self, individuals: Tensor, classes: Tensor, points: Box, regions: Box) -> Tensor:
