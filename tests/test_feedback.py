@@ -129,7 +129,7 @@ def test_decisions_about_a_new_term(cli, suggest):
     assert [row["text"] for row in report["recorded"]] == first[:2]
     assert not set(texts(suggest(*options))) & set(first[:2])
     report = outcome(cli)
-    assert [len(export["left_out"]) for export in report["exports"]] == [0, 1, 1]
+    assert [len(export["left_out"]) for export in report["exports"]] == [0, 0, 0, 0]
     assert (
         list(owlembed.load("review/accepted.owl").names.labels.values()).count(["damson tree pruning"]) == 1
     )

@@ -12,6 +12,7 @@ import owlembed
 from owlembed.embedding.plugins import installed_methods
 from owlembed.embedding.registry import load_method
 from owlembed.logic.normal import CLASS_FORMS
+from owlembed.model.steps import start_run
 from owlembed.support.errors import QueryError
 from tests.helpers import ORCHARD, ROOT, assert_sound, every_form, inline, ofn, write
 

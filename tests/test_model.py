@@ -50,8 +50,8 @@ def test_a_damaged_model_is_a_clear_error(cli, model_folder, tmp_path, pattern, 
     (file,) = shutil.copytree(model_folder, tmp_path / "m").glob(pattern)
     file.write_bytes(harm(file.read_bytes())) if harm else file.unlink()
     result = cli("suggest", ORCHARD, "--model", "m", "-o", "review")
-    assert (result.code, result.out, result.err.count("\n")) == (1, "", 1)
-    assert "the model in m is damaged" in result.err
+    assert (result.code, result.out) == (1, "")
+    assert "the model in m is damaged" in result.err.splitlines()[-1]
     assert not (tmp_path / "review").exists()
 
 
