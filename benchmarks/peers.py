@@ -18,6 +18,7 @@ from owlembed.embedding.trainer import Trainer
 from owlembed.embedding.words import concept_words
 from owlembed.logic.normalize import normalize
 from owlembed.logic.reasoner import Reasoner
+from owlembed.model.steps import start_run
 from owlembed.ranking import search
 from owlembed.support.process import paused_gc
 from tests.oracle import Oracle
@@ -80,7 +81,7 @@ def _split(data: Path, name: str, folder: Path) -> list[Path]:
 
 def _start(ontology: owlembed.Ontology, **given):
     settings = owlembed.Settings(**given)
-    return load_method(settings.method).of(settings).run(ontology, CPU)
+    return start_run(load_method(settings.method).of(settings), ontology, CPU)
 
 
 def passes_and_ranks(data: Path, folder: Path, python: str) -> None:

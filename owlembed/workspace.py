@@ -32,6 +32,7 @@ from owlembed.support.watch import Watch
 if TYPE_CHECKING:
     from owlembed.checking.report import Report
     from owlembed.model.model import Model
+    from owlembed.suggestions.suggest import Suggester
 
 
 def default_review_folder(source: Path) -> Path:
@@ -48,7 +49,8 @@ class Workspace:
     A `source` that is a path is read again whenever its files have changed. An `Ontology` is taken as it is.
     `model` is a `Model` or its folder, and `review` the review folder; both are by default named after the
     ontology, in the current folder. `decisions` are more review folders that count, and `nearby` adds the
-    ontology's others. `reading` are keywords of `load`.
+    ontology's others. Without `save_model`, a model is trained or updated only in memory. `reading` are
+    keywords of `load`.
     """
 
     def __init__(
@@ -60,6 +62,7 @@ class Workspace:
         decisions: StrPath | Iterable[StrPath] = (),
         nearby: bool = True,
         device: str = "auto",
+        save_model: bool = True,
         progress: Progress = SILENT,
         **reading: Any,
     ) -> None:
@@ -69,9 +72,11 @@ class Workspace:
         self._other_folders, self._nearby, self._device = _paths(decisions), nearby, device
         self._model_folder = model if isinstance(model, str | PathLike) else None
         self._model = None if isinstance(model, str | PathLike) else model
+        self._save_model = save_model
         self._model_is_given = self._model is not None
         self._ontology_files, self._decision_files = Watch(), Watch()
         self._decided: Decided | None = None
+        self._suggester: Suggester | None = None
         self._faults_noted = False
         if isinstance(source, Ontology):
             self._project, self._ontology = NO_PROJECT, source
@@ -121,11 +126,16 @@ class Workspace:
 
         if self._model is not None and self._model_is_current:
             return self._model
-        if self._model is not None and self._model_is_given:
+        if self._model is not None and (self._model_is_given or not self._save_model):
             self._model = update(self._model, ontology, self.progress)
         else:
             self._model = current_model(
-                ontology, self._model_folder, device=self._device, progress=self.progress
+                ontology,
+                self._model_folder,
+                settings=self._project.training_settings(),
+                save=self._save_model,
+                device=self._device,
+                progress=self.progress,
             )
         self._model_is_current = True
         return self._model
@@ -152,6 +162,19 @@ class Workspace:
             self._decision_files = watch
         return self._decided
 
+    def _current_suggester(self, ontology: Ontology, decided: Decided) -> "Suggester":
+        from owlembed.suggestions.suggest import Suggester
+
+        model, kept = self._current_model(ontology), self._suggester
+        if (
+            kept is None
+            or kept.ontology is not ontology
+            or kept.model is not model
+            or kept.decided != decided
+        ):
+            kept = self._suggester = Suggester(ontology, model, decided)
+        return kept
+
     def _note_faults(self, ontology: Ontology) -> None:
         if not self._faults_noted and self.progress is not SILENT:
             note_losses(ontology, self.progress)
@@ -175,22 +198,30 @@ class Workspace:
         new_term: str | None = None,
         kinds: Iterable[str] = (),
         top: int = 20,
+        under: Iterable[str] = (),
+        relations: Iterable[str] = (),
         hermit: bool = False,
     ) -> Suggestions:
         """Rank candidate axioms: the answers to a query, or else the gaps of the whole ontology."""
         from owlembed.suggestions.request import Request
 
         with self.using() as ontology:
-            request = Request.of(ontology, query, new_term, kinds, top)
+            request = Request.of(
+                ontology,
+                query=query,
+                new_term=new_term,
+                kinds=kinds,
+                top=top,
+                under=under,
+                relations=relations,
+            )
             if hermit:
                 hermit_command()  # refuse now, if Java is missing
             decided = self._current_decisions(ontology)
             self._note_faults(ontology)
             if query is None and new_term is None:
                 self.progress.note(ontology.own_terms.note)
-            from owlembed.suggestions.suggest import answer
-
-            found = answer(ontology, self._current_model(ontology), request, decided, self.progress)
+            found = self._current_suggester(ontology, decided).answer(request, self.progress)
             return self._passed_by_hermit(found, ontology, decided) if hermit else found
 
     def _passed_by_hermit(self, found: Suggestions, ontology: Ontology, decided: Decided) -> Suggestions:

@@ -90,12 +90,6 @@ def open_workspace(path: Path, reading: ReadOptions, progress: Progress, **optio
     return Workspace(path, progress=progress, **options, **vars(reading))
 
 
-def report_faults(ontology: "Ontology", progress: Progress) -> None:
-    from owlembed.ontology.notes import note_faults
-
-    note_faults(ontology, progress)
-
-
 def open_split(
     ontology: "Ontology",
     test: Path | None,

@@ -54,6 +54,12 @@ def suggest(
             show_default="subclass relation",
         ),
     ] = None,
+    under: Annotated[
+        list[str] | None, Option(metavar="CLASS", help="Only subjects in these branches.")
+    ] = None,
+    relation: Annotated[
+        list[str] | None, Option(metavar="PROPERTY", help="Only axioms with these properties.")
+    ] = None,
     top: Annotated[
         int | None,
         Option(
@@ -95,7 +101,13 @@ def suggest(
             "--interactive reads its queries and prints tables; leave out --query, --new-term, -o and --json"
         )
     whole = query is None and new_term is None and not interactive
-    request: dict[str, Any] = {"kinds": kind or (), "top": top or _TOP, "hermit": hermit}
+    request: dict[str, Any] = {
+        "kinds": kind or (),
+        "top": top or _TOP,
+        "under": under or (),
+        "relations": relation or (),
+        "hermit": hermit,
+    }
     with terminal_progress() as progress:
         from owlembed.workspace import default_review_folder
 
