@@ -11,19 +11,20 @@ import owlembed
 from owlembed.changes import axiom_id
 from owlembed.logic.terms import SUBCLASS
 from owlembed.owl.document import OBO
-from tests.helpers import DATA, T, axiom, needs_data, ofn, write
+from tests.helpers import DATA, ORCHARD, T, axiom, needs_data, ofn, write
+from tests.oracle import JARS, JARS_4_5
 from tests.test_review_folder import (
     ROWS,
     SHED,
     fill_sheet,
     offer,
-    orchard_with_obo_iris,
     outcome,
     set_status,
     shed,
 )
 
 SYNTAXES = ["functional", "rdfxml", "owlxml", "turtle", "manchester", "obo"]
+OWLAPIS = {"4.5": ("Curator.java", JARS_4_5), "5.1": ("Oracle.java", JARS)}
 FILE = Path("review/suggestions.owl")
 SHED_ROWS = [*ROWS, "Roof SubClassOf Wood", "Nail SubClassOf in some Beam"]
 ORCHARD_ROWS = [
@@ -88,8 +89,9 @@ def test_every_edit_in_every_syntax(cli, oracle, tmp_path, iri, syntax):
 
 
 @pytest.mark.parametrize("syntax", SYNTAXES)
-def test_an_obo_source(cli, oracle, syntax):
-    source = orchard_with_obo_iris("orch.obo")
+@pytest.mark.parametrize("owlapi", OWLAPIS)
+def test_an_obo_source(cli, java, owlapi, syntax):
+    source, oracle = write(Path(), "orch.obo", ORCHARD.read_text()), java(*OWLAPIS[owlapi])
     assert len(round_trip(cli, oracle, source, ORCHARD_ROWS, "'culinary herb leaf'", syntax)) == 2
 
 
@@ -108,7 +110,9 @@ def test_an_axiom_moved_into_the_copy_of_a_gzipped_source_is_exported(cli, oracl
 
 
 @pytest.mark.parametrize("syntax", SYNTAXES)
-def test_saving_decides_nothing(cli, oracle, syntax):
+@pytest.mark.parametrize("owlapi", OWLAPIS)
+def test_saving_decides_nothing(cli, java, owlapi, syntax):
+    oracle = java(*OWLAPIS[owlapi])
     hard = ["Part and in some Roof SubClassOf Wood", "in some Beam SubClassOf Metal", "tack Type Nail"]
     hard += ["Beam EquivalentTo Part and Oak", "Beam EquivalentTo Wood and in some Roof"]
     ids = obo_shed([*ROWS, *hard, "Nail SubClassOf in some (Oak and Beam)"], " ClassAssertion(:Part :tack)")
@@ -119,7 +123,8 @@ def test_saving_decides_nothing(cli, oracle, syntax):
 
 
 @pytest.mark.parametrize("syntax", SYNTAXES)
-def test_a_file_cut_short_anywhere_decides_nothing(oracle, syntax):
+def test_a_file_cut_short_anywhere_decides_nothing(java, syntax):
+    oracle = java(*OWLAPIS["4.5"])
     ids = obo_shed([*ROWS, "Wood SubClassOf Shed"])
     edit(oracle, syntax)
     whole, ontology = FILE.read_bytes(), owlembed.load("shed.ofn")

@@ -85,7 +85,7 @@ class Notation:
         return self.text(change.axiom)
 
     def _names_with(self, iris: Iterable[str]) -> Names:
-        key = frozenset(iris) - self.real_iris.keys()
+        key = frozenset(iris).difference(self.real_iris)
         if not key:
             return self.ontology.names
         if key not in self._extended:

@@ -5,7 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from owlembed.changes import Action, Change, Finding
-from owlembed.logic.terms import XSD, Compound, literal, names_in
+from owlembed.logic.terms import AXIOM_SHAPES, XSD, Compound, literal, names_in
 from owlembed.ontology.ontology import Ontology
 from owlembed.owl.catalog import CATALOG, catalog_text
 from owlembed.owl.document import ASSERTION, COMMENT, DEFINITION, LABEL, Document
@@ -52,7 +52,9 @@ def _statement(finding: Finding, notation: Notation) -> Compound:
 def _owl_text(findings: Sequence[Finding], ontology: Ontology) -> str:
     """The terms' labels are repeated, so that the file reads well even without its import."""
     changes = [finding.change for finding in findings]
-    entities = signature(axiom for change in changes for axiom in (change.added, change.removed) if axiom)
+    entities = signature(
+        a for change in changes for a in (change.axiom, change.old) if a and a[0] in AXIOM_SHAPES
+    )
     described = label_axioms(entities, ontology.names)
     property_labels = PROPERTY_LABELS | {SOURCE: "source"}
     if any(change.action != Action.ADD for change in changes):

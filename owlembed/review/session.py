@@ -205,8 +205,11 @@ class Review:
 
     # What has been decided
 
+    def change(self, target: Target) -> Change:
+        return self._change(target, self.current)
+
     def state(self, target: Target) -> Decision:
-        return self.ledger.state(self._change(target, self.current))
+        return self.ledger.state(self.change(target))
 
     @property
     def suggestions(self) -> list[Finding]:

@@ -26,6 +26,16 @@ from owlembed.support.errors import ReadError
 Voice = tuple[bool, str]
 
 
+def _is_from_a_file(entry: Entry) -> bool:
+    """The other values of `via` are plain words."""
+    return not entry.via.isalpha()
+
+
+def _in_the_name_of(cause: Entry, change: Change, decision: Decision, reason: str, was: Decision) -> Entry:
+    """A decision that follows from what the same file or reviewer has said about another change."""
+    return Entry(change, decision, cause.via, reason, was, cause.who, signed=cause.signed, saved=cause.saved)
+
+
 class FolderState:
     """Creating one writes nothing: what is new is in `ledger.unsaved`."""
 
@@ -207,7 +217,7 @@ class FolderState:
                 )
         elif not last or (entry.decision, entry.correction) != (before, last.correction):
             # Changing one's mind does not overrule another file or reviewer that agreed.
-            agreed = any(word.decision == before and self._is_of_a_file(word) for word in words.values())
+            agreed = any(word.decision == before and _is_from_a_file(word) for word in words.values())
             replaced = (
                 Decision.PENDING
                 if agreed and entry.decision.sides and before != Decision.CONFLICT
@@ -219,10 +229,6 @@ class FolderState:
             self._dispute_other_corrections(entry, words.values())
         elif state == before and entry.reason and entry.reason != last.reason:
             self.add(replace(entry, was=before))
-
-    @staticmethod
-    def _is_of_a_file(entry: Entry) -> bool:
-        return "." in entry.via
 
     def _is_outdated(self, entry: Entry) -> bool:
         """Whether its reviewer has saved a later word on the row."""
@@ -245,18 +251,20 @@ class FolderState:
         change = self.ledger.by_id.get(corrected.correction)
         if not change or self.is_made(change):
             return
-        if any(
-            entry.change == change and entry.saved >= cause.saved
-            for entry in self.reading.entries
-            if entry.voice == cause.voice
-        ):
-            return
+        if _is_from_a_file(cause):
+            own = (entry for entry in self.reading.entries if entry.voice == cause.voice)
+            others = (word for voice, word in self._last_words(change).items() if voice != cause.voice)
+            if any(entry.change == change and entry.saved >= cause.saved for entry in own):
+                return  # the file itself says what becomes of it
+            if any(word.decision == Decision.ACCEPTED for word in others):
+                return
         accepted = self.ledger.standing(change).get(Decision.ACCEPTED)
         if accepted and accepted.corrects == corrected.id:
-            withdrawal = Entry(
-                change, Decision.PENDING, cause.via, "no longer the correction", Decision.ACCEPTED
+            self.add(
+                _in_the_name_of(
+                    cause, change, Decision.PENDING, "no longer the correction", was=Decision.ACCEPTED
+                )
             )
-            self.add(replace(withdrawal, who=cause.who, signed=cause.signed, saved=cause.saved))
 
     def _dispute_other_corrections(self, entry: Entry, others: Iterable[Entry]) -> None:
         """Two reviewers who correct one row in two ways disagree, though both reject the row itself."""
@@ -266,7 +274,7 @@ class FolderState:
                 continue
             if self.ledger.state(rival) == Decision.ACCEPTED:
                 reason = f"corrected {entry.id} to {entry.correction} instead"
-                self.add(Entry(rival, Decision.REJECTED, entry.via, reason, Decision.PENDING, who=entry.who))
+                self.add(_in_the_name_of(entry, rival, Decision.REJECTED, reason, was=Decision.PENDING))
 
     # The ontology
 
