@@ -294,9 +294,12 @@ def test_owlapi_parses_each_template_cell_to_the_term_that_was_meant(cli, curato
 
 @pytest.mark.parametrize("iri", ["<urn:test>", ""], ids=["named", "no-iri"])
 def test_protege_keeps_the_source_among_the_imports(curator, iri):
-    offer(write(Path(), "shed.ofn", ofn(SHED, iri)), ["Beam SubClassOf Oak"])
+    write(Path(), "base.ofn", ofn("SubClassOf(:Shed :House)", "<urn:base>"))
+    offer(write(Path(), "shed.ofn", ofn("Import(<urn:base>)" + SHED, iri)), ["Beam SubClassOf Oak"])
     closure = curator.ask("closure", Path("review/suggestions.owl").resolve())
-    assert axioms(" ".join(row[0] for row in closure)) == axioms(SHED + "SubClassOf(:Beam :Oak)")
+    assert axioms(" ".join(row[0] for row in closure)) == axioms(
+        SHED + "SubClassOf(:Beam :Oak) SubClassOf(:Shed :House)"
+    )
 
 
 def test_owlapi_4_reads_the_example_under_our_iris(curator, orchard):

@@ -4,11 +4,12 @@ import os
 import shutil
 import subprocess
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 
 import owlembed
-from owlembed.review import swap
+from owlembed.review import records, swap
 from owlembed.review.history import gather, nearby_folders
 from tests.helpers import axiom, ofn, write
 from tests.test_review_folder import ROWS, SHED, fill_sheet, offer, outcome, shed, sheet
@@ -148,12 +149,10 @@ def test_a_file_that_excel_holds_leaves_the_folder_as_it_was(monkeypatch, name):
 
 
 def test_a_source_on_another_drive(cli, monkeypatch):
-    def relpath(path, start=".", relpath=os.path.relpath):
-        if "shed" in Path(path).name:
-            raise ValueError("path is on mount 'D:', start on mount 'C:'")
-        return relpath(path, start)
+    def relpath(path, start):
+        raise ValueError("path is on mount 'D:', start on mount 'C:'")
 
-    monkeypatch.setattr(os.path, "relpath", relpath)
+    monkeypatch.setattr(records, "os", SimpleNamespace(path=SimpleNamespace(relpath=relpath)))
     ids = shed()
     assert outcome(cli, "--accept", 1)["accepted"] == {ids[0]}
 

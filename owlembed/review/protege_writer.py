@@ -81,7 +81,8 @@ def _stand_in(document: Document, is_root: bool) -> tuple[str, bytes] | None:
     name = document.path.name.removesuffix(".gz")
     if (is_root and not document.iri) or "Graphs" in document.syntax:
         contents = read_contents([document], document.axioms)
-        return f"{name}.ofn", replace(contents, iri=import_iri(document)).text().encode()
+        contents = replace(contents, iri=import_iri(document), imports=document.imports)
+        return f"{name}.ofn", contents.text().encode()
     if document.gzipped:
         return name, read_bytes(document.path)[0]
     return None
