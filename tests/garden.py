@@ -44,7 +44,7 @@ def findings(ontology):
     axiom, rows = ontology.parse_axiom, []
 
     def add(change, *reasons, **fields):
-        text = Phrasing(ontology, change.new_terms).manchester(change.axiom)
+        text = Phrasing(ontology, change.new_terms).manchester(change)
         rows.append(Finding(len(rows) + 1, 0.9, change, text, reasons, **{"tier": "likely"} | fields))
 
     add(

@@ -1,6 +1,7 @@
 """review.html in a real browser."""
 
 import csv
+import json
 import os
 import re
 import shutil
@@ -9,6 +10,7 @@ from pathlib import Path
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
+import owlembed
 from owlembed.review.briefing import brief
 from owlembed.review.page.document import page_html
 from tests.garden import HOSTILE, findings, garden
@@ -169,3 +171,31 @@ def test_an_empty_list_says_so(visit):
     page = visit()
     press(page, "a j u Control+s")
     expect(page.get_by_role("article")).to_have_text("There is nothing to review.")
+
+
+def test_saved_files_merge_conflict_and_outlive_their_list(visit, cli):
+    ontology = garden()
+    rows = findings(ontology)
+    owlembed.write_review(rows, ontology, "review")
+    page = visit("review/review.html")
+    press(page, "1 a a 1 w")
+    page.keyboard.type("-1, from me")
+    press(page, "Enter x")
+    save(page, "Ann Lee").rename("review/first (1).csv")
+    press(page, "Home j j Delete")
+    save(page, "Ann Lee", "review")
+    page.once("dialog", lambda question: question.accept())
+    press(page, "?")
+    page.get_by_role("button", name="Start again").click()
+    press(page, "Home j r End a")
+    late = save(page, "Bo/梁")
+
+    owlembed.write_review(rows[6:], ontology, "review")
+    report = json.loads(cli("review", "review", late, "--json").out)
+    assert {(row["text"], row["who"]) for row in report["accepted"]} == {
+        ("quince SubClassOf berry", "Ann Lee"),
+        ("medlar SubClassOf fruit", "Ann Lee"),
+        (rows[5].text, "Bo/梁"),
+    }
+    assert [row["id"] for row in report["conflicts"]] == [rows[1].id]
+    assert [(row["id"], row["reason"]) for row in report["unwanted"]] == [(rows[4].id, "-1, from me")]

@@ -1,10 +1,13 @@
 """Reviewing with single keys, in a real terminal."""
 
+import io
+import re
 import sys
 
 import pexpect
 
 import owlembed
+from tests.garden import findings, garden
 from tests.test_review_folder import fill_sheet, outcome, set_status, shed
 from tests.test_review_ledger import ENVIRONMENT
 
@@ -12,9 +15,14 @@ DESCRIBED = ' AnnotationAssertion(obo:IAO_0000115 :Beam "[red]A long\x1b[2J 梁.
 
 
 def terminal():
-    return pexpect.spawn(
-        sys.executable, ["-m", "owlembed", "review", "review"], env=ENVIRONMENT, encoding="utf-8", timeout=60
+    environment = {name: value for name, value in ENVIRONMENT.items() if name != "NO_COLOR"} | {
+        "TERM": "xterm"
+    }
+    child = pexpect.spawn(
+        sys.executable, ["-m", "owlembed", "review", "review"], env=environment, encoding="utf-8", timeout=60
     )
+    child.logfile_read = io.StringIO()
+    return child
 
 
 def press(child, keys, number):
@@ -22,7 +30,7 @@ def press(child, keys, number):
     child.expect_exact(f"--- {number} of")
     child.expect_exact("[q]uit > ")
     child.send(keys)
-    return child.before
+    return re.sub(r"\x1b\[[0-9;]*m", "", child.before)
 
 
 def test_accept_reject_skip_undo_and_quit(cli):
@@ -65,3 +73,31 @@ def test_conflicts_come_first_and_ctrl_c_loses_nothing(cli):
     child.expect(pexpect.EOF)
     assert "Traceback" not in child.before
     assert outcome(cli)["accepted"] == {ids[2]}
+
+
+def test_corrections_alternatives_and_patterns():
+    ontology = garden()
+    rows = findings(ontology)
+    owlembed.write_review(rows, ontology, "review")
+    child = terminal()
+    shown = press(child, "1", 1)
+    assert "quince is a kind of pome." in shown
+    assert "\x1b[1;4mpapery core\x1b[0m" in child.logfile_read.getvalue()
+    assert "against: its definition does not call it fleshy" in shown
+    assert "replaces: fruit" in shown
+    press(child, "c", 2)
+    child.expect_exact("should be")
+    child.sendline("plum SubClassOf drop")
+    child.expect_exact("unknown class drop")
+    child.sendline("pome")
+    press(child, "u", 3)
+    press(child, "sxs", 2)
+    assert "[red]梁" in press(child, "s", 5)
+    press(child, "pr", 6)
+    child.expect_exact("That was the last.")
+    child.send("q")
+    child.expect(pexpect.EOF)
+    review = owlembed.open_review("review")
+    assert [entry.text for entry in review.accepted] == ["quince SubClassOf berry"]
+    assert [entry.id for entry in review.unwanted_entries] == [rows[2].id]
+    assert [row.rank for row in review.pending] == [2, 4, 5]

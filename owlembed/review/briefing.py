@@ -12,9 +12,11 @@ from typing import NamedTuple
 import numpy as np
 
 from owlembed.changes import Action, Basis, Change, Finding, NewTerm, Reason
-from owlembed.logic.terms import AND, EQUIVALENT, SUBCLASS, THING, VALUE, Compound, Term, names_in
+from owlembed.logic.expressions import conjuncts
+from owlembed.logic.terms import EQUIVALENT, SUBCLASS, THING, Compound, Term, names_in
 from owlembed.ontology.ontology import Ontology
 from owlembed.owl.names import one_line
+from owlembed.review.notation import sides
 from owlembed.review.sentences import Phrasing, Words, plain, spaced
 from owlembed.suggestions.results import Duplicate
 
@@ -121,6 +123,8 @@ class Case(NamedTuple):
 class Briefing:
     finding: Finding
     sentence: Words
+    text: str
+    """The change in Manchester syntax, with its verb unless it adds an axiom."""
     manchester: str
     """The change's axiom as a reviewer would type it, to start a correction from."""
     subject: TermCard | None
@@ -175,18 +179,14 @@ def marked(definition: str, reasons: Iterable[Reason]) -> tuple[Passage, ...]:
 
 def superclasses_in(axiom: Compound | None) -> tuple[str | None, list[Term]]:
     """The term that an axiom is about, and each class that it puts that term under."""
-    match axiom:
-        case (head, str(subject), expression) if head in (SUBCLASS, EQUIVALENT):
-            pass
-        case "ClassAssertion", expression, str(subject):
-            pass
-        case "ObjectPropertyAssertion", role, str(subject), target:
-            expression = (VALUE, role, target)
-        case "Declaration", (_, str(subject)):
-            return subject, []
-        case _:
-            return None, []
-    return subject, list(expression[1:]) if expression[0] == AND else [expression]
+    if axiom is None or axiom[0] == "DisjointClasses":
+        return None, []
+    if axiom[0] == "Declaration":
+        return axiom[1][1], []
+    match sides(axiom):
+        case str(subject), said:
+            return subject, list(conjuncts(said))
+    return None, []
 
 
 class Briefer:
@@ -197,7 +197,7 @@ class Briefer:
         self._phrasing = Phrasing(ontology)
 
     @cached_property
-    def _axioms_about(self) -> dict[str, list[Compound]]:
+    def axioms_about(self) -> dict[str, list[Compound]]:
         about = defaultdict(list)
         for axiom in self.ontology.axioms:
             subject, _ = superclasses_in(axiom)
@@ -207,8 +207,8 @@ class Briefer:
 
     def stated(self, iri: str) -> list[Term]:
         """The classes that a term is stated to be under, the named ones first."""
-        found = {sup for axiom in self._axioms_about.get(iri, ()) for sup in superclasses_in(axiom)[1]}
-        return sorted(found - {THING}, key=lambda sup: (not isinstance(sup, str), repr(sup)))
+        found = {sup for axiom in self.axioms_about.get(iri, ()) for sup in superclasses_in(axiom)[1]}
+        return sorted(found, key=lambda sup: (not isinstance(sup, str), repr(sup)))
 
     def _parents(self, iri: str) -> tuple[str, ...]:
         return tuple(self._phrasing.label(sup) for sup in self.stated(iri) if isinstance(sup, str))
@@ -308,6 +308,7 @@ class Briefer:
         return Briefing(
             finding=finding,
             sentence=phrasing.sentence(change),
+            text=phrasing.manchester(change),
             manchester="" if change.action == Action.CREATE else phrasing.manchester(change.axiom),
             subject=cards.get(subject or ""),
             others=tuple(card for iri, card in cards.items() if iri != subject),

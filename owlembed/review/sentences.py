@@ -7,7 +7,8 @@ from typing import NamedTuple
 from owlembed.changes import Action, Change, NewTerm
 from owlembed.logic.terms import THING, Compound, Term
 from owlembed.ontology.ontology import Ontology
-from owlembed.owl.names import one_line, quoted
+from owlembed.owl.names import one_line
+from owlembed.review.notation import Notation
 
 _PREPOSITIONS = set(
     "about after as at before by during for from in into of on over through to under with".split()
@@ -70,19 +71,14 @@ class Phrasing:
     """Puts the terms of an ontology, and these new ones, into words."""
 
     def __init__(self, ontology: Ontology, new_terms: Iterable[NewTerm] = ()) -> None:
-        self._ontology = ontology
         self.new_terms = {term.iri: term for term in new_terms}
+        self._notation = Notation(ontology, self.new_terms)
 
     def label(self, iri: str) -> str:
-        if iri in self.new_terms:
-            return one_line(self.new_terms[iri].label)
-        return self._ontology.names.label(iri)
+        return one_line(self._notation.label(iri))
 
-    def manchester(self, term: Term) -> str:
-        text = self._ontology.render(term)
-        for iri in self.new_terms:
-            text = text.replace(f"<{iri}>", quoted(self.label(iri)))
-        return text
+    def manchester(self, item: Change | Term) -> str:
+        return self._notation.text(item)
 
     def name(self, iri: str) -> Words:
         return (Span("thing" if iri == THING else self.label(iri), iri),)

@@ -104,7 +104,7 @@ def _cells(briefing: Briefing) -> dict[str, str | float | _Linked]:
         "kind": briefing.kind,
         "branch": briefing.branch,
         "pattern": finding.pattern or "",
-        "in Manchester syntax": finding.text,
+        "in Manchester syntax": briefing.text,
         "id": finding.id,
     }
 

@@ -68,7 +68,7 @@ class _Rows:
         ]
         return {
             "id": finding.id,
-            "text": finding.text,
+            "text": briefing.text,
             "rank": finding.rank,
             "score": round(finding.score, 3),
             "kind": briefing.kind,

@@ -1,0 +1,1 @@
+"""Serves a workspace to coding agents over the Model Context Protocol."""

@@ -1,0 +1,66 @@
+"""Offers the tools through the official SDK."""
+
+import inspect
+from collections.abc import Callable
+from functools import wraps
+from importlib.metadata import version
+from typing import Any
+
+from mcp.server import MCPServer
+from mcp.server.mcpserver.exceptions import ToolError
+from mcp.types import ToolAnnotations
+
+from owlembed.mcp.answers import Answer
+from owlembed.mcp.tools import Tools
+from owlembed.support.errors import OwlembedError
+from owlembed.workspace import Workspace
+
+_INSTRUCTIONS = """\
+These tools know the ontology {path}, with its imports and what a reasoner infers, and they follow edits to \
+its files. Use find_terms and describe_term in place of grep, place_term before you add a term, judge_axiom \
+before you add an axiom, and check_edit when you have edited. Write axioms in Manchester syntax, with labels \
+in 'single quotes' or with ids."""
+
+_READING = ToolAnnotations(read_only_hint=True, open_world_hint=False)
+_DECIDING = ToolAnnotations(read_only_hint=False, destructive_hint=False, open_world_hint=False)
+_EDITING = ToolAnnotations(read_only_hint=False, destructive_hint=True, open_world_hint=False)
+
+
+def _served(tool: Callable[..., Answer], workspace: Workspace) -> Callable[..., Answer]:
+    """The SDK runs calls in threads, and passes on the message of no error but its own."""
+
+    @wraps(tool)
+    def call(**arguments: Any) -> Answer:
+        try:
+            with workspace.using():
+                return tool(**arguments)
+        except (OwlembedError, OSError) as problem:
+            raise ToolError(str(problem)) from None
+
+    return call
+
+
+def build_server(workspace: Workspace, *, allow_write: bool = False, who: str = "agent") -> MCPServer:
+    """`who` is the name that the ledger gives to the agent's decisions."""
+    server = MCPServer(
+        "owlembed",
+        instructions=_INSTRUCTIONS.format(path=workspace.ontology.path),
+        version=version("owlembed"),
+        log_level=None,
+    )
+    tools = Tools(workspace, who)
+    reading: list[Callable[..., Answer]] = [
+        tools.describe_term,
+        tools.query,
+        tools.judge_axiom,
+        tools.explain_axiom,
+        tools.check_edit,
+        tools.list_pending,
+    ]
+    offered = dict.fromkeys(reading, _READING)
+    if allow_write:
+        offered |= {tools.decide: _DECIDING}
+    for tool, hints in offered.items():
+        description = " ".join((inspect.getdoc(tool) or "").split())
+        server.add_tool(_served(tool, workspace), description=description, annotations=hints)
+    return server
