@@ -15,6 +15,7 @@ from owlembed.cli.enhance import enhance
 from owlembed.cli.evaluate import evaluate
 from owlembed.cli.export import export
 from owlembed.cli.forget import forget
+from owlembed.cli.mcp import mcp
 from owlembed.cli.normalize import normalize
 from owlembed.cli.output import printable
 from owlembed.cli.plot import plot
@@ -35,7 +36,7 @@ app = typer.Typer(
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110},
 )
 _PANELS: dict[str, list[Callable[..., None]]] = {
-    "Curate": [suggest, check, review, train],
+    "Curate": [suggest, check, review, train, mcp],
     "Work with the logic": [normalize, reason, enhance, forget],
     "Study the models": [evaluate, compare, tune, combine, plot, export],
 }
