@@ -1,0 +1,1 @@
+"""Makes changes in an ontology's files, and leaves every other byte as it was."""
