@@ -34,6 +34,8 @@ if TYPE_CHECKING:
     from owlembed.ontology.ontology import Ontology as Ontology
     from owlembed.plotting.boxes import plot_boxes as plot_boxes
     from owlembed.plotting.curves import plot_curves as plot_curves
+    from owlembed.review.apply import Applied as Applied
+    from owlembed.review.apply import apply as apply
     from owlembed.review.folder import write_review as write_review
     from owlembed.review.session import open_review as open_review
     from owlembed.suggestions.results import Suggestions as Suggestions
@@ -47,6 +49,8 @@ if TYPE_CHECKING:
     from owlembed.workspace import suggest as suggest
 else:
     _MODULES = {
+        "Applied": "review.apply",
+        "apply": "review.apply",
         "check": "workspace",
         "OwlembedError": "support.errors",
         "evaluate": "experiments.heldout",

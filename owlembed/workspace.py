@@ -32,6 +32,7 @@ from owlembed.support.watch import Watch
 if TYPE_CHECKING:
     from owlembed.checking.report import Report
     from owlembed.model.model import Model
+    from owlembed.review.apply import Applied
     from owlembed.suggestions.suggest import Suggester
 
 
@@ -255,6 +256,13 @@ class Workspace:
         """The review folder, with its decisions collected, for this thread alone until the block ends."""
         with self.using() as ontology:
             yield open_review(self.review_folder, ontology, who=who)
+
+    def apply(self, **options: Any) -> "Applied":
+        """Write the review folder's accepted changes into the ontology's files."""
+        from owlembed.review.apply import apply
+
+        with self.using() as ontology:
+            return apply(self.review_folder, ontology, progress=self.progress, **options)
 
 
 def _once(

@@ -7,6 +7,7 @@ from typing import Annotated
 
 import typer
 
+from owlembed.cli.apply import apply
 from owlembed.cli.check import check
 from owlembed.cli.combine import combine
 from owlembed.cli.command import Command, Program
@@ -36,7 +37,7 @@ app = typer.Typer(
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110},
 )
 _PANELS: dict[str, list[Callable[..., None]]] = {
-    "Curate": [suggest, check, review, train, mcp],
+    "Curate": [suggest, check, review, apply, train, mcp],
     "Work with the logic": [normalize, reason, enhance, forget],
     "Study the models": [evaluate, compare, tune, combine, plot, export],
 }
