@@ -148,6 +148,20 @@ def test_an_earlier_list_saved_over_a_later_one_rejects_nothing(cli):
     assert "is not the list that was last written" in report["problems"][0]
 
 
+def test_a_list_counts_under_any_name(cli, oracle):
+    ids = shed()
+    oracle.ask(
+        "edit",
+        FILE.resolve(),
+        "turtle",
+        FILE.with_name("mine.ttl").resolve(),
+        f"status {ids[0]} unwanted",
+        f"delete {ids[1]}",
+    )
+    report = outcome(cli)
+    assert ([row["id"] for row in report["unwanted"]], report["rejected"]) == ([ids[0]], {ids[1]})
+
+
 def test_a_correction_can_be_corrected(cli, oracle):
     ids = shed()
     for parent in ("Wood", "Roof"):

@@ -65,7 +65,8 @@ def from_page(who, when, decisions, name=None, folder=FOLDER):
         ("Suggestions.csv", "utf-8-sig", ","),
         ("Copy of suggestions.csv", "cp1252", ";"),
         ("suggestions.txt", "utf-16", "\t"),
-        ("my answers.CSV", "utf-8", ","),
+        ("accepted.CSV", "utf-8", ","),
+        ("suggestions", "utf-8", "|"),
         ("suggestions.xlsx", "", ""),
         ("week 1.xlsx", "", ""),
     ],
@@ -217,6 +218,15 @@ def test_what_an_encoding_does_to_a_label_is_no_correction(cli, respell, parent)
     (row,) = sheet(FOLDER)
     save([row | {"decision": "yes", "object": respell(row["object"]), "text": respell(row["text"])}])
     assert outcome(cli)["accepted"] == {axiom_id(axiom(f"SubClassOf(:Beam :{parent})"))}
+
+
+def test_a_label_that_became_a_number_is_no_correction(cli):
+    (key,) = shed(
+        ["Beam SubClassOf '007'"],
+        ' AnnotationAssertion(rdfs:label :Oak "007") AnnotationAssertion(rdfs:label :Wood "7")',
+    )
+    save(edited({"decision": "yes", "object": 7}), "suggestions.xlsx")
+    assert outcome(cli)["accepted"] == {key}
 
 
 def test_a_correction_goes_when_its_row_is_decided_otherwise(cli):

@@ -3,13 +3,15 @@
 from collections.abc import Iterator
 from pathlib import Path
 
+from owlembed.review.exports import EXPORTS
 from owlembed.review.ledger import CHANGE_ID, LEDGER, is_ledger
+from owlembed.review.manifest import LIST_IRI
 from owlembed.review.protege import OWL_SUFFIXES
 from owlembed.review.sheet_reader import read_decision_table
 from owlembed.support.errors import ReadError
 from owlembed.support.tables import TABLE_SUFFIXES, NoHeaderError, Table
 
-_NOT_A_CURATORS = (".", "~$", "accepted.")  # hidden files, Excel's locks, and the exports
+_HIDDEN = (".", "~$")  # the second starts the name of Excel's lock
 
 
 def is_table(path: Path) -> bool:
@@ -21,13 +23,22 @@ def is_named_as_ours(path: Path) -> bool:
     return "suggestions" in path.name.lower()
 
 
+def _has_a_lists_iri(path: Path) -> bool:
+    with path.open("rb") as file:
+        return LIST_IRI.encode() in file.read(1 << 14)
+
+
 def curators_files(folder: Path) -> Iterator[Path]:
-    """Any table, and the OWL files that are named after ours."""
+    """Any table, and the OWL files that were saved from ours."""
     for path in sorted(folder.glob("*")):
-        if path.name == LEDGER or path.name.startswith(_NOT_A_CURATORS) or not path.is_file():
+        if path.name in (LEDGER, *EXPORTS) or path.name.startswith(_HIDDEN) or not path.is_file():
             continue
         suffix = path.suffix.lower()
-        if suffix in TABLE_SUFFIXES or (suffix in OWL_SUFFIXES and is_named_as_ours(path)):
+        if suffix in OWL_SUFFIXES:
+            wanted = is_named_as_ours(path) or _has_a_lists_iri(path)
+        else:
+            wanted = suffix in TABLE_SUFFIXES or (not suffix and is_named_as_ours(path))
+        if wanted:
             yield path
 
 

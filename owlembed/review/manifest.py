@@ -21,6 +21,7 @@ COPIES, EARLIER = "source", "earlier"
 ID, RANK, SCORE, STATUS = (VOCABULARY + name for name in ("id", "rank", "score", "status"))
 PROPOSAL = VOCABULARY + "proposal"
 """Holds a change other than an addition, in words, on the term that it is about."""
+LIST_IRI = "urn:owlembed:suggestions:"
 SOURCE = OIO + "source"
 SOURCE_NOTE = SOURCE, literal("owlembed")
 PROPERTY_LABELS = {iri: "owlembed " + iri.removeprefix(VOCABULARY) for iri in (ID, RANK, SCORE, STATUS)}
@@ -39,7 +40,7 @@ def import_iri(document: Document) -> str:
 
 
 def list_iri(source_iri: str, axioms: Iterable[Compound]) -> str:
-    return "urn:owlembed:suggestions:" + digest(("Ontology", source_iri, *axioms))
+    return LIST_IRI + digest(("Ontology", source_iri, *axioms))
 
 
 @dataclass(frozen=True)

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
+from unicodedata import normalize
 
 from owlembed.changes import Action, Change, NewTerm
 from owlembed.logic.terms import (
@@ -101,7 +102,8 @@ class Notation:
         """An axiom or an expression. A row's own new terms are tried first, since two may share a label."""
         text, problems = one_line(text), []
         # A cell may hold a bare label; and a spreadsheet takes off the apostrophe that a cell starts with.
-        spellings = dict.fromkeys([quoted(text), text, "'" + text])
+        forms = dict.fromkeys([text, normalize("NFC", text)])
+        spellings = dict.fromkeys(spelling for form in forms for spelling in (quoted(form), form, "'" + form))
         for iris in ([term.iri for term in own_terms], self.new_terms):
             for spelling in spellings:
                 try:

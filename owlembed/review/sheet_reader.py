@@ -8,6 +8,7 @@ from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import NamedTuple
+from unicodedata import normalize
 
 from owlembed.changes import Action, Change, axiom_id
 from owlembed.owl.names import one_line
@@ -20,6 +21,7 @@ from owlembed.support.errors import QueryError, ReadError
 from owlembed.support.tables import Row, Table, read_table
 
 _OPTIONAL = ("correction", "reason", "who", "when", *CORRECTABLE)
+_STRAIGHT_QUOTES = str.maketrans("‘’“”", "''\"\"")
 _SWALLOWED_ROW = re.compile(rf"\n(?:[^\n]*[\t,;|])?{CHANGE_ID.pattern}[\t,;|]\S*[\t,;|]")
 
 
@@ -53,10 +55,13 @@ def _spellings(character: str) -> str:
 
 def _is_respelt(cell: str, written: str) -> bool:
     """Whether opening and saving may have made this of what was written."""
+    cell, written = (normalize("NFC", text).translate(_STRAIGHT_QUOTES) for text in (cell, written))
     if cell in (written, written.removeprefix("'")) or (
         cell in ("TRUE", "FALSE") and cell == written.upper()
     ):
         return True
+    with suppress(ValueError):  # a label such as 007 or 1E3 is taken for a number
+        return float(cell) == float(written)
     return not written.isascii() and re.fullmatch("".join(map(_spellings, written)), cell) is not None
 
 
@@ -86,7 +91,11 @@ class SheetReader:
             try:
                 self.reading.entries += self._entries(line, via)
             except QueryError as problem:
-                self.reading.problems.append(f"{line.row.place}: the correction cannot be read: {problem}")
+                what = "the correction"
+                if not line.row.cells.get("correction"):
+                    name = next(iter(line.edits))
+                    what = f"its {name} was changed from {line.written[name][:60]!r}, and"
+                self.reading.problems.append(f"{line.row.place}: {what} cannot be read: {problem}")
 
     def _line(self, row: Row) -> _Line | None:
         """By the row's id. Its axiom serves for a list of which nothing is left."""
