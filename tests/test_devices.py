@@ -145,3 +145,16 @@ def test_running_out_of_gpu_memory_is_a_clear_error(cli, monkeypatch):
 @pytest.mark.skipif(torch.cuda.is_available(), reason="needs a machine with no GPU")
 def test_a_missing_gpu_is_an_error(cli):
     assert "'cuda' is not available" in cli("train", ORCHARD, "--device", "cuda").err
+
+
+@pytest.mark.parametrize(
+    "fault", [RuntimeError("no kernel image is available"), torch.OutOfMemoryError("full")]
+)
+def test_auto_takes_the_cpu_if_the_gpu_cannot_be_used(monkeypatch, fault):
+    def zeros(*_, device):
+        assert device == "cuda"
+        raise fault
+
+    monkeypatch.setattr(torch.cuda, "is_available", lambda: True)
+    monkeypatch.setattr(torch, "zeros", zeros)
+    assert devices.choose_device("auto") == torch.device("cpu")

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from owlembed.logic.normal import CLASS_FORMS, FORMS, Ints
-from owlembed.logic.terms import Compound
+from owlembed.logic.terms import BOTTOM_ROLE, TOP_ROLE, Compound
 from owlembed.ontology.ontology import Ontology
 from owlembed.ranking.sparse import Mask, at, row, row_entries, sizes
 from owlembed.ranking.structure import Structure
@@ -28,11 +28,17 @@ class Damage:
 
 
 def _removable(ontology: Ontology, form: str) -> Mask:
-    """Which rows of a normal form the ontology states just so, about live terms."""
+    """Which rows of a normal form the ontology states just so, about live terms.
+
+    An axiom with owl:topObjectProperty or its opposite stays: the copy would lose that role with it.
+    """
     forms, rows = ontology.forms, ontology.forms.rows[form]
     stated = np.array([forms.axiom(form, ids) in ontology.axioms for ids in rows.tolist()], dtype=bool)
     concepts = rows[:, [kind == "c" for kind in FORMS[form]]]
-    return stated & (ontology.eligible | forms.nominal)[concepts].all(axis=1)
+    roles = rows[:, [kind == "r" for kind in FORMS[form]]]
+    built_in = [forms.role_ids[role] for role in (TOP_ROLE, BOTTOM_ROLE) if role in forms.role_ids]
+    live = ontology.eligible | forms.nominal
+    return stated & live[concepts].all(axis=1) & ~np.isin(roles, built_in).any(axis=1)
 
 
 def _forgettable(ontology: Ontology, structure: Structure, removable: dict[str, Mask]) -> Mask:

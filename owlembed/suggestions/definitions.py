@@ -162,8 +162,8 @@ class Definitions:
         """The best first, and each axiom once. A class may have several."""
         proposals = self.proposals
         usable = (subjects & ~self.defined)[proposals.classes] & (self.scores > 0)
-        if scope:
-            usable &= scope.subjects[proposals.classes] & scope.has_roles(proposals.roles)
+        scope = scope or Scope(self.tables.ontology)
+        usable &= scope.subjects[proposals.classes] & scope.has_roles(proposals.roles)
         wanted = np.flatnonzero(usable)
         wanted = wanted[np.lexsort((proposals.classes[wanted], -self.scores[wanted]))]
         _, firsts = np.unique(proposals.take(wanted).hashes(), return_index=True)

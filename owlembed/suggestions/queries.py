@@ -173,6 +173,7 @@ class QueryAnswerer:
         allowed = fillings.usable[pool.targets] & (pool.targets != batch.ids[0])
         if shape is not None and shape[1] == HOLE:
             allowed &= self.scope.has_roles(pool.roles)
+            shortlist = shortlist.take(self.scope.has_roles(shortlist.roles))
         entailed = batch.entails(pool)
         best = self._best(self.embedding.compare(batch.left, fillings.sides)[0], allowed & ~entailed)
         triples = Triples.union([pool.take(best), shortlist], self.forms)

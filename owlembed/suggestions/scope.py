@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from owlembed.logic.inclusions import inclusions
-from owlembed.logic.terms import SUBCLASS, Compound, Term, names_in
+from owlembed.logic.terms import BOTTOM_ROLE, SUBCLASS, TOP_ROLE, Compound, Term, names_in
 from owlembed.ontology.ontology import Ontology
 from owlembed.owl.render import HOLE
 
@@ -31,11 +31,14 @@ class Scope:
         return inside
 
     def has_roles(self, roles: NDArray[np.int64]) -> NDArray[np.bool_]:
-        """For each role id, whether its axioms are kept. A plain subsumption has none of the relations."""
-        if not self.relations:
-            return np.ones(len(roles), bool)
+        """For each role id, whether its axioms are kept.
+
+        A plain subsumption has none of the relations, and the universal role says nothing worth suggesting.
+        """
         role_ids = self.ontology.forms.role_ids
-        return np.isin(roles, [role_ids[iri] for iri in self.relations if iri in role_ids])
+        if self.relations:
+            return np.isin(roles, [role_ids[iri] for iri in self.relations if iri in role_ids])
+        return ~np.isin(roles, [role_ids[iri] for iri in (TOP_ROLE, BOTTOM_ROLE) if iri in role_ids])
 
     def _has_subject(self, subject: Term) -> bool:
         if not self.under or HOLE in names_in(subject):

@@ -192,12 +192,6 @@ class Suggester:
         return Suggestions(rows, terms={term: []})
 
 
-def answer(
-    ontology: Ontology, model: Model, request: Request, decided: Decided, progress: Progress = SILENT
-) -> Suggestions:
-    return Suggester(ontology, model, decided).answer(request, progress)
-
-
 def _what_was_decided(axiom: Compound, decided: Decided) -> tuple[str, bool]:
     """The words for it, and whether they speak against the axiom."""
     if axiom in decided.accepted:
