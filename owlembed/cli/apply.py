@@ -21,8 +21,8 @@ def apply(
     reading: ReadOptions,
     dry_run: Annotated[bool, Option("--dry-run", help="Print the diff, and write nothing.")] = False,
     keep_redundant: Annotated[
-        bool, Option("--keep-redundant", help="Keep the parents that a new parent makes redundant.")
-    ] = False,
+        bool | None, Option("--keep-redundant", help="Keep the parents that a new parent makes redundant.")
+    ] = None,
     id_range: Annotated[
         str | None,
         Option(metavar="NAME", help="Whose range in NAME-idranges.owl new terms are numbered from."),

@@ -1,5 +1,6 @@
 """Identifiers for new terms: from a curator's range, or else in the ontology's own style."""
 
+import glob
 import re
 import sys
 from collections import Counter, defaultdict
@@ -39,11 +40,11 @@ class IdRange(NamedTuple):
     series: Series
 
 
-def find_ranges_file(ontology_file: Path) -> Path | None:
-    """Beside the ontology, or one folder up for a module. Of several, the one that is named after it."""
+def _ranges_files(ontology_file: Path) -> list[Path]:
+    """Beside the ontology, its namesake first; then its namesake one folder up, for a module."""
     folder, name = ontology_file.resolve().parent, re.split(r"[-_.]", ontology_file.name)[0]
-    beside = sorted(folder.glob("*idranges*.o*"), key=lambda path: (not path.name.startswith(name), path))
-    return next(iter(beside or sorted(folder.parent.glob(f"{name}-idranges*.o*"))), None)
+    beside = sorted(folder.glob("[!.]*idranges.o[wm][ln]"), key=lambda p: (not p.name.startswith(name), p))
+    return [*beside, *sorted(folder.parent.glob(f"{glob.escape(name)}-idranges.o[wm][ln]"))]
 
 
 def read_ranges(path: Path) -> list[IdRange]:
@@ -127,10 +128,15 @@ class Mint:
 
     @cached_property
     def _ranges(self) -> list[Series]:
-        if path := find_ranges_file(self._ontology.path):
-            return _chosen(read_ranges(path), self._name, path)
+        own = self._ontology.own_classes
+        for path in _ranges_files(self._ontology.path):
+            ranges = read_ranges(path)
+            if ranges and (not own or any(iri.startswith(ranges[0].series.prefix) for iri in own)):
+                return _chosen(ranges, self._name, path)
         if self._name is not None:
-            raise UsageError(f"--id-range needs a file NAME-idranges.owl beside {self._ontology.path}")
+            raise UsageError(
+                f"--id-range needs a file NAME-idranges.owl for the terms of {self._ontology.path}, beside it"
+            )
         return []
 
     @cached_property

@@ -176,9 +176,12 @@ class ManchesterEditor(Editor):
         return block
 
     def _space_after(self, block: Block) -> None:
-        for following in self.blocks[self.blocks.index(block) + 1 :][:1]:
-            if following.lead in (_AFTER_FULL, _AFTER_EMPTY):
-                following.lead = _AFTER_FULL if "\n" in block.text else _AFTER_EMPTY
+        place, usual = self.blocks.index(block) + 1, (_AFTER_FULL, _AFTER_EMPTY)
+        space = _AFTER_FULL if "\n" in block.text else _AFTER_EMPTY
+        if place < len(self.blocks) and self.blocks[place].lead in usual:
+            self.blocks[place].lead = space
+        elif place == len(self.blocks) and self.tail in usual:
+            self.tail = space
 
     def add(self, statement: Compound, notes: Notes = ()) -> None:
         head, subject = statement[0], self.subject_for(statement)

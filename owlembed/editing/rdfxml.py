@@ -181,6 +181,9 @@ class RdfXmlEditor(RdfEditor):
         for element, parsed in elements:
             if (subject := self._subject(parsed)) not in subjects:
                 continue
+            if _iri_of(parsed) != _DESCRIPTION and self.meaning(_emptied(text[element.start :])).axioms == {axiom}:
+                block.text = self._untyped(text, element)
+                return _emptied(text[element.start :])
             for child in element.children:
                 inner = [(e, p) for e, p in elements if child.start < e.start < child.end]
                 described = list(self._described(inner))
@@ -199,6 +202,14 @@ class RdfXmlEditor(RdfEditor):
                         self.insert_after(block, Block(self.loose_lead, text[other.start : other.end], name))
                 return alone
         return None
+
+    def _untyped(self, text: str, element: Element) -> str:
+        """The element's name is a triple too: it gives the subject a type."""
+        name = f"{self.rdf}:Description"
+        rest = text[element.start + 1 + len(element.name) : element.end]
+        if element.content < element.end:
+            rest = f"{rest[: rest.rindex('</')]}</{name}>"
+        return f"{text[: element.start]}<{name}{rest}{text[element.end :]}"
 
     def _described(self, elements: list[tuple[Element, Any]]) -> Iterator[tuple[Element, str]]:
         """The outermost elements that say something of a named term."""

@@ -10,6 +10,7 @@ from owlembed.editing.plan import Plan, plan_edits
 from owlembed.logic.terms import Compound, functional, substitute
 from owlembed.ontology.loading import load
 from owlembed.ontology.ontology import Ontology
+from owlembed.ontology.project import find_project
 from owlembed.owl.document import ANNOTATION
 from owlembed.owl.names import quoted
 from owlembed.review.check import FAULTS
@@ -146,7 +147,7 @@ def apply(
     source: Ontology | StrPath | None = None,
     *,
     dry_run: bool = False,
-    keep_redundant: bool = False,
+    keep_redundant: bool | None = None,
     id_range: str | None = None,
     who: str | None = None,
     progress: Progress = SILENT,
@@ -156,6 +157,7 @@ def apply(
 
     `folder` is a review folder, or an open `Review`, which then goes on with the edited ontology. `source`,
     `who` and `reading` are as for `open_review`. A dry run writes neither the ontology nor the ledger.
+    Options that are not given are taken from the project's owlembed.toml.
     """
     path = folder.folder if isinstance(folder, Review) else review_folder(folder)
     with locked(path):
@@ -165,4 +167,7 @@ def apply(
             progress.step("Reading the ontology")
             ontology = source if isinstance(source, Ontology) else load_source(path, source, **reading)
             review = Review(path, ontology, who)
-        return _apply(review, dry_run, keep_redundant, id_range, progress)
+        standing = find_project(review.ontology.path).options("apply")
+        if keep_redundant is None:
+            keep_redundant = standing.get("keep_redundant", False)
+        return _apply(review, dry_run, keep_redundant, id_range or standing.get("id_range"), progress)

@@ -1,19 +1,34 @@
 import java.io.*;
+import java.util.*;
+import javax.xml.parsers.DocumentBuilderFactory;
 import org.semanticweb.owlapi.apibinding.OWLManager;
 import org.semanticweb.owlapi.formats.*;
 import org.semanticweb.owlapi.model.*;
+import org.semanticweb.owlapi.model.parameters.Imports;
 import org.semanticweb.owlapi.util.SimpleRenderer;
+import org.w3c.dom.*;
 
 /** OWLAPI 4.5, which Protégé and ROBOT use, as the judge of an edited file. One tab-separated request a line. */
 public class Saver {
     static final PrintStream OUT = new PrintStream(System.out, true, java.nio.charset.StandardCharsets.UTF_8);
 
-    /** The file alone, without its imports, and never over the network. */
+    /** With the imports that a catalog beside it or one folder up lists, and never over the network. */
     static OWLOntology open(String path) throws Exception {
         File file = new File(path).getAbsoluteFile();
         OWLOntologyManager manager = OWLManager.createOWLOntologyManager();
         IRI nowhere = IRI.create(new File(file.getParentFile(), "not-imported"));
-        manager.getIRIMappers().add((OWLOntologyIRIMapper) iri -> nowhere);
+        Map<String, IRI> entries = new HashMap<>();
+        for (File folder : List.of(file.getParentFile(), file.getParentFile().getParentFile())) {
+            File catalog = new File(folder, "catalog-v001.xml");
+            if (!catalog.exists()) continue;
+            NodeList uris = DocumentBuilderFactory.newInstance().newDocumentBuilder().parse(catalog).getElementsByTagName("uri");
+            for (int i = 0; i < uris.getLength(); i++) {
+                Element uri = (Element) uris.item(i);
+                File target = new File(folder, uri.getAttribute("uri"));
+                if (target.exists()) entries.putIfAbsent(uri.getAttribute("name"), IRI.create(target));
+            }
+        }
+        manager.getIRIMappers().add((OWLOntologyIRIMapper) iri -> entries.getOrDefault(iri.toString(), nowhere));
         manager.setOntologyLoaderConfiguration(manager.getOntologyLoaderConfiguration()
             .setMissingImportHandlingStrategy(MissingImportHandlingStrategy.SILENT));
         return manager.loadOntologyFromOntologyDocument(file);
@@ -46,8 +61,9 @@ public class Saver {
     }
 
     static void onlyIn(OWLOntology one, OWLOntology other, String sign) {
-        for (OWLAxiom axiom : one.getAxioms()) {
-            if (!other.containsAxiom(axiom) && axiom.getAnonymousIndividuals().isEmpty())
+        Set<OWLAxiom> others = other.getAxioms(Imports.INCLUDED);
+        for (OWLAxiom axiom : one.getAxioms(Imports.INCLUDED)) {
+            if (!others.contains(axiom) && axiom.getAnonymousIndividuals().isEmpty())
                 OUT.println(sign + "\t" + new SimpleRenderer().render(axiom).replaceAll("[\t\r\n]", " "));
         }
     }
