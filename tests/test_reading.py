@@ -61,11 +61,7 @@ def test_every_syntax_gives_the_same_ontology(oracle, saved, tmp_path, syntax, r
 
 @pytest.mark.parametrize("syntax", SYNTAXES)
 def test_obo_gives_what_owlapi_converts_it_to(oracle, orchard, tmp_path, syntax):
-    # OWLAPI 5.1 reads neither `idspace` nor an IRI as the ontology's name.
-    text = (
-        ORCHARD.read_text().replace("idspace:", "remark:").replace("http://example.org/orchard\n", "orch\n")
-    )
-    source = write(tmp_path, "in.obo", text)
+    source = write(tmp_path, "in.obo", ORCHARD.read_text())
     oracle.ask("save", source, syntax, tmp_path / "out.owl")
     assert owlembed.load(tmp_path / "out.owl").fingerprint == owlembed.load(source).fingerprint
     assert len(owlembed.load(source).axioms) == len(orchard.axioms)

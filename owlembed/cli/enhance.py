@@ -3,6 +3,7 @@ from typing import Annotated
 
 from typer import Option
 
+from owlembed.cli.normalize import Format
 from owlembed.cli.options import Debug, Json, Source, with_read_options
 from owlembed.cli.output import print_json, print_table, say, terminal_progress
 from owlembed.ontology.options import ReadOptions
@@ -18,10 +19,11 @@ def enhance(
             "--output",
             "-o",
             metavar="OUT",
-            help="Where to write, in functional syntax.",
+            help="Where to write. The suffix chooses the syntax: .ofn, .owl, .owx or .ttl.",
             show_default="./NAME.enhanced.ofn",
         ),
     ] = None,
+    output_format: Format = None,
     exempt: Annotated[
         list[str] | None, Option(metavar="ROLE", help="Properties to leave as they are.")
     ] = None,
@@ -35,16 +37,20 @@ def enhance(
     """Mark the restrictions that training is to read as 'related to all', and write the ontology."""
     import owlembed.transform.enhancement
     from owlembed.ontology.loading import load
+    from owlembed.ontology.notes import note_warnings
+    from owlembed.owl.saving import default_name, syntax_for
 
+    syntax = syntax_for(output or Path(), output_format)
     with terminal_progress() as progress:
         progress.step(f"Reading {source.name}")
         ontology = load(source, **vars(reading), whole=True)
-        output = ontology.output_path(output or f"{ontology.stem}.enhanced.ofn")
+        note_warnings(ontology, progress)
+        output = ontology.output_path(output or default_name(f"{ontology.stem}.enhanced", output_format))
         progress.step("Enhancing")
         result = owlembed.transform.enhancement.enhance(
             ontology, exempt=exempt or (), entailed=entailed, seed=seed
         )
-        result.write(output, progress)
+        result.write(output, progress, format=output_format)
         if result.roles and not result.marks:
             progress.note("every role is exempt, and `train` takes a file without marks for a plain ontology")
     names = ontology.names
@@ -64,4 +70,4 @@ def enhance(
         print_table(["role", ">axioms", ">restrictions", "read as"], rows)
     added = f" ({len(result.entailed):,} added as entailed)" if result.entailed else ""
     say(f"Strengthened {len(result.marks):,} of {len(result.axioms):,} logical axioms{added}.")
-    return say(f"Wrote {output}, in functional syntax")
+    return say(f"Wrote {output}, in {syntax}")

@@ -4,6 +4,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Option
 
+from owlembed.cli.normalize import Format
 from owlembed.cli.options import Debug, Json, Source, with_read_options
 from owlembed.cli.output import print_json, print_table, say, terminal_progress
 from owlembed.logic.terms import Compound, functional
@@ -43,10 +44,11 @@ def forget(
             "--output",
             "-o",
             metavar="OUT",
-            help="Where to write, in functional syntax.",
+            help="Where to write. The suffix chooses the syntax: .ofn, .owl, .owx or .ttl.",
             show_default="./NAME.forgotten.ofn",
         ),
     ] = None,
+    output_format: Format = None,
     budget: Annotated[
         int,
         Option(metavar="N", min=1, help="Keep a helper for what would turn into more than N expressions."),
@@ -61,6 +63,8 @@ def forget(
     """Remove classes and properties, and keep what follows about the others."""
     import owlembed.transform.forgetting.forget as library
     from owlembed.ontology.loading import load
+    from owlembed.ontology.notes import note_warnings
+    from owlembed.owl.saving import default_name, syntax_for
     from owlembed.transform.forgetting.selection import read_terms
 
     if sum(map(bool, (term or term_file, keep_file, random))) != 1:
@@ -69,21 +73,23 @@ def forget(
         )
     terms = [*(term or ()), *(read_terms(term_file) if term_file else ())] if term or term_file else None
     keep = read_terms(keep_file) if keep_file else None
+    syntax = syntax_for(output or Path(), output_format)
     with terminal_progress() as progress:
         progress.step(f"Reading {source.name}")
         ontology = load(source, **vars(reading), whole=True)
-        output = ontology.output_path(output or f"{ontology.stem}.forgotten.ofn")
-        if output.exists() and any(path and output.samefile(path) for path in (term_file, keep_file)):
-            raise UsageError(f"{output} is the list of terms; choose another output")
+        note_warnings(ontology, progress)
+        output = ontology.output_path(
+            output or default_name(f"{ontology.stem}.forgotten", output_format), [term_file, keep_file]
+        )
         progress.step("Forgetting")
         result = library.forget(
             ontology, terms, keep=keep, random=random, seed=seed, budget=budget, helpers=helpers
         )
-        removed = result.write(output, progress)
+        removed = result.write(output, progress, format=output_format)
         if beyond := len(ontology.normalization.losses):
             progress.note(f"{beyond:,} axioms are outside EL++; what follows only through those may be lost")
     report = _report(result, removed) | {"output": str(output)}
-    return print_json(report) if as_json else _print(report, None if list_all else _SHOWN)
+    return print_json(report) if as_json else _print(report, syntax, None if list_all else _SHOWN)
 
 
 def _report(result: "Forgetting", removed: Sequence[Compound]) -> dict[str, Any]:
@@ -111,7 +117,7 @@ def _report(result: "Forgetting", removed: Sequence[Compound]) -> dict[str, Any]
     }
 
 
-def _print(report: dict[str, Any], most: int | None) -> None:
+def _print(report: dict[str, Any], syntax: str, most: int | None) -> None:
     def table(title: str, columns: list[str], rows: list[Sequence[str]]) -> None:
         if rows:
             more = f" (the first {most}; --list shows all)" if most and len(rows) > most else ""
@@ -135,4 +141,4 @@ def _print(report: dict[str, Any], most: int | None) -> None:
         "Every EL consequence over the kept names remains" if report["exact"] else "Sound, but not complete"
     )
     say(f"Forgot {count:,} {'name' if count == 1 else 'names'}. {verdict}.")
-    say(f"Wrote {report['output']}, in functional syntax")
+    say(f"Wrote {report['output']}, in {syntax}")

@@ -9,6 +9,11 @@ from owlembed.cli.output import print_json, print_table, say, terminal_progress
 from owlembed.logic.terms import functional
 from owlembed.ontology.options import ReadOptions
 
+Format = Annotated[
+    str | None,
+    Option("--format", metavar="NAME", help="functional, rdfxml, owlxml or turtle, whatever OUT is called."),
+]
+
 
 @with_read_options
 def normalize(
@@ -20,10 +25,11 @@ def normalize(
             "--output",
             "-o",
             metavar="OUT",
-            help="Where to write, in functional syntax.",
+            help="Where to write. The suffix chooses the syntax: .ofn, .owl, .owx or .ttl.",
             show_default="./NAME.normalized.ofn",
         ),
     ] = None,
+    output_format: Format = None,
     list_losses: Annotated[
         bool, Option("--list", help="List each axiom that was weakened or dropped, and unused triples.")
     ] = False,
@@ -32,11 +38,14 @@ def normalize(
 ) -> None:
     """Write the EL++ normal forms as OWL, and count what was kept, weakened and dropped."""
     from owlembed.logic.normal import SHAPES
+    from owlembed.ontology.writing import write_normal_forms
+    from owlembed.owl.saving import default_name, syntax_for
 
+    syntax = syntax_for(output or Path(), output_format)
     with terminal_progress() as progress:
         ontology = open_ontology(source, reading, progress, notes=False)
-        output = output or Path(f"{ontology.stem}.normalized.ofn")
-        ontology.write_normal_forms(output)
+        output = ontology.output_path(output or default_name(f"{ontology.stem}.normalized", output_format))
+        write_normal_forms(ontology.forms, ontology.entities["I"], ontology.names, output, output_format)
     result, counts = ontology.normalization, ontology.forms.counts()
     reasons = Counter((loss.fate, loss.reason) for loss in result.losses).most_common()
     unused = [(str(document.path), line) for document in ontology.documents for line in document.unused]
@@ -73,4 +82,4 @@ def normalize(
             say(f"unused: {line}  ({file})")
     elif unused:
         say(f"{len(unused):,} statements give no OWL axiom; --list shows them.")
-    return say(f"Wrote {output}, in functional syntax")
+    return say(f"Wrote {output}, in {syntax}")

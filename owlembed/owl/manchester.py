@@ -32,6 +32,7 @@ TOKEN = re.compile(
 )
 QUANTIFIERS = {"some": "SomeValuesFrom", "only": "AllValuesFrom"}
 CARDINALITIES = {"min": "MinCardinality", "max": "MaxCardinality", "exactly": "ExactCardinality"}
+CHARACTERISTICS = "Functional InverseFunctional Reflexive Irreflexive Symmetric Asymmetric Transitive".split()
 _AFTER_PROPERTY = {*QUANTIFIERS, *CARDINALITIES, "value", "self"}
 KEYWORDS = _AFTER_PROPERTY | {
     "and",

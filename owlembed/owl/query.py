@@ -7,7 +7,7 @@ from typing import Any
 from owlembed.logic.terms import AXIOM_SHAPES, CHAIN, VALUE, Compound, Term, collect_names, make
 from owlembed.owl.document import Document, no_entities
 from owlembed.owl.functional import read_functional, unescape
-from owlembed.owl.manchester import KEYWORDS, Grammar
+from owlembed.owl.manchester import CHARACTERISTICS, KEYWORDS, Grammar
 from owlembed.owl.names import Names
 from owlembed.owl.render import HOLE
 from owlembed.support.errors import QueryError, ReadError
@@ -37,7 +37,10 @@ class _Query(Grammar):
             token = tokens.pop(0)
             if token == "'":
                 raise ValueError("a quote is never closed; write \\' for an apostrophe in a label")
-            if token[:-1].lower() in {*KEYWORDS, *_OTHER_AXIOMS} and token[-1] == ":":
+            if (
+                token[:-1].lower() in {*KEYWORDS, *_OTHER_AXIOMS, "inverseof", "subpropertyof"}
+                and token[-1] == ":"
+            ):
                 token = token[:-1]
             self.tokens.append(self._label(token, tokens))
 
@@ -62,6 +65,12 @@ class _Query(Grammar):
         return iri in self.names.data_properties
 
     def statement(self) -> Any:
+        if (word := self.peek()).endswith(":") and word[:-1] in CHARACTERISTICS:
+            self.position += 1
+            return (word[:-1] + "ObjectProperty", self.role())
+        if self.take("disjointclasses:", "equivalentclasses:"):
+            head = "DisjointClasses" if word.lower().startswith("disjoint") else "EquivalentClasses"
+            return make(head, self.separated(self.expression, ","))
         second = self.peek(1).lower()
         if second in _OTHER_AXIOMS:
             head, kinds = _OTHER_AXIOMS[second]
@@ -75,8 +84,11 @@ class _Query(Grammar):
             if other[0] in (VALUE, "DataHasValue"):
                 return (other[0].replace("HasValue", "PropertyAssertion"), other[1], subject, other[2])
             return (head, other, subject)
-        if second in ("o", "subpropertyof"):
+        after_role = self.peek(2).lower() if self.peek().lower() == "inverse" else second
+        if after_role in ("o", "subpropertyof", "inverseof"):
             chain = self.separated(self.role, "o")
+            if len(chain) == 1 and self.take("inverseof"):
+                return make("InverseObjectProperties", [*chain, self.role()])
             self.expect("subpropertyof")
             sup = self.role()
             if chain == [sup, sup]:

@@ -18,6 +18,7 @@ from owlembed.logic.terms import (
     make,
 )
 from owlembed.owl.document import ANNOTATION, ASSERTION, Document, Entities, Notes
+from owlembed.owl.manchester import CHARACTERISTICS
 from owlembed.owl.rdf_expressions import (
     BOOLEANS,
     FIRST,
@@ -50,10 +51,7 @@ _BUILTIN_ANNOTATIONS = {RDFS + name for name in ("label", "comment", "seeAlso", 
     OWL + name
     for name in ("deprecated", "versionInfo", "priorVersion", "backwardCompatibleWith", "incompatibleWith")
 }
-_CHARACTERISTICS = {
-    f"{OWL}{name}Property": name
-    for name in "Functional InverseFunctional Reflexive Irreflexive Symmetric Asymmetric Transitive".split()
-}
+_CHARACTERISTICS = {f"{OWL}{name}Property": name for name in CHARACTERISTICS}
 _SUBCLASS_OF = RDFS + "subClassOf"
 _CLASS_PAIRS = {
     _SUBCLASS_OF: SUBCLASS,
@@ -74,7 +72,7 @@ _AXIOM_NODES = {
     for name in ("AllDisjointClasses", "AllDisjointProperties", "AllDifferent", "NegativePropertyAssertion")
 } | {SWRL + "Imp"}
 # Each kind of SWRL atom, with its constructor and the key of its predicate.
-_ATOMS = {
+ATOMS = {
     "ClassAtom": ("ClassAtom", "classPredicate"),
     "DataRangeAtom": ("DataRangeAtom", "dataRange"),
     "IndividualPropertyAtom": ("ObjectPropertyAtom", "propertyPredicate"),
@@ -231,7 +229,7 @@ class _Mapper:
     def atom(self, name: Term) -> Any:
         """An atom of a SWRL rule."""
         node = self.expressions.node(name)
-        head, key = _ATOMS.get(str(node.get(TYPE)).removeprefix(SWRL), ("", ""))
+        head, key = ATOMS.get(str(node.get(TYPE)).removeprefix(SWRL), ("", ""))
         if not head or (key and SWRL + key not in node):
             raise UnmappedError
         arguments = [node[SWRL + k] for k in ("argument1", "argument2") if SWRL + k in node]

@@ -3,7 +3,7 @@
 from typing import Any, Protocol
 
 from owlembed.logic.terms import CLASS_SHAPES, LITERAL, RANGE_SHAPES, SHAPES, XSD, functional
-from owlembed.owl.manchester import CARDINALITIES, QUANTIFIERS
+from owlembed.owl.manchester import CARDINALITIES, CHARACTERISTICS, QUANTIFIERS
 
 HOLE = "?"
 _WORDS = {name: word for word, name in (QUANTIFIERS | CARDINALITIES | {"value": "HasValue"}).items()}
@@ -12,6 +12,7 @@ _INFIX = {
     "EquivalentClasses": "EquivalentTo",
     "DisjointClasses": "DisjointWith",
     "SubObjectPropertyOf": "SubPropertyOf",
+    "InverseObjectProperties": "InverseOf",
     "ObjectPropertyDomain": "Domain",
     "DataPropertyDomain": "Domain",
     "ObjectPropertyRange": "Range",
@@ -49,6 +50,8 @@ def manchester(term: Any, names: Speller, kind: str = "C") -> str:
     match head, *parts:
         case _, left, right if head in _INFIX:
             return f"{left} {_INFIX[head]} {right}"
+        case "DisjointClasses" | "EquivalentClasses", *members:
+            return f"{head}: {', '.join(members)}"
         case "ObjectInverseOf", role:
             return f"inverse {role}"
         case "ObjectPropertyChain", *roles:
@@ -59,6 +62,8 @@ def manchester(term: Any, names: Speller, kind: str = "C") -> str:
             return f"{source} Type {role} value {target}"
         case "TransitiveObjectProperty", role:
             return f"{role} o {role} SubPropertyOf {role}"
+        case _, role if (word := head.removesuffix("ObjectProperty")) in CHARACTERISTICS:
+            return f"{word}: {role}"
     return functional(term)
 
 

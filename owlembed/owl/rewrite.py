@@ -19,11 +19,19 @@ from owlembed.owl.document import (
     Notes,
 )
 from owlembed.owl.files import read_document
-from owlembed.owl.writer import ontology_text
+from owlembed.owl.writer import Draft
 from owlembed.support.process import paused_gc
 from owlembed.support.progress import SILENT, Progress
 
 _NOT_IN_IRI = re.compile(r"[<>\x00-\x1f]")
+# Where each statement has its annotation properties, counted from the end.
+_ANNOTATION_PROPERTIES = {
+    ANNOTATION: [-2],
+    ASSERTION: [-3],
+    "SubAnnotationPropertyOf": [-2, -1],
+    "AnnotationPropertyDomain": [-2],
+    "AnnotationPropertyRange": [-2],
+}
 _PREFIX = re.compile(r"([A-Za-z][\w-]*)?")
 
 
@@ -38,7 +46,7 @@ class Contents:
     entities: Entities
     statements: list[tuple[Compound, Notes]]
 
-    def text(self) -> str:
+    def draft(self) -> Draft:
         entities = {kind: set(iris) for kind, iris in self.entities.items()}
 
         def clean(term: Any) -> Any:
@@ -51,8 +59,8 @@ class Contents:
                 language = term[2][0] == "@"
                 return (*term[:2], "@" + re.sub(r"[\W_]", "-", term[2][1:]) if language else clean(term[2]))
             term = (term[0], *map(clean, term[1:]))
-            if term[0] in (ANNOTATION, ASSERTION):
-                entities["A"].add(term[-2 if term[0] == ANNOTATION else -3])
+            if term[0] in _ANNOTATION_PROPERTIES:
+                entities["A"].update(term[place] for place in _ANNOTATION_PROPERTIES[term[0]])
             return term
 
         with paused_gc():
@@ -68,11 +76,11 @@ class Contents:
             prefixes = {
                 name: clean(iri) for name, iri in sorted(self.prefixes.items()) if _PREFIX.fullmatch(name)
             }
-            return ontology_text(
+            return Draft(
                 self.iri,
                 entities,
                 body,
-                map(clean, self.imports),
+                list(map(clean, self.imports)),
                 version=self.version and clean(self.version),
                 annotations=header,
                 prefixes=prefixes | STANDARD_PREFIXES,

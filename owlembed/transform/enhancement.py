@@ -12,18 +12,18 @@ import numpy as np
 
 from owlembed.logic.inclusions import inclusions
 from owlembed.logic.normalize import respelt
-from owlembed.logic.terms import AND, HELPER, ONE_OF, SOME, THING, TOP_ROLE, XSD, Compound, literal
+from owlembed.logic.terms import AND, HELPER, ONE_OF, SOME, THING, TOP_ROLE, Compound, literal
 from owlembed.logic.vocabulary import ENTAILED, EXEMPT, RELATED_TO_ALL
 from owlembed.ontology.ontology import Ontology
-from owlembed.owl.document import ANNOTATION, ASSERTION, LABEL
+from owlembed.owl.document import ANNOTATION, ASSERTION, LABEL, TRUE
 from owlembed.owl.rewrite import read_contents
+from owlembed.owl.saving import save
 from owlembed.support.errors import OwlembedError, QueryError, UsageError
-from owlembed.support.files import StrPath, write_text
+from owlembed.support.files import StrPath
 from owlembed.support.process import paused_gc
 from owlembed.support.progress import SILENT, Progress
 
 _LABELS = {RELATED_TO_ALL: "related to all", EXEMPT: "exempt from enhancement", ENTAILED: "entailed"}
-_TRUE = literal("true", datatype=XSD + "boolean")
 
 
 class RoleCount(NamedTuple):
@@ -88,7 +88,9 @@ class Enhancement:
     def _notes(self, axiom: Compound, old: Iterable[Compound]) -> list[Compound]:
         notes = [note for note in old if note[-2] not in (RELATED_TO_ALL, ENTAILED)]
         notes += [(ANNOTATION, RELATED_TO_ALL, role) for role in self.marks.get(axiom, ())]
-        return notes + [(ANNOTATION, ENTAILED, _TRUE)] * (axiom in self.entailed)
+        if axiom in self.entailed:
+            notes.append((ANNOTATION, ENTAILED, TRUE))
+        return notes
 
     @cached_property
     def ontology(self) -> Ontology:
@@ -99,18 +101,17 @@ class Enhancement:
         result.documents[0] = replace(result.documents[0], axiom_annotations=pairs)
         return result
 
-    def write(self, path: StrPath, progress: Progress = SILENT) -> None:
-        """Write functional syntax."""
+    def write(self, path: StrPath, progress: Progress = SILENT, *, format: str | None = None) -> None:
+        """Write the syntax that `format` names, or else the path's suffix."""
         path = self.source.output_path(path)
         contents = read_contents(self.source.documents, self.axioms, progress)
-        progress.step(f"Writing {path.name}")
         contents.statements = [(s, self._notes(s, notes)) for s, notes in contents.statements]
         used = {RELATED_TO_ALL: True, EXEMPT: self.exempt, ENTAILED: self.entailed}
         added = [(ASSERTION, LABEL, prop, literal(label)) for prop, label in _LABELS.items() if used[prop]]
-        added += [(ASSERTION, EXEMPT, role, _TRUE) for role in self.exempt]
+        added += [(ASSERTION, EXEMPT, role, TRUE) for role in self.exempt]
         contents.statements += [(statement, ()) for statement in added]
         contents.entities["A"].add(RELATED_TO_ALL)
-        write_text(path, contents.text())
+        save(contents.draft(), path, format, progress)
 
 
 def _axiom_annotations(ontology: Ontology) -> dict[Compound, list[Any]]:
@@ -137,7 +138,7 @@ def enhance(
     except ValueError as problem:
         raise QueryError(str(problem)) from None
     spared |= ontology.exempt
-    extra = {a for a, pairs in _axiom_annotations(ontology).items() if (ENTAILED, _TRUE) in pairs}
+    extra = {a for a, pairs in _axiom_annotations(ontology).items() if (ENTAILED, TRUE) in pairs}
     stated = ontology.axioms - extra
     with paused_gc():
         if entailed is not None:

@@ -9,9 +9,10 @@ from owlembed.logic.terms import HELPER, Compound, functional, literal
 from owlembed.ontology.ontology import Ontology
 from owlembed.owl.document import ASSERTION, LABEL
 from owlembed.owl.rewrite import read_contents
+from owlembed.owl.saving import save
 from owlembed.owl.writer import signature
 from owlembed.support.errors import UsageError
-from owlembed.support.files import StrPath, write_text
+from owlembed.support.files import StrPath
 from owlembed.support.progress import SILENT, Progress
 from owlembed.transform.forgetting.approximate import without_helpers
 from owlembed.transform.forgetting.interpolate import BUDGET, interpolate
@@ -50,11 +51,15 @@ class Forgetting:
         entities = {kind: (iris - gone) | new[kind] for kind, iris in self.source.entities.items()}
         return self.source.with_axioms(self.untouched.union(self.added), entities)
 
-    def write(self, path: StrPath, progress: Progress = SILENT) -> list[Compound]:
-        """Write functional syntax. Returns the annotations left out for naming something forgotten."""
+    def write(
+        self, path: StrPath, progress: Progress = SILENT, *, format: str | None = None
+    ) -> list[Compound]:
+        """Write the syntax that `format` names, or else the path's suffix.
+
+        Returns the annotations that were left out for naming something forgotten.
+        """
         path = self.source.output_path(path)
         contents = read_contents(self.source.documents, self.ontology.axioms, progress)
-        progress.step(f"Writing {path.name}")
         scrubber = Scrubber(
             set(self.forgotten), set().union(*self.ontology.entities.values()), self.source.names
         )
@@ -64,7 +69,7 @@ class Forgetting:
             label = literal("helper " + helper.iri.removeprefix(HELPER))
             contents.statements.append(((ASSERTION, LABEL, helper.iri, label), ()))
         contents.version = None
-        write_text(path, contents.text())
+        save(contents.draft(), path, format, progress)
         return sorted(scrubber.removed, key=functional)
 
 
