@@ -67,3 +67,35 @@ def test_a_folder_of_version_2_with_a_ledger_of_version_1(cli, tmp_path):
     review.export()
     (notes,) = owlembed.load("review/accepted.owl").documents[0].axiom_annotations.values()
     assert set(notes) == {SOURCE_NOTE, ("http://www.w3.org/2000/01/rdf-schema#seeAlso", "urn:x")}
+
+
+def test_a_folder_of_version_3_with_a_ledger_of_version_2(tmp_path):
+    shutil.copytree(STORED / "review-v3", tmp_path, dirs_exist_ok=True)
+    review = owlembed.open_review("review")
+    assert (review.recorded, review.problems, review.ontology.options.language) == ([], [], "en")
+    assert [(entry.text, entry.who) for entry in review.unmerged] == [
+        ("replace Nail SubClassOf Oak with Nail SubClassOf Wood", "one"),
+        ("remove Oak SubClassOf Part", "curator"),
+        ("peg SubClassOf Part", "curator"),
+        ("wedge SubClassOf Part", "curator"),
+    ]
+    assert review.unmerged[2].axiom[1] == "http://example.org/t#Peg"
+    (wedge,) = review.unmerged[3].change.new_terms
+    assert (wedge.definition, wedge.synonyms, wedge.source) == ("A tapering part.", ("shim",), "request 8")
+    assert [entry.correction for entry in review.rejected] == [review.unmerged[0].id]
+    assert [entry.text for entry in review.unwanted_entries] == ["look into Beam EquivalentTo Joist"]
+    (row,) = review.pending
+    assert (row.weak, row.tier, row.reasons[0].quote, row.reasons[1].against) == (
+        True,
+        "likely",
+        "wooden",
+        True,
+    )
+
+
+def test_a_correction_in_a_ledger_of_version_1_is_known_for_one(tmp_path):
+    shutil.copytree(STORED / "review-v2", tmp_path, dirs_exist_ok=True)
+    ledger = tmp_path / "review" / "decisions.tsv"
+    ledger.write_text(ledger.read_text().replace("\tdeleted\t", "\tcorrected to ax24cbf45a4715\t"))
+    (tmp_path / "review" / "suggestions.owl").unlink()
+    assert [entry.correction for entry in owlembed.open_review("review").rejected] == ["ax24cbf45a4715"]

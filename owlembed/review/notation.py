@@ -99,12 +99,13 @@ class Notation:
         return self._extended[key]
 
     def parse(self, text: str, own_terms: Iterable[NewTerm] = ()) -> Term:
-        """An axiom or an expression. A row's own new terms are tried first, since two may share a label."""
+        """An axiom or an expression. Of two new terms with one label, it means the row's own."""
         text, problems = one_line(text), []
         # A cell may hold a bare label; and a spreadsheet takes off the apostrophe that a cell starts with.
         forms = dict.fromkeys([text, normalize("NFC", text)])
         spellings = dict.fromkeys(spelling for form in forms for spelling in (quoted(form), form, "'" + form))
-        for iris in ([term.iri for term in own_terms], self.new_terms):
+        own, every = [term.iri for term in own_terms], list(self.new_terms)
+        for iris in (every, own) if own else (own, every):  # each set of names is indexed once, which is slow
             for spelling in spellings:
                 try:
                     term = parse(spelling, self._names_with(iris))

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from owlembed.changes import NEW_TERM
+from owlembed.changes import NEW_TERM, Action
 from owlembed.ontology.hermit import Harm
 from owlembed.review.check import FAULTS
 from owlembed.review.exports import Export
@@ -30,6 +30,9 @@ def _notes(review: Review, implied: list[Entry]) -> list[str]:
     notes += [
         f"{entry.text} was merged and then taken out again; `--accept {entry.id}` exports it once more"
         for entry in review.removed
+        # A parent that gave way to a narrower one is not missed.
+        if entry.change.action != Action.ADD
+        or not review.ontology.entails(review.followed(entry.change).axiom)
     ]
     terms = {term.iri for entry in review.unmerged for term in entry.change.new_terms}
     if provisional := sum(iri.startswith(NEW_TERM) for iri in terms):
