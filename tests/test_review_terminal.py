@@ -2,6 +2,7 @@
 
 import io
 import re
+import signal
 import sys
 
 import pexpect
@@ -19,7 +20,12 @@ def terminal():
         "TERM": "xterm"
     }
     child = pexpect.spawn(
-        sys.executable, ["-m", "owlembed", "review", "review"], env=environment, encoding="utf-8", timeout=60
+        sys.executable,
+        ["-m", "owlembed", "review", "review"],
+        env=environment,
+        encoding="utf-8",
+        timeout=60,
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),  # a background job ignores it
     )
     child.logfile_read = io.StringIO()
     return child

@@ -22,6 +22,8 @@ def mcp(
         Path | None, Option(metavar="DIR", help="The review folder.", show_default="./NAME.review")
     ] = None,
     who: Annotated[str, Option(metavar="NAME", help="The agent's name in the ledger.")] = "agent",
+    keep_redundant: Annotated[bool, Option("--keep-redundant", help="As for `apply`.")] = False,
+    id_range: Annotated[str | None, Option(metavar="NAME", help="As for `apply`.")] = None,
     model: ModelFolder = None,
     device: Device = "auto",
     debug: Debug = False,
@@ -36,6 +38,8 @@ def mcp(
     workspace = open_workspace(
         source, reading, SILENT, review=folder, model=model, device=device, nearby=False, save_model=False
     )
-    server = build_server(workspace, allow_write=allow_write, who=who)
+    server = build_server(
+        workspace, allow_write=allow_write, who=who, keep_redundant=keep_redundant, id_range=id_range
+    )
     gc.enable()  # this may run for hours, and reads the ontology again after each edit
     server.run()

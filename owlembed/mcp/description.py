@@ -1,12 +1,13 @@
 """One term as an editor sees it: its texts, its axioms, its place, and how its siblings are modelled."""
 
 from collections import Counter, defaultdict
+from collections.abc import Iterable
 from functools import cached_property
 from typing import Any
 
 from owlembed.checking.hierarchy import Hierarchy
 from owlembed.logic.expressions import conjuncts
-from owlembed.logic.terms import EQUIVALENT, SOME, SUBCLASS, Compound, Term, functional, make
+from owlembed.logic.terms import EQUIVALENT, SOME, SUBCLASS, Compound, Term, make
 from owlembed.mcp.answers import Answer, listed, short, term
 from owlembed.ontology.ontology import Ontology
 from owlembed.owl.render import HOLE
@@ -52,29 +53,30 @@ class Describer:
                     children[sup].add(subject)
         return dict(children)
 
-    def _rendered(self, terms: Any) -> list[str]:
+    def _rendered(self, terms: Iterable[Term]) -> list[str]:
         return sorted(map(self.ontology.render, terms))
 
     def _sibling_patterns(self, iri: str, parents: set[str]) -> list[Answer]:
         siblings = {child for parent in parents for child in self._stated_children.get(parent, ())} - {iri}
         about = self.briefer.axioms_about
         counts: Counter[Compound] = Counter()
-        examples: dict[Compound, Compound] = {}
-        for sibling in sorted(siblings):
-            axioms = sorted(about[sibling], key=functional)
-            used = {pattern: axiom for axiom in axioms if (pattern := _pattern(axiom))}
-            counts.update(used.keys())
-            examples = used | examples
+        uses = defaultdict(list)
+        for sibling in siblings:
+            patterns = {axiom: pattern for axiom in about[sibling] if (pattern := _pattern(axiom))}
+            counts.update(set(patterns.values()))
+            for axiom, pattern in patterns.items():
+                uses[pattern].append(axiom)
+        commonest = sorted(counts, key=lambda pattern: (-counts[pattern], repr(pattern)))[:_MOST_PATTERNS]
         own = set(map(_pattern, about.get(iri, ())))
         return [
             {
                 "pattern": self.ontology.render(pattern),
-                "siblings": f"{count} of {len(siblings)}",
-                "example": self.ontology.render(examples[pattern]),
+                "siblings": f"{counts[pattern]} of {len(siblings)}",
+                "example": self.ontology.render(min(uses[pattern], key=repr)),
                 "this_term_has_it": pattern in own,
             }
-            for pattern, count in counts.most_common(_MOST_PATTERNS)
-            if count >= min(_FEWEST_SHARING, len(siblings))
+            for pattern in commonest
+            if counts[pattern] >= min(_FEWEST_SHARING, len(siblings))
         ]
 
     def _place_of_class(self, iri: str) -> Answer:
@@ -88,7 +90,7 @@ class Describer:
             "inferred_parents": self._rendered(inferred),
             "equivalent_to": self._rendered(hierarchy.equivalents(iri)),
             **listed("stated_children", self._rendered(self._stated_children.get(iri, ()))),
-            "sibling_patterns": self._sibling_patterns(iri, stated | inferred),
+            "sibling_patterns": self._sibling_patterns(iri, inferred),
         }
 
     def describe(self, iri: str, kind: str) -> Answer:

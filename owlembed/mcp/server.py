@@ -13,6 +13,7 @@ from mcp.types import ToolAnnotations
 from owlembed.mcp.answers import Answer
 from owlembed.mcp.tools import Tools
 from owlembed.support.errors import OwlembedError
+from owlembed.support.process import paused_gc
 from owlembed.workspace import Workspace
 
 _INSTRUCTIONS = """\
@@ -32,7 +33,7 @@ def _served(tool: Callable[..., Answer], workspace: Workspace) -> Callable[..., 
     @wraps(tool)
     def call(**arguments: Any) -> Answer:
         try:
-            with workspace.using():
+            with paused_gc(), workspace.using():
                 return tool(**arguments)
         except (OwlembedError, OSError) as problem:
             raise ToolError(str(problem)) from None
@@ -40,15 +41,17 @@ def _served(tool: Callable[..., Answer], workspace: Workspace) -> Callable[..., 
     return call
 
 
-def build_server(workspace: Workspace, *, allow_write: bool = False, who: str = "agent") -> MCPServer:
-    """`who` is the name that the ledger gives to the agent's decisions."""
+def build_server(
+    workspace: Workspace, *, allow_write: bool = False, who: str = "agent", **applying: Any
+) -> MCPServer:
+    """`who` is the agent's name in the ledger. `applying` are keywords of `apply`."""
     server = MCPServer(
         "owlembed",
         instructions=_INSTRUCTIONS.format(path=workspace.ontology.path),
         version=version("owlembed"),
         log_level=None,
     )
-    tools = Tools(workspace, who)
+    tools = Tools(workspace, who, applying)
     reading: list[Callable[..., Answer]] = [
         tools.describe_term,
         tools.query,
@@ -59,7 +62,7 @@ def build_server(workspace: Workspace, *, allow_write: bool = False, who: str = 
     ]
     offered = dict.fromkeys(reading, _READING)
     if allow_write:
-        offered |= {tools.decide: _DECIDING}
+        offered |= {tools.decide: _DECIDING, tools.apply_decisions: _EDITING}
     for tool, hints in offered.items():
         description = " ".join((inspect.getdoc(tool) or "").split())
         server.add_tool(_served(tool, workspace), description=description, annotations=hints)

@@ -1,7 +1,7 @@
 """The tools. Each makes one call on the workspace, and its docstring is what an agent reads."""
 
-from collections.abc import Iterable
-from typing import Annotated, Literal
+from collections.abc import Iterable, Mapping
+from typing import Annotated, Any, Literal
 
 from pydantic import Field
 
@@ -25,6 +25,7 @@ Axiom = Annotated[
     ),
 ]
 
+_MOST_DIFF_LINES = 200
 _VIA = "agent"
 _DECISIONS = {
     "accept": Decision.ACCEPTED,
@@ -38,8 +39,8 @@ _MEANINGS = FAULTS | {"new": "does not follow yet, and does no harm", "entailed"
 class Tools:
     """The caller holds the workspace for the whole of each call."""
 
-    def __init__(self, workspace: Workspace, who: str) -> None:
-        self._workspace, self._who = workspace, who
+    def __init__(self, workspace: Workspace, who: str, applying: Mapping[str, Any]) -> None:
+        self._workspace, self._who, self._applying = workspace, who, applying
         self._kept: Describer | None = None
         self._offered: dict[str, Finding] = {}
         """The rows that a tool has answered with, so that `decide` knows their ids."""
@@ -189,3 +190,21 @@ class Tools:
             else:
                 review.decide((target, _DECISIONS[decision]), reason=reason, via=_VIA)
             return {"id": change.id, "change": review.text(change), "state": review.state(change).value}
+
+    def apply_decisions(
+        self, dry_run: Annotated[bool, Field(description="Give the diff, and write nothing.")] = False
+    ) -> Answer:
+        """Make all accepted changes, a person's too, in the ontology's files. New terms get their ids.
+        A change that would do harm is left, with the reason."""
+        if not self._has_review_folder:
+            raise UsageError("nothing has been accepted yet; call decide first")
+        applied = self._workspace.apply(dry_run=dry_run, **self._applying)
+        report = applied.as_json()
+        answer = listed("created", report["created"])
+        for key in ("added", "removed", "kept", "left"):
+            answer |= listed(
+                key, [short({"axiom": one["text"], "why": one.get("why")}) for one in report[key]]
+            )
+        if dry_run:
+            answer |= listed("diff", applied.diff.splitlines(), _MOST_DIFF_LINES)
+        return {"files": report["files"]} | short(answer)

@@ -280,18 +280,20 @@ class Briefer:
                 fates[sup] = Fate.REMOVED
             elif sup in added and change.axiom[0] == EQUIVALENT:
                 fates[sup] = Fate.DEFINING
-            elif self._made_redundant(subject, sup, proposed):
+            elif self._is_made_redundant((SUBCLASS, subject, sup), change.added):
                 fates[sup] = Fate.REDUNDANT
         fates |= dict.fromkeys(proposed, Fate.PROPOSED)
         ordered = sorted(fates, key=lambda sup: list(Fate).index(fates[sup]))
         return tuple(self._edge(sup, fates[sup], phrasing) for sup in ordered)
 
-    def _made_redundant(self, subject: str, stated: Term, proposed: list[Term]) -> bool:
-        ontology = self.ontology
-        if not isinstance(stated, str) or (SUBCLASS, subject, stated) not in ontology.axioms:
-            return False
-        parents = [sup for sup in proposed if isinstance(sup, str)]
-        return any(ontology.reasoner.follows((SUBCLASS, parent, stated)) for parent in parents)
+    def _is_made_redundant(self, stated: Compound, added: Compound | None) -> bool:
+        """Whether a stated parent is over a new one."""
+        match stated, added:
+            case (_, _, str(old)), ("SubClassOf", _, str(new)) if (
+                old != new and stated in self.ontology.axioms
+            ):
+                return self.ontology.reasoner.follows((SUBCLASS, new, old))
+        return False
 
     def _alternative(self, change: Change, shown: list[str], new_terms: tuple[NewTerm, ...]) -> Alternative:
         phrasing = Phrasing(self.ontology, (*new_terms, *change.new_terms))
