@@ -100,6 +100,14 @@ def test_manchester_names_that_look_like_keywords(tmp_path):
     )
 
 
+def test_a_bare_prefix_is_a_name_in_manchester_syntax(tmp_path):
+    text = f"""Prefix: : <{T}> Prefix: editor: <{T}editor> Ontology: AnnotationProperty: editor:
+        Datatype: range1 Annotations: editor: "hulls" EquivalentTo: xsd:integer[>= 1, < 99]"""
+    assert list(read(tmp_path, text).names.annotations(T + "editor")) == [
+        (T + "range1", ("Literal", "hulls", ""))
+    ]
+
+
 @pytest.mark.parametrize(
     "text",
     [

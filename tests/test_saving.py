@@ -98,7 +98,7 @@ def test_an_ontology_comes_back_whole_from_each_library(hand_over):
 
 def test_an_ontology_built_in_py_horned_owl():
     built = pyhornedowl.PyIndexedOntology()
-    built.add_axiom(SubClassOf(built.clazz(T + "A"), built.clazz(T + "B")))
+    built.add_axiom(SubClassOf(built.class_(T + "A"), built.class_(T + "B")))
     assert owlembed.load(built).axioms == axioms("SubClassOf(:A :B)")
 
 

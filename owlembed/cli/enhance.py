@@ -40,12 +40,12 @@ def enhance(
     from owlembed.ontology.notes import note_warnings
     from owlembed.owl.saving import default_name, syntax_for
 
-    syntax = syntax_for(output or Path(), output_format)
     with terminal_progress() as progress:
         progress.step(f"Reading {source.name}")
         ontology = load(source, **vars(reading), whole=True)
         note_warnings(ontology, progress)
         output = ontology.output_path(output or default_name(f"{ontology.stem}.enhanced", output_format))
+        syntax = syntax_for(output, output_format)
         progress.step("Enhancing")
         result = owlembed.transform.enhancement.enhance(
             ontology, exempt=exempt or (), entailed=entailed, seed=seed

@@ -73,7 +73,6 @@ def forget(
         )
     terms = [*(term or ()), *(read_terms(term_file) if term_file else ())] if term or term_file else None
     keep = read_terms(keep_file) if keep_file else None
-    syntax = syntax_for(output or Path(), output_format)
     with terminal_progress() as progress:
         progress.step(f"Reading {source.name}")
         ontology = load(source, **vars(reading), whole=True)
@@ -81,6 +80,7 @@ def forget(
         output = ontology.output_path(
             output or default_name(f"{ontology.stem}.forgotten", output_format), [term_file, keep_file]
         )
+        syntax = syntax_for(output, output_format)
         progress.step("Forgetting")
         result = library.forget(
             ontology, terms, keep=keep, random=random, seed=seed, budget=budget, helpers=helpers

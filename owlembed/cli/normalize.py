@@ -41,10 +41,10 @@ def normalize(
     from owlembed.ontology.writing import write_normal_forms
     from owlembed.owl.saving import default_name, syntax_for
 
-    syntax = syntax_for(output or Path(), output_format)
     with terminal_progress() as progress:
         ontology = open_ontology(source, reading, progress, notes=False)
         output = ontology.output_path(output or default_name(f"{ontology.stem}.normalized", output_format))
+        syntax = syntax_for(output, output_format)
         write_normal_forms(ontology.forms, ontology.entities["I"], ontology.names, output, output_format)
     result, counts = ontology.normalization, ontology.forms.counts()
     reasons = Counter((loss.fate, loss.reason) for loss in result.losses).most_common()

@@ -48,6 +48,7 @@ _LISTS = {
 }
 _CONSTRUCTORS = {kind: constructor for constructor, kind in ENTITY_KINDS.items()}
 FRAME_STARTS = {*FRAMES, *_LISTS, "Rule:", ""}
+_HEADINGS = {*FRAME_STARTS, *(word for _, word in _SECTIONS), "Annotations:", "Import:", "Types:", "Facts:"}
 
 
 class _Reader(Grammar):
@@ -75,7 +76,10 @@ class _Reader(Grammar):
         }
 
     def at_name(self) -> bool:
-        return super().at_name() or self.peek() in self.keyword_names
+        token = self.peek()
+        if token.endswith(":") and token[:-1] in self.prefixes:  # ID-ranges files name properties this way
+            return token != ":" and token not in _HEADINGS
+        return super().at_name() or token in self.keyword_names
 
     def resolve(self, token: str, kind: str) -> str:
         if kind == "R" and token in ("integer", "decimal", "float", "string"):

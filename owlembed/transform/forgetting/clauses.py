@@ -63,11 +63,13 @@ class Clauses:
         if head == DISJOINT:
             kept = [part for part in parts if not mentions(part, self.hidden)]
             others = [p for p in parts if mentions(p, self.hidden) and not empty(p, self._unused)]
-            self.finished.update([make(head, list(map(folded, kept)))] * (len(kept) > 1))
+            if len(kept) > 1:
+                self.finished.add(make(head, list(map(folded, kept))))
             pairs = [((AND, *pair), NOTHING) for pair in (*product(others, kept), *combinations(others, 2))]
         elif head == EQUIVALENT:
             kept = list({folded(part) for part in parts if not mentions(part, self.hidden)})
-            self.finished.update([make(head, kept)] * (len(kept) > 1))
+            if len(kept) > 1:
+                self.finished.add(make(head, kept))
             others = [part for part in parts if mentions(part, self.hidden)]
             pairs = inclusions((head, *sorted(kept, key=repr)[:1], *others))
         self._parts.clear()

@@ -70,7 +70,8 @@ class Conditions:
         waiting, queue, filled = defaultdict(list), [], set()
         for variable, rules in enumerate(self.rules):
             for rule in rules:
-                queue += [variable] * (not rule.variables)
+                if not rule.variables:
+                    queue.append(variable)
                 for other in rule.variables:
                     waiting[other].append((variable, rule))
         for variable in queue:

@@ -128,7 +128,9 @@ class _Eliminator:
                 self.terms[variable].append(NOTHING)
             else:
                 self.starts.append(link := problem.edges[sup])
-                self.links[variable] += [link] * bool(problem.supers(link[0]))
+                links = self.links[variable]
+                if problem.supers(link[0]):
+                    links.append(link)
                 self.under(variable, self.lower.variable(link))
 
     def follow_links(self) -> None:
