@@ -94,7 +94,9 @@ class Workspace:
         self._ontology = ontology = load(self._source, **self._reading)
         note_warnings(ontology, self.progress)
         watch.add(document.path for document in ontology.documents)
-        watch.add([ontology.options.catalog or self._source.with_name(CATALOG)])
+        watch.add(folder / CATALOG for folder in self._source.resolve().parents)
+        if ontology.options.catalog:
+            watch.add([ontology.options.catalog])
         self._ontology_files = watch
         self._decided, self._faults_noted, self._model_is_current = None, False, False
 

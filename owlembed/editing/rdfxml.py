@@ -181,7 +181,9 @@ class RdfXmlEditor(RdfEditor):
         for element, parsed in elements:
             if (subject := self._subject(parsed)) not in subjects:
                 continue
-            if _iri_of(parsed) != _DESCRIPTION and self.meaning(_emptied(text[element.start :])).axioms == {axiom}:
+            if _iri_of(parsed) != _DESCRIPTION and self.meaning(_emptied(text[element.start :])).axioms == {
+                axiom
+            }:
                 block.text = self._untyped(text, element)
                 return _emptied(text[element.start :])
             for child in element.children:

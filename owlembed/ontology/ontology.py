@@ -4,6 +4,7 @@ from collections.abc import Iterable, Set
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -28,6 +29,7 @@ from owlembed.ontology.judge import Judge
 from owlembed.ontology.options import ReadOptions
 from owlembed.ontology.own_terms import OwnTerms, find_own_terms
 from owlembed.ontology.writing import write_normal_forms
+from owlembed.owl import libraries
 from owlembed.owl.catalog import CATALOG
 from owlembed.owl.document import Document, Entities, no_entities
 from owlembed.owl.names import Names
@@ -225,9 +227,17 @@ class Ontology:
             raise UsageError(f"{path} is the ontology or one of its imports; choose another output")
         return check_output(path, [*inputs, self.options.catalog, self.path.with_name(CATALOG)])
 
-    def write_normal_forms(self, path: StrPath) -> None:
-        """Write the normal forms, with labels and obsolescence, in functional syntax."""
-        write_normal_forms(self.forms, self.entities["I"], self.names, self.output_path(path))
+    def write_normal_forms(self, path: StrPath, *, format: str | None = None) -> None:
+        """Write the normal forms, with labels and obsolescence, in the syntax of `format` or the suffix."""
+        write_normal_forms(self.forms, self.entities["I"], self.names, self.output_path(path), format)
+
+    def to_horned(self) -> Any:
+        """A py-horned-owl ontology with the axioms and annotations of all files."""
+        return libraries.to_horned(self.documents, self.axioms)
+
+    def to_owlready2(self) -> Any:
+        """An owlready2 ontology in a world of its own. The imports are merged in, so nothing is fetched."""
+        return libraries.to_owlready2(self.documents, self.axioms)
 
 
 def file_stem(path: Path) -> str:
