@@ -35,13 +35,14 @@ class Catalog:
     """Pairs of the start of an IRI and the URI to put in its place."""
     repositories: list[tuple[Path, bool]] = field(default_factory=list)
     """The folders that Protégé searches, each with whether it searches their subfolders too."""
-    _read: set[Path] = field(default_factory=set)
+    sources: set[Path] = field(default_factory=set)
+    """The catalog files that were looked for."""
 
     def read(self, path: Path) -> None:
         """Add what a catalog file says, and then what its next catalogs say."""
-        if path.resolve() in self._read:
+        if path.resolve() in self.sources:
             return
-        self._read.add(path.resolve())
+        self.sources.add(path.resolve())
         following, rewrites = [], []
         for element in parse_xml(read_bytes(path)[0], path).iter("{*}*"):
             base, tag = _base_of(element, path), element.tag.rpartition("}")[2]

@@ -46,6 +46,10 @@ class Contents:
     entities: Entities
     statements: list[tuple[Compound, Notes]]
 
+    def text(self) -> str:
+        """Functional syntax."""
+        return self.draft().text()
+
     def draft(self) -> Draft:
         entities = {kind: set(iris) for kind, iris in self.entities.items()}
 
