@@ -4,7 +4,7 @@ import torch
 from scipy import sparse
 
 import owlembed
-from owlembed.embedding.ranks import answer_ranks, metrics, ranks_among
+from owlembed.embedding.ranks import Shortlists, answer_ranks, metrics, ranks_among
 from tests.helpers import ORCHARD, T, axioms, inline, ofn, save_axioms, write
 
 MEASURES = {"hits@1", "hits@10", "hits@100", "mrr", "mean_rank", "median_rank", "auc"}
@@ -38,7 +38,10 @@ def test_filtering_removes_only_the_same_querys_other_answers():
     found = answer_ranks(Descending(), "nf1", rows, known, candidates)
     assert [found[key].tolist() for key in ("raw", "filtered", "filtered_pool")] == [[4, 4], [2, 4], [2, 5]]
     first = np.array([0, 0, 1]), np.array([6, 7, 7]), np.array([-9, -2, -50], np.float32)
-    assert answer_ranks(Descending(), "nf1", rows, known, candidates, first)["raw"].tolist() == [2, 5]
+    assert answer_ranks(Descending(), "nf1", rows, known, candidates, Shortlists(*first))["raw"].tolist() == [
+        2,
+        5,
+    ]
 
 
 def test_a_holdout_shares_no_axiom_with_its_training_part(orchard):

@@ -247,6 +247,17 @@ def test_worked_values(body, candidate, expected):
     assert {name: features[name][place] for name in expected} == pytest.approx(expected, abs=1e-5)
 
 
+@pytest.mark.parametrize(
+    "body", dict.fromkeys(body for body, _, _ in WORKED), ids=lambda body: body.split()[0]
+)
+def test_a_feature_depends_on_its_own_candidate_alone(body):
+    scorer, (places, features) = scorer_of(body), all_features(body)
+    chosen = np.random.default_rng(0).permutation(len(places))[: len(places) // 2]
+    batch = subjects.concepts(scorer.tables, scorer.embedding, np.arange(scorer.tables.structure.size))
+    for name, values in scorer.features(batch, Triples.of(places).take(chosen)).items():
+        assert np.allclose(values, features[name][chosen], atol=1e-5), name
+
+
 @pytest.mark.parametrize("form", ["class", "nf2", "nf4", "new"])
 def test_the_form_of_the_subject(form):
     scorer = scorer_of(LINE)
