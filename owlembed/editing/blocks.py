@@ -44,6 +44,10 @@ class Block:
     statement: Compound = ()
     """In the syntaxes that have one block for each."""
 
+    @property
+    def is_anonymous(self) -> bool:
+        return self.subject is None or self.subject.startswith("_:")
+
 
 def cut(text: str, spans: Iterable[Span], start: int) -> tuple[list[Block], str]:
     """The blocks at these spans, and the text after them. The first one's lead begins at `start`."""
@@ -105,7 +109,7 @@ class Editor(ABC):
 
     def read(self, text: str) -> Document:
         """What a small document in this file's syntax states."""
-        data = text.encode(errors="surrogateescape")
+        data = text.encode(errors="replace")
         part = parse_document(data, Document(self.document.path, self.document.syntax))
         if part.finish:
             part.finish(self.ontology.entities)
@@ -184,8 +188,9 @@ class Editor(ABC):
         block = Block(pattern.replace(_SUBJECT, subject), text, subject, kind)
         if not peers:
             return self.insert(len(self.blocks), block)
-        anchor = self.predecessor(peers, subject)
-        first = peers[0]
+        anchor, first = self.predecessor(peers, subject), peers[0]
+        if anchor:  # a file may come back to a term further down
+            anchor = next(other for other in self.about[anchor.subject] if other.kind == kind)
         if anchor is None and (first.lead.isspace() or _SUBJECT in _lead_pattern(first)):
             block.lead = pattern.replace(_SUBJECT, str(first.subject))
             first.lead = first.lead.replace(str(first.subject), subject)
@@ -196,7 +201,7 @@ class Editor(ABC):
         """A term's block, and those without a name that follow it, such as annotations on its axioms."""
         yield block
         for other in islice(self.blocks, self.blocks.index(block) + 1, None):
-            if other.lead.strip() or not (other.subject or "_:").startswith("_:"):
+            if other.lead.strip() or not (other.is_anonymous or other.subject == block.subject):
                 return
             yield other
 

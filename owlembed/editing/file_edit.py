@@ -33,6 +33,8 @@ EDITORS: dict[str, type[Editor]] = {
     "RDF/XML": RdfXmlEditor,
     "OWL/XML": OwlXmlEditor,
 }
+_REFUSALS = (CannotWriteError, ReadError, ValueError, IndexError)
+"""The last two come of a layout that the readers put up with, and an editor does not foresee."""
 
 
 class Step(NamedTuple):
@@ -115,7 +117,7 @@ class EditableFile:
         document = self._document if syntax == "OBO" else self._contents.document
         try:
             editor = EDITORS[syntax](self._source.text, document, self._ontology, labels)
-        except (CannotWriteError, ReadError, ValueError) as problem:
+        except _REFUSALS as problem:
             why = f"owlembed cannot follow the layout of {document.path.name} ({problem})"
             raise UnwritableError({step.change: why for step in steps}) from None
         reasons: dict[Change, str] = {}
@@ -125,7 +127,7 @@ class EditableFile:
                     editor.remove(step.statement)
                 else:
                     editor.add(step.statement, step.notes)
-            except (CannotWriteError, ReadError, ValueError) as problem:
+            except _REFUSALS as problem:
                 reasons.setdefault(step.change, str(problem))
         if reasons:
             raise UnwritableError(reasons)

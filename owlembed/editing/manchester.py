@@ -120,7 +120,12 @@ class ManchesterEditor(Editor):
         names = {t: n for t, n in names.items() if t.lower() not in KEYWORDS and t not in _SECTIONS}
         prefixes = self.document.prefixes
         self.spelling = Spelling(names, self._resolve, prefixes)
-        self.prefix_lines = "".join(f"Prefix: {prefix}: <{iri}>\n" for prefix, iri in prefixes.items())
+        lines = [*(f"Prefix: {prefix}: <{iri}>" for prefix, iri in prefixes.items()), "Ontology:"]
+        # A name such as Value is taken for a keyword unless it has a frame.
+        heads = (block.text.split()[:2] for block in blocks if block.subject)
+        lines += [" ".join(head) for head in heads if head[-1].lower() in KEYWORDS]
+        self.opening = "\n".join(lines) + "\n"
+        """What makes a document of one frame."""
         self._learn_layout(blocks)
         return text[:body], blocks, tail
 
@@ -201,6 +206,8 @@ class ManchesterEditor(Editor):
         block = self._frame(subject, kind)
         head_end, sections = _parse(block.text)
         section = next((s for s in sections if s.word == word), None)
+        if section and "\n" not in self.before_item and len(section.items) == 1:
+            section = None  # where an item shares its keyword's line, a line of its own is the smaller change
         gap = _space_before(block.text, section.items[-1].start) if section else self.before_item
         indent = indent_of(gap)
         if section and block.text.startswith(_ANNOTATIONS, section.items[-1].start):
@@ -227,6 +234,7 @@ class ManchesterEditor(Editor):
     ) -> None:
         text, section = block.text, word + self.before_item + item
         place = place_among([(_SECTIONS.index(s.word),) for s in sections], (_SECTIONS.index(word),))
+        place = max((n for n, other in enumerate(sections, 1) if other.word == word), default=place)
         if sections:
             block.text = with_item(text, [s.span for s in sections], place, section, "", self.before_later)
         else:
@@ -237,7 +245,7 @@ class ManchesterEditor(Editor):
     def _stated(self, block: Block, head_end: int, section: _Section, item: Span) -> set[Compound]:
         """The logical axiom or the annotation assertion of one item."""
         frame = f"{block.text[:head_end]} {section.word} {block.text[item.start : item.end]}"
-        part = self.read(f"{self.prefix_lines}Ontology:\n{frame}")
+        part = self.read(self.opening + frame)
         noted = {(ASSERTION, prop, *pair) for prop, pairs in part.annotations.items() for pair in pairs}
         return part.axioms | noted
 
@@ -252,7 +260,7 @@ class ManchesterEditor(Editor):
             if block.text.split(None, 1)[0] in FRAMES:
                 while self._remove_item(block, axiom):
                     self._space_after(block)
-            elif self.read(f"{self.prefix_lines}Ontology:\n{block.text}").axioms == {axiom}:
+            elif self.read(self.opening + block.text).axioms == {axiom}:
                 self.delete(block)
 
     def _remove_item(self, block: Block, axiom: Compound) -> bool:

@@ -35,6 +35,7 @@ _PAIRS = {
     "ObjectPropertyRange": ("ObjectProperty", "range"),
 }
 _OPERANDS = {"intersection_of": AND, "union_of": OR}
+_TEXT_TAGS = {"name", "def", "comment", "synonym", "xref", "property_value", "created_by"}
 _KEYS = {LABEL: "name", COMMENT: "comment", NAMESPACE: "namespace", XREF: "xref"}
 _ID = re.compile(r"^[ \t]*id\s*:(.*)", re.MULTILINE)
 _CLAUSE = re.compile(r"\s*([\w-]+)\s*:\s*(.*?)\s*$")
@@ -217,7 +218,7 @@ class OboEditor(Editor):
         """The numbers of the lines that state the axiom."""
         operands: dict[str, dict[int, Term]] = {tag: {} for tag in _OPERANDS}
         for number, line in enumerate(lines):
-            if clause := _CLAUSE.match(line):
+            if (clause := _CLAUSE.match(line)) and clause[1] not in _TEXT_TAGS:
                 found = self.reader.axiom(_STANZAS[block.kind], block.subject, clause[1], clause[2])
                 if found and clause[1] in operands:
                     operands[clause[1]][number] = found

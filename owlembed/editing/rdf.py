@@ -176,7 +176,7 @@ class RdfEditor(Editor):
         subjects, gone = subjects_of(axiom), list[str]()
         candidates = list(self._mentioning(axiom))
         for block in candidates:
-            if (block.subject or "_:").startswith("_:"):
+            if block.is_anonymous:
                 gone += self._remove_node(block, axiom)
         for block in candidates if subjects else ():
             while block in self.about[block.subject] and (text := self.remove_triple(block, axiom)):

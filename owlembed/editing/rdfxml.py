@@ -73,7 +73,7 @@ class RdfXmlEditor(RdfEditor):
             return f"_:{label}"
         if (name := element.get(f"{{{RDF}}}ID")) is not None:
             return self._absolute("#" + name, element.base)
-        about = element.get(f"{{{RDF}}}about")
+        about = element.get(f"{{{RDF}}}about", element.get("about"))
         return None if about is None else self._absolute(about, element.base)
 
     def wrapped(self, texts: Sequence[str]) -> str:

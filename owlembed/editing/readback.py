@@ -9,7 +9,7 @@ from owlembed.editing.order import DECLARATION
 from owlembed.logic.terms import Compound, functional, names_in, substitute
 from owlembed.ontology.ontology import Ontology
 from owlembed.owl.document import ANNOTATION, ASSERTION, ENTITY_KINDS, OIO, Document, Notes
-from owlembed.owl.files import parse_document
+from owlembed.owl.files import document_of
 
 _OBO_STANZA = re.compile(rb"(?<=[\r\n])(?=[ \t]*\[\w+\])")
 _IMPLIED_BY_STANZA = {OIO + "id", OIO + "hasOBONamespace"}
@@ -26,7 +26,7 @@ class Contents(NamedTuple):
 
 def read_whole(data: bytes, source: Document, ontology: Ontology) -> Contents:
     """Raises ReadError."""
-    document = parse_document(data, Document(source.path, source.syntax, whole=True))
+    document = document_of(data, source.path, whole=True)
     statements = set[Noted]()
     if source.syntax in ("RDF/XML", "Turtle"):  # so far, its entities are those that it declares
         for kind, letter in ENTITY_KINDS.items():
@@ -43,7 +43,12 @@ def differing_stanzas(old: bytes, new: bytes) -> tuple[bytes, bytes]:
     old_counts, new_counts = Counter(old_stanzas), Counter(new_stanzas)
 
     def kept(stanzas: list[bytes]) -> bytes:
-        wanted = (s for s in stanzas[1:] if old_counts[s] != new_counts[s] or b"[Typedef]" in s)
+        # One stanza stays in any case, so that the syntax can be told without a header.
+        wanted = (
+            s
+            for s in stanzas[1:]
+            if old_counts[s] != new_counts[s] or b"[Typedef]" in s or s in old_stanzas[1:2]
+        )
         return b"".join([stanzas[0], *wanted])
 
     return kept(old_stanzas), kept(new_stanzas)
@@ -81,7 +86,7 @@ def fault(
     for statement, _ in extra - missing:
         if not _is_implied(statement, old.syntax):
             return f"the edited file would also state {_shown(statement)}"
-    headers = [(d.iri, d.version_iri, sorted(d.imports), d.prefixes, d.unused) for d in (old, new)]
+    headers = [(d.syntax, d.iri, d.version_iri, sorted(d.imports), d.prefixes, d.unused) for d in (old, new)]
     if headers[0] != headers[1]:
         return "the edit would also change what is no axiom"
     return None

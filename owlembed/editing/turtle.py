@@ -6,7 +6,16 @@ from collections.abc import Iterator, Sequence
 from itertools import count, islice
 from urllib.parse import urljoin
 
-from owlembed.editing.blocks import SAMPLE, Block, Span, cut, indent_of, with_item, without_item
+from owlembed.editing.blocks import (
+    SAMPLE,
+    Block,
+    CannotWriteError,
+    Span,
+    cut,
+    indent_of,
+    with_item,
+    without_item,
+)
 from owlembed.editing.order import Key, place_among, subjects_of
 from owlembed.editing.rdf import KINDS, TYPE, Node, RdfEditor, Value, predicate_key
 from owlembed.editing.spelling import Spelling
@@ -52,6 +61,8 @@ class TurtleEditor(RdfEditor):
                 spans.append(span)
                 openings.append(words[:3])
                 tokens.update(words)
+        if "{" in tokens:
+            raise CannotWriteError("it has named graphs")
         blocks, tail = cut(text, spans, 0)
         for block, words in zip(blocks, openings, strict=True):
             if words[0] not in ("[", "("):
@@ -118,7 +129,10 @@ class TurtleEditor(RdfEditor):
         alike = [group for group, other in zip(groups, predicates, strict=True) if other == predicate]
         if len(alike) == 1:
             keys = [self.key_of(self._alone(text, name, alike[0], target)) for target in alike[0].objects]
-            block.text = self._with_object(block, alike[0], place_among(keys, key), value)
+            if layout.breaks_before_list and len(keys) == 1:
+                block.text = self._as_list(text, alike[0])
+            group = parse_statement(block.text)[1][groups.index(alike[0])]
+            block.text = self._with_object(block, group, place_among(keys, key), value)
             return block
         if alike:  # this file repeats the predicate for each object
             place = groups.index(alike[-1]) + 1
@@ -136,6 +150,14 @@ class TurtleEditor(RdfEditor):
         pair = layout.pair(predicate, value, indent)
         block.text = with_item(text, [g.span for g in groups], place, pair, layout.semicolon, "\n" + indent)
         return block
+
+    def _as_list(self, text: str, group: Group) -> str:
+        """The text with a predicate's only object on a line of its own, unless more lines would change."""
+        (target,) = group.objects
+        if "\n" in _part(text, group.span) or not text.startswith(" ;", target.end):
+            return text
+        gap = "\n" + indent_of(text[: group.verb.start]) + self.layout.step
+        return text[: group.verb.end] + gap + _part(text, target) + gap + text[target.end + 1 :]
 
     def _with_object(self, block: Block, group: Group, place: int, value: Value) -> str:
         text, layout, objects = block.text, self.layout, group.objects

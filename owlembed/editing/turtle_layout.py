@@ -79,20 +79,25 @@ class Layout:
     comma: str = " ,"
     breaks_after_comma: bool = True
     ending: str = " ."
+    breaks_before_list: bool = False
+    """Whether several objects stand between their predicate's line and their semicolon's."""
 
     @classmethod
     def of(cls, statements: Iterable[str], spelling: Spelling) -> "Layout":
-        seen: dict[str, list[str]] = {key: [] for key in "subject step semicolon comma ending".split()}
+        seen: dict[str, list[str]] = {key: [] for key in "subject step semicolon comma ending list".split()}
         aligned = 0
         for text in statements:
             subject, groups = parse_statement(text)
             if len(groups) < 2 or re.search(r"\s#", text):
                 continue
             seen["subject"].append(text[subject.end : groups[0].verb.start])
-            seen["semicolon"].append(text[groups[0].span.end : groups[1].verb.start].rstrip())
-            seen["ending"].append(text[groups[-1].span.end :])
+            if not groups[0].objects[1:]:
+                seen["semicolon"].append(text[groups[0].span.end : groups[1].verb.start].rstrip())
+            if not groups[-1].objects[1:]:
+                seen["ending"].append(text[groups[-1].span.end :])
             seen["step"].append(indent_of(text[: groups[1].verb.start]))
             seen["comma"] += [text[g.objects[0].end : g.objects[1].start] for g in groups if g.objects[1:]]
+            seen["list"] += [text[g.verb.end] for g in groups if g.objects[1:]]
             is_under_first = seen["step"][-1] == column(text[: groups[0].verb.start])
             aligned += 1 if is_under_first and "\n" not in seen["subject"][-1] else -1
         semicolon = commonest(seen["semicolon"], " ;")
@@ -109,6 +114,7 @@ class Layout:
             comma.rstrip(),
             "\n" in comma,
             commonest(seen["ending"], " ."),
+            commonest(seen["list"], " ") == "\n",
         )
 
     def name(self, iri: str) -> str:
