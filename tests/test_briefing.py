@@ -79,7 +79,7 @@ def test_edges_show_what_each_action_does():
         ("berry", "removed"),
         ("drupe", "proposed"),
     ]
-    assert removal.replaced == ["tree"]
+    assert (removal.edges[-1], removal.replaced) == (("is a", "tree", "removed", ()), [])
     assert plain(removal.sentence) == "Remove the statement “plum is a kind of tree”."
     assert (new_term.kind, new_term.manchester) == ("new term", "medlar SubClassOf pome")
     assert new_term.subject.definition == "A brown pome that is eaten when overripe."

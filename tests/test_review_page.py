@@ -166,6 +166,15 @@ def test_a_phone_needs_no_keys_and_no_sideways_scrolling(visit):
     expect(page.locator("#progress")).to_have_text("1 of 10 decided")
 
 
+def test_a_browser_that_keeps_nothing_says_so_and_still_saves(visit):
+    ids, page = write_page(), visit()
+    page.add_init_script("Storage.prototype.setItem = () => { throw new Error('full'); }")
+    page.reload()
+    press(page, "a")
+    expect(page.get_by_role("alert")).to_contain_text("does not keep your work")
+    assert saved(page) == {ids[0]: ("accept", "", "")}
+
+
 def test_an_empty_list_says_so(visit):
     write_page(slice(0))
     page = visit()

@@ -48,8 +48,8 @@ def test_a_row_has_its_context_and_no_cell_is_a_formula():
     assert first["its definition"].value == "A hard yellow fruit with a papery core and no stone."
     assert first["other definition"].value.startswith("A fruit whose flesh surrounds a papery core")
     assert first["current parents"].value == "fruit\nis part of some tree"
-    assert first["other term"].hyperlink.target.startswith(T.rstrip("#"))
-    assert (hostile["its definition"].value, hostile["term"].hyperlink) == (HOSTILE, None)
+    assert first["other link"].hyperlink.target.startswith(T.rstrip("#"))
+    assert (hostile["its definition"].value, hostile["its link"].hyperlink) == (HOSTILE, None)
     assert b"<f>" not in ZipFile(WORKBOOK).read("xl/worksheets/sheet1.xml")
     assert (sheet.freeze_panes, sheet.auto_filter.ref) == ("D2", sheet.dimensions)
     (choices,) = sheet.data_validations.dataValidation

@@ -150,7 +150,9 @@ class Briefing:
 
     @property
     def replaced(self) -> list[str]:
-        """The stated parents and relations that the change removes or makes redundant."""
+        """The stated parents and relations that the new axiom replaces or makes redundant."""
+        if not self.finding.change.added:
+            return []
         return [edge.text for edge in self.edges if edge.fate in (Fate.REDUNDANT, Fate.REMOVED)]
 
     @property

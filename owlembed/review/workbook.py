@@ -2,17 +2,19 @@
 
 import io
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from datetime import datetime
 from typing import NamedTuple
 from zipfile import ZIP_DEFLATED, ZipFile, ZipInfo
 
 from openpyxl import Workbook
+from openpyxl.cell.cell import Cell, MergedCell
 from openpyxl.formatting.rule import Rule
-from openpyxl.styles import Alignment, Font, PatternFill
+from openpyxl.styles import Alignment, Border, Font, NamedStyle, PatternFill, Side
 from openpyxl.styles.differential import DifferentialStyle
 from openpyxl.utils import get_column_letter
 from openpyxl.worksheet.datavalidation import DataValidation
+from openpyxl.worksheet.dimensions import RowDimension
 from openpyxl.worksheet.worksheet import Worksheet
 from openpyxl.writer.excel import ExcelWriter
 
@@ -29,10 +31,12 @@ _WIDTHS = {
     "evidence for": 44,
     "evidence against": 32,
     "term": 22,
+    "its link": 16,
     "its definition": 52,
     "other term": 22,
+    "other link": 16,
     "other definition": 52,
-    "current parents": 30,
+    "current parents": 44,
     "replaces": 22,
     "alternatives": 44,
     "tier": 10,
@@ -56,10 +60,8 @@ _INSTRUCTIONS = (
     "Save the workbook, and put it in the review folder or send it to whoever sent it to you.",
 )
 _NOT_IN_XML = re.compile("[\x00-\x08\x0b-\x1f\ud800-\udfff\ufffe\uffff]")
+_LINE_HEIGHT, _MOST_LINES, _WRAP_WASTE = 15, 12, 1.1
 _LONGEST_LINK = 2000  # Excel takes a file with a longer one for damaged
-_WRAPPED = Alignment(wrap_text=True, vertical="top")
-_LINK_FONT = Font(name="Calibri", size=11, color="3450C5", underline="single")
-_YELLOW = PatternFill("solid", fgColor="FFFBE6")
 
 
 class _Linked(NamedTuple):
@@ -67,14 +69,31 @@ class _Linked(NamedTuple):
     link: str
 
 
+class _Refitted(RowDimension):
+    """A height to open with. It is not marked as custom, so a spreadsheet may fit the row again."""
+
+    @property
+    def customHeight(self) -> bool:
+        return False
+
+
+def _height(cells: Mapping[str, object]) -> int:
+    """In points. Not every program fits wrapped text when it opens a file."""
+    lines = [
+        sum(1 + int(len(line) * _WRAP_WASTE / _WIDTHS[name]) for line in text.split("\n"))
+        for name, text in cells.items()
+        if isinstance(text, str)
+    ]
+    return _LINE_HEIGHT * min(max(lines), _MOST_LINES)
+
+
 def _lines(reasons: Iterable[str]) -> str:
     return "\n".join(f"• {reason}" for reason in reasons)
 
 
-def _named(cards: Sequence[TermCard]) -> _Linked:
+def _linked(cards: Sequence[TermCard]) -> _Linked | str:
     """A cell holds one link, which is that of the first term."""
-    text = "\n".join(f"{card.label} ({card.curie or 'new'})" for card in cards)
-    return _Linked(text, cards[0].link if cards else "")
+    return _Linked(cards[0].curie, cards[0].link) if cards else ""
 
 
 def _defined(cards: Sequence[TermCard]) -> str:
@@ -92,9 +111,11 @@ def _cells(briefing: Briefing) -> dict[str, str | float | _Linked]:
         "statement": plain(briefing.sentence),
         "evidence for": _lines([*case.supporting, *case.consequences]),
         "evidence against": _lines([*case.opposing, *warnings]),
-        "term": _named(first),
+        "term": "\n".join(card.label for card in first),
+        "its link": _linked(first),
         "its definition": _defined(first),
-        "other term": _named(others),
+        "other term": "\n".join(card.label for card in others),
+        "other link": _linked(others),
         "other definition": _defined(others),
         "current parents": "\n".join(line for card in first for line in (*card.parents, *card.relations)),
         "replaces": "\n".join(briefing.replaced),
@@ -109,21 +130,35 @@ def _cells(briefing: Briefing) -> dict[str, str | float | _Linked]:
     }
 
 
-def _put(sheet: Worksheet, row: int, column: int, value: str | float | _Linked) -> None:
-    cell = sheet.cell(row, column)
-    cell.alignment = _WRAPPED
+def _add_styles(workbook: Workbook) -> None:
+    """The format `@` keeps text what is typed later, too."""
+    ordinary, blue = (
+        Font(name="Calibri", size=11),
+        Font(name="Calibri", size=11, color="3450C5", underline="single"),
+    )
+    for style in (
+        NamedStyle("number", ordinary),
+        NamedStyle("text", ordinary, number_format="@"),
+        NamedStyle("link", blue, number_format="@"),
+        NamedStyle("to fill", ordinary, PatternFill("solid", fgColor="FFFBE6"), number_format="@"),
+    ):
+        style.alignment = Alignment(horizontal="left", vertical="top", wrap_text=True)
+        style.border = Border(bottom=Side("thin", color="D9D9D9"))
+        workbook.add_named_style(style)
+
+
+def _put(cell: Cell | MergedCell, value: str | float | _Linked, style: str = "text") -> None:
+    assert isinstance(cell, Cell)
     if isinstance(value, _Linked):
         if 0 < len(value.link) <= _LONGEST_LINK and not _NOT_IN_XML.search(value.link):
-            cell.hyperlink = value.link
-            cell.font = _LINK_FONT
+            cell.hyperlink, style = value.link, "link"
         value = value.text
     if not isinstance(value, str):
-        cell.value = value
-        return
-    cell.number_format = "@"  # what is typed here later stays text too
-    if value:
+        cell.value, style = value, "number"
+    elif value:
         cell.value = _NOT_IN_XML.sub(" ", value)
         cell.data_type = "s"  # openpyxl would make a formula of text that starts with =
+    cell.style = style
 
 
 def _write_header(sheet: Worksheet) -> None:
@@ -161,21 +196,21 @@ def _undated(workbook: Workbook) -> bytes:
 
 def workbook_bytes(briefings: Sequence[Briefing]) -> bytes:
     workbook = Workbook()
+    _add_styles(workbook)
     sheet = workbook.worksheets[0]
     sheet.title = "suggestions"
     _write_header(sheet)
     for row, briefing in enumerate(briefings, 2):
         cells = _cells(briefing)
+        sheet.row_dimensions[row] = _Refitted(sheet, row, ht=_height(cells))
         for column, name in enumerate(_WIDTHS, 1):
-            _put(sheet, row, column, cells.get(name, ""))
-            if name in _TO_FILL:
-                sheet.cell(row, column).fill = _YELLOW
+            _put(sheet.cell(row, column), cells.get(name, ""), "to fill" if name in _TO_FILL else "text")
     sheet.auto_filter.ref = sheet.dimensions  # sorting moves whole rows, so each keeps its id
     letter = get_column_letter(list(_WIDTHS).index("decision") + 1)
     _offer_decisions(sheet, f"{letter}2:{letter}{max(sheet.max_row, 2)}")
 
     instructions = workbook.create_sheet("how to")
-    instructions.column_dimensions["A"].width = 110
+    instructions.column_dimensions["A"].width = 150
     for row, line in enumerate(_INSTRUCTIONS, 1):
-        _put(instructions, row, 1, line)
+        _put(instructions.cell(row, 1), line)
     return _undated(workbook)

@@ -96,6 +96,12 @@ function withdraw() {
   show(current);
 }
 
+/** A phone has no Delete key, so a button that is pressed again withdraws its decision. */
+function toggleDecision(decision) {
+  if (decision !== "correct" && decision === decisions.of(current).decision) withdraw();
+  else decideRow(decision);
+}
+
 function undo() {
   const rows = decisions.undo();
   if (!rows.length) return;
@@ -110,6 +116,7 @@ function skip() {
   show(next ?? current);
 }
 
+const scrollCard = (pages) => byId("scroller").scrollBy(0, 0.8 * pages * byId("scroller").clientHeight);
 const stepForward = () => show(list.around(current).after[0] ?? current);
 const stepBack = () => show(list.around(current).before.at(-1) ?? current);
 
@@ -190,6 +197,8 @@ const MOVING_KEYS = {
   home: () => show(list.shown[0] ?? current),
   end: () => show(list.shown.at(-1) ?? current),
   s: skip,
+  pagedown: () => scrollCard(1),
+  pageup: () => scrollCard(-1),
 };
 const ROW_KEYS = {
   c: openCorrection,
@@ -238,7 +247,7 @@ function onKey(event) {
 const on = (id, type, listener) => byId(id).addEventListener(type, listener);
 document.addEventListener("keydown", onKey);
 for (const button of byId("verdicts").querySelectorAll("[data-decision]")) {
-  button.addEventListener("click", () => decideRow(button.dataset.decision));
+  button.addEventListener("click", () => toggleDecision(button.dataset.decision));
 }
 on("skip", "click", skip);
 on("undo", "click", undo);
@@ -262,10 +271,17 @@ on("save", "click", openSaving);
 on("saving", "submit", save);
 on("cancel-save", "click", () => byId("saving").close());
 
-window.addEventListener("storage", () => {
+function catchUp() {
   decisions.reload();
   list.refresh();
   show(current);
+}
+
+// Another tab that decides a pattern sends one event for each of its rows.
+let catchingUp;
+window.addEventListener("storage", () => {
+  clearTimeout(catchingUp);
+  catchingUp = setTimeout(catchUp, 50);
 });
 window.addEventListener("beforeunload", (event) => {
   if (decisions.hasUnsaved && !byId("no-storage").hidden) event.preventDefault();
