@@ -3,9 +3,12 @@
 import csv
 import io
 from pathlib import Path
+from tempfile import mkdtemp
 
 import openpyxl
 import pytest
+from hypothesis import example, given, settings
+from hypothesis import strategies as st
 
 import owlembed
 from owlembed.changes import axiom_id
@@ -307,3 +310,29 @@ def test_a_file_for_an_earlier_list_counts_for_its_rows(cli):
     from_page("one", 1, {ids[0]: "correct Wood", ids[1]: "reject"})
     report = outcome(cli)
     assert (report["accepted"], report["rejected"], report["pending"]) == ({WOOD}, set(ids[:2]), set(later))
+
+
+SAVES = st.tuples(
+    st.sampled_from(["one", "two", "three"]),
+    st.sampled_from(["accept", "reject", "unwanted", "pending"]),
+    st.booleans(),
+)
+
+
+@settings(max_examples=40)
+@given(st.lists(SAVES, max_size=7))
+@example(
+    [("one", "accept", True), ("two", "accept", True), ("one", "pending", True), ("two", "pending", True)]
+)
+def test_a_row_stands_as_its_reviewers_last_said_whenever_it_is_collected(saves):
+    ontology, folder = owlembed.load(write(Path(), "shed.ofn", ofn(SHED))), Path(mkdtemp(dir="."))
+    (key,) = offer(ontology.path, ROWS[:1], folder)
+    for day, (who, word, collect) in enumerate(saves, 1):
+        from_page(who, day, {key: word}, folder=folder)
+        if collect:
+            owlembed.open_review(folder, ontology)
+    words = set({who: word for who, word, _ in saves}.values()) - {"pending"}
+    expected = "conflict" if len(words) > 1 else next(iter(words), "pending")
+    review = owlembed.open_review(folder, ontology)
+    assert review.state(key).startswith(expected)
+    assert review.collect() == []

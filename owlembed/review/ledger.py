@@ -32,7 +32,7 @@ IN_SOURCE = "source"
 """The `via` of a line that says that the ontology has the change."""
 
 _GIT_MARKERS = ("<<<<<<<", "=======", ">>>>>>>", "|||||||")
-_PLAIN_DETAILS = ("correction", "corrects", "wording", "signed", "saved", "real_iri")
+_PLAIN_DETAILS = ("correction", "corrects", "wording", "signed", "saved", "withdraws", "real_iri")
 
 
 class Decision(StrEnum):
@@ -83,6 +83,8 @@ class Entry:
     """Whether the file itself named `who`."""
     saved: str = ""
     """When the reviewer saved the file, if it says so; in UTC, so that it sorts."""
+    withdraws: bool = False
+    """Whether a file or reviewer takes their own word back, even if the decision stands through another."""
     namesakes: tuple[str, ...] = ()
     """The classes that had a new term's label or definition already when it was asked for."""
     real_iri: str = ""
@@ -106,7 +108,7 @@ class Entry:
     @property
     def is_remark(self) -> bool:
         """Whether it leaves the decision as it was, and only says something."""
-        return self.decision == self.was == Decision.PENDING
+        return self.decision == self.was == Decision.PENDING and not self.withdraws
 
     def brief(self) -> dict[str, str]:
         return {"id": self.id, "axiom": functional(self.axiom), "text": self.text}

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
+from owlembed.logic.terms import names_in
 from owlembed.ontology.loading import load
 from owlembed.ontology.ontology import Ontology
 from owlembed.owl.catalog import CATALOG
@@ -42,6 +43,9 @@ def has_its_subjects(ledger: Ledger, ontology: Ontology) -> bool:
     """Whether most of the terms that the decisions are about are the ontology's own."""
     subjects = {subject_of(change) for change in ledger.history if not change.new_terms}
     named = {subject for subject in subjects if isinstance(subject, str)}
+    if not named:  # all is about new terms, so their parents have to tell
+        used = {iri for change in ledger.history for iri in names_in(change.axiom)}
+        return not used or not used.isdisjoint(ontology.entities["C"])
     own = [iri for iri in named if iri in ontology.own_classes or iri in ontology.entities["I"]]
     return 2 * len(own) >= len(named)
 

@@ -100,9 +100,7 @@ class FolderState:
         for iri, real_iri in created.items():
             if iri in terms and real_iri not in (iri, self.real_iris.get(iri)):
                 self.follow(terms[iri], real_iri)
-        older = defaultdict[str, set[str]](
-            set, {iri: set(iris) for iri, iris in self.manifest.namesakes.items()}
-        )
+        older = {iri: set(self.manifest.namesakes.get(iri, ())) for iri in terms}
         wanted = {term.iri for change in self.listed for term in change.new_terms}
         for entry in self.ledger.in_state(Decision.ACCEPTED):
             for term in entry.change.new_terms:
@@ -168,9 +166,7 @@ class FolderState:
 
     def _last_words(self, change: Change) -> dict[Voice, Entry]:
         """What each file or reviewer last decided. A row that is listed again is open to all afresh."""
-        entries = [
-            entry for entry in self.ledger.history.get(change, ()) if entry.saved or not entry.is_remark
-        ]
+        entries = [entry for entry in self.ledger.history.get(change, ()) if not entry.is_remark]
         if change.id in self.manifest.rows:
             entries = [entry for entry in entries if entry.list_id == self.manifest.list_id]
         return {entry.voice: entry for entry in entries}
@@ -199,36 +195,38 @@ class FolderState:
 
     def _take_in(self, entry: Entry) -> None:
         """Record what a file says, if it is not what the same file or reviewer said before."""
-        words, state = self._last_words(entry.change), self.ledger.state(entry.change)
-        last = words.pop(entry.voice, None)
-        before = last.decision if last else Decision.PENDING
+        others, state = self._last_words(entry.change), self.ledger.state(entry.change)
+        last = others.pop(entry.voice, None)
         if self._is_outdated(entry) or (entry.reason == DELETED and state == Decision.UNWANTED):
             return
-        if entry.decision == Decision.PENDING and last and before.sides and entry.saved > last.saved:
-            agreed = any(word.decision == before for word in words.values())
-            self.add(replace(entry, was=Decision.PENDING if agreed else before))
-            self.withdraw_correction(last, entry)
-        elif entry.decision == Decision.PENDING and (state != Decision.CONFLICT or not before.sides):
+        if last is None or last.decision == Decision.PENDING:
+            if entry.decision == Decision.PENDING:
+                self._take_in_remark(entry)
+            else:
+                self.add(replace(entry, was=Decision.PENDING))
+                self._dispute_other_corrections(entry, others.values())
+        elif entry.decision == Decision.PENDING and state != Decision.CONFLICT and entry.saved <= last.saved:
+            # Only a later date tells an emptied cell from a restored copy of the file.
             self._take_in_remark(entry)
-            # A restored copy of a file looks just the same, so this withdraws nothing.
-            if before == state != Decision.PENDING:
+            if state == last.decision:
                 self.reading.notes.append(
                     f"{entry.via} no longer decides {entry.id}; it stays {state} until you --reopen it"
                 )
-        elif not last or (entry.decision, entry.correction) != (before, last.correction):
-            # Changing one's mind does not overrule another file or reviewer that agreed.
-            agreed = any(word.decision == before and _is_from_a_file(word) for word in words.values())
-            replaced = (
-                Decision.PENDING
-                if agreed and entry.decision.sides and before != Decision.CONFLICT
-                else before
-            )
-            self.add(replace(entry, was=entry.was or replaced))
-            if last and last.correction != entry.correction:
-                self.withdraw_correction(last, entry)
-            self._dispute_other_corrections(entry, words.values())
-        elif state == before and entry.reason and entry.reason != last.reason:
-            self.add(replace(entry, was=before))
+        elif (entry.decision, entry.correction) != (last.decision, last.correction):
+            self._take_in_new_mind(entry, last, list(others.values()))
+        elif state == last.decision and entry.reason and entry.reason != last.reason:
+            self.add(replace(entry, was=state))
+
+    def _take_in_new_mind(self, entry: Entry, last: Entry, others: list[Entry]) -> None:
+        """It replaces its own last word, but overrules no other file or reviewer that agreed with that."""
+        agreeing = [word for word in others if word.decision == last.decision]
+        if entry.decision != Decision.PENDING:
+            agreeing = list(filter(_is_from_a_file, agreeing))
+        was = Decision.PENDING if agreeing else last.decision
+        self.add(replace(entry, was=entry.was or was, withdraws=entry.decision == Decision.PENDING))
+        if last.correction != entry.correction:
+            self.withdraw_correction(last, entry)
+        self._dispute_other_corrections(entry, others)
 
     def _is_outdated(self, entry: Entry) -> bool:
         """Whether its reviewer has saved a later word on the row."""
