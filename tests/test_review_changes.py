@@ -4,6 +4,7 @@ import csv
 from dataclasses import replace
 from pathlib import Path
 
+import pyhornedowl
 import pytest
 
 import owlembed
@@ -300,6 +301,13 @@ def test_protege_keeps_the_source_among_the_imports(curator, iri):
     assert axioms(" ".join(row[0] for row in closure)) == axioms(
         SHED + "SubClassOf(:Beam :Oak) SubClassOf(:Shed :House)"
     )
+
+
+def test_an_ontology_that_has_no_file_is_reviewed_through_a_copy(curator):
+    ontology = owlembed.load(pyhornedowl.open_ontology_from_string(ofn(SHED), "ofn"))
+    path = owlembed.write_review(rows_of([Change.add(axiom("SubClassOf(:Beam :Oak)"))]), ontology, "review")
+    assert len(curator.ask("closure", path.resolve())) == len(ontology.axioms) + 1
+    assert len(owlembed.open_review("review", ontology).pending) == 1
 
 
 def test_owlapi_4_reads_the_example_under_our_iris(curator, orchard):

@@ -10,6 +10,7 @@ from owlembed.ontology.ontology import Ontology
 from owlembed.owl.catalog import CATALOG, catalog_text
 from owlembed.owl.document import ASSERTION, COMMENT, DEFINITION, LABEL, Document
 from owlembed.owl.files import read_bytes
+from owlembed.owl.libraries import IN_MEMORY
 from owlembed.owl.rewrite import read_contents
 from owlembed.owl.writer import annotated, label_axioms, ontology_text, signature
 from owlembed.review.manifest import (
@@ -74,12 +75,12 @@ def _owl_text(findings: Sequence[Finding], ontology: Ontology) -> str:
 
 
 def _stand_in(document: Document, is_root: bool) -> tuple[str, bytes] | None:
-    """The name and content of a copy, for a file that Protégé cannot import as it is.
+    """The name and content of a copy, for an ontology that Protégé cannot import as it is.
 
-    It does not unpack files or read OBO Graphs, and it loses an import that has no ontology IRI.
+    It needs a file, unpacked and not in OBO Graphs, and it loses an import that has no ontology IRI.
     """
     name = document.path.name.removesuffix(".gz")
-    if (is_root and not document.iri) or "Graphs" in document.syntax:
+    if (is_root and not document.iri) or document.syntax == "OBO Graphs JSON" or name.endswith(IN_MEMORY):
         contents = read_contents([document], document.axioms)
         contents = replace(contents, iri=import_iri(document), imports=document.imports)
         return f"{name}.ofn", contents.text().encode()
