@@ -87,7 +87,7 @@ def test_the_papers_grid_is_tried_once_without_what_is_fixed(orchard):
 def test_each_default_space_is_valid_and_holds_the_defaults(method):
     base = owlembed.Settings(method=method)
     (point,), is_grid = tuning._plan(
-        tuning._checked("default", {"method": method, "recipe": base.recipe}), base
+        tuning._checked_space("default", {"method": method, "recipe": base.recipe}), base
     )
     assert (point["rate"], is_grid) == (base.rate, False)
 
