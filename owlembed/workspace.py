@@ -1,6 +1,6 @@
 """One ontology with its model, its decisions and a lock: what every front end calls.
 
-What needs torch is imported when it is first used, so that reasoning and reviewing do without it.
+What is slow to import, such as torch and openpyxl, is imported by the methods that need it.
 """
 
 import threading
@@ -20,7 +20,6 @@ from owlembed.ontology.notes import note_faults, note_losses, note_warnings
 from owlembed.ontology.ontology import Ontology, file_stem
 from owlembed.ontology.project import NO_PROJECT, find_project
 from owlembed.owl.catalog import CATALOG
-from owlembed.review.folder import prepare_folder, write_review
 from owlembed.review.history import gather, nearby_folders
 from owlembed.review.ledger import LEDGER
 from owlembed.review.session import Review, open_review
@@ -245,11 +244,15 @@ class Workspace:
 
     def prepare_review(self) -> None:
         """Collect the review folder's decisions, and refuse now if a list could not be written there."""
+        from owlembed.review.folder import prepare_folder
+
         with self.using() as ontology:
             prepare_folder(self.review_folder, ontology, self.progress)
 
     def write_review(self, findings: Iterable[Finding], *, weak: bool = False) -> Path:
         """Write a list to the review folder. Returns the path of suggestions.owl."""
+        from owlembed.review.folder import write_review
+
         with self.using() as ontology:
             return write_review(findings, ontology, self.review_folder, weak=weak, progress=self.progress)
 
