@@ -58,6 +58,8 @@ class Homes:
             raise CannotWriteError(f"{name} is gzipped; unpack it, and name that file with --source")
         if document.syntax not in EDITORS:
             raise CannotWriteError(f"{name} is in {document.syntax}, which owlembed does not write")
+        if not document.path.is_file():
+            raise CannotWriteError("the ontology was not read from a file")
         if not (os.access(document.path, os.W_OK) and document.path.stat().st_mode & 0o222):
             raise CannotWriteError(f"{name} is read-only")
         return document

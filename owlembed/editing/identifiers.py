@@ -90,8 +90,9 @@ def _series_among(iris: Sequence[str]) -> list[Series]:
     series = []
     for prefix in families:
         numbers = [found[2] for found in numbered if found[1] == prefix]
-        if padded := [len(number) for number in numbers if number.startswith("0")]:
-            digits = Counter(map(len, numbers) if len(padded) > 1 else padded).most_common(1)[0][0]
+        padded = Counter(len(number) for number in numbers if number.startswith("0"))
+        if padded.total() > len(numbers) // 100:
+            digits = padded.most_common(1)[0][0]
             series.append(Series(prefix, digits, range(1, 10**digits)))
         else:
             series.append(Series(prefix, 0, range(1, sys.maxsize)))

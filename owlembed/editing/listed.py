@@ -4,7 +4,7 @@ from abc import abstractmethod
 from collections.abc import Sequence
 from itertools import islice
 
-from owlembed.editing.blocks import Block, Editor, indent_of
+from owlembed.editing.blocks import SAMPLE, Block, Editor, commonest, indent_of
 from owlembed.editing.order import DECLARATION, Key, order_key, place_among, subjects_of
 from owlembed.logic.terms import Compound
 from owlembed.owl.document import ANNOTATION, Notes
@@ -38,7 +38,7 @@ class ListEditor(Editor):
         return alike or [b for b in others if b.statement[0] != DECLARATION]
 
     def add(self, statement: Compound, notes: Notes = ()) -> None:
-        indent = indent_of(self.blocks[-1].lead) if self.blocks else ""
+        indent = commonest((indent_of(b.lead) for b in self.blocks[-SAMPLE:] if "\n" in b.lead), "")
         text = self.render(statement, notes, indent)
         block = Block("\n" + indent, text, _subject(statement), statement=statement)
         if statement[0] == DECLARATION:

@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
+from graphlib import CycleError, TopologicalSorter
 from pathlib import Path
 
 from owlembed.changes import NEW_TERM, Action, Change, NewTerm
@@ -98,12 +99,26 @@ class _Attempt:
         self.stop_if_refused()
         self.remove_redundant_parents()
         labels = {term.iri: one_line(term.label) for term in self.plan.created.values()}
-        for path, steps in self.steps.items():  # the files with new terms come first, and are saved first
-            document, files = self.planner.documents[path], self.planner.files
+        for path in self.saving_order():
+            document, files, steps = self.planner.documents[path], self.planner.files, self.steps[path]
             if path not in files:
                 files[path] = EditableFile(document, self.ontology)
             self.plan.files.append(files[path].edit(list(self.with_declarations(document, steps)), labels))
         return self.plan
+
+    def saving_order(self) -> list[Path]:
+        """A file is saved after those whose new terms it uses, so a kill leaves no name without its term."""
+        needs: dict[Path, dict[Path, Change]] = {path: {} for path in self.steps}
+        for axiom, (change, home) in self.origins.items():
+            for name in names_in(axiom):
+                if self.new_homes.get(name, home) is not home:
+                    needs[home.path][self.new_homes[name].path] = change
+        try:
+            return list(TopologicalSorter(needs).static_order())
+        except CycleError as cycle:
+            earlier, later = cycle.args[1][:2]
+            why = f"it has to wait until {earlier.name} has its new term; run apply again"
+            raise UnwritableError({needs[later][earlier]: why}) from None
 
     @contextmanager
     def refusing(self, change: Change) -> Iterator[None]:

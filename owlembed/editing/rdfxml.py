@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 from urllib.parse import urljoin
 
-from owlembed.editing.blocks import Block, CannotWriteError, indent_of
+from owlembed.editing.blocks import SAMPLE, Block, CannotWriteError, commonest, indent_of
 from owlembed.editing.markup import Element, indent_step, nested, root_of, split_xml, start_tag, tag, xml_text
 from owlembed.editing.order import Key, place_among, split_iri, subjects_of
 from owlembed.editing.rdf import KINDS, TYPE, TYPES, Node, RdfEditor, Value, predicate_key
@@ -44,7 +44,7 @@ class RdfXmlEditor(RdfEditor):
         for block, element in zip(blocks, root, strict=True):
             block.subject, block.kind = self._subject(element), KINDS.get(_iri_of(element), "")
         self.step = indent_step(blocks)
-        self.indent = indent_of(blocks[-1].lead) if blocks else self.step
+        self.indent = commonest((indent_of(b.lead) for b in blocks[-SAMPLE:] if "\n" in b.lead), self.step)
         self.loose_lead = "\n" + self.indent
         self._learn_spelling(text)
         return head, blocks, tail

@@ -16,8 +16,9 @@ from owlembed.owl.names import quoted
 from owlembed.review.check import FAULTS
 from owlembed.review.ledger import Entry
 from owlembed.review.notation import Notation
-from owlembed.review.session import Review, locked
+from owlembed.review.session import Review
 from owlembed.review.sources import load_source, review_folder
+from owlembed.review.swap import locked
 from owlembed.support.errors import OwlembedError
 from owlembed.support.files import StrPath
 from owlembed.support.progress import SILENT, Progress
