@@ -319,7 +319,7 @@ def disk_full_at(moment):
 
 def without_new_numbers(files):
     """A second run numbers its terms after those that the first one saved."""
-    return {name: re.sub(rb"NAV_000001[345]", b"new", data) for name, data in files.items()}
+    return {name: re.sub(rb"NAV_000001[234]", b"new", data) for name, data in files.items()}
 
 
 @pytest.mark.filterwarnings("ignore:.*fork.*")
