@@ -138,7 +138,9 @@ def test_terms_are_labels_curies_or_iris_in_a_file_as_people_save_it(cli, orchar
     assert sorted(map(orchard.names.label, forgotten)) == ["citrus fruit", "jam", "part of", "plum", "tea"]
     assert cli("forget", ORCHARD, "--keep-file", "terms.txt", "-o", "kept.ofn").code == 0
     kept = owlembed.load("kept.ofn").entities
-    assert {iri for iri in kept["C"] | kept["P"] if "orchard" in iri} == set(forgotten)
+    assert {iri for iri in kept["C"] | kept["P"] if "#Thing" not in iri and "#Nothing" not in iri} == set(
+        forgotten
+    )
 
 
 @pytest.mark.parametrize(
@@ -222,3 +224,12 @@ def test_forgetting_1000_classes_keeps_exactly_elks_subsumptions(name):
             expected = {pair for line in lines if gone.isdisjoint(pair := tuple(line.split()))}
         assert (len(gone), result.exact) == (1000, True)
         assert not expected ^ set(result.ontology.reasoner.pairs())
+
+
+def test_one_operand_among_thousands():
+    operands = [f":C{number}" for number in range(3000)]
+    ontology = inline(f"SubClassOf(:A ObjectIntersectionOf({' '.join(operands)})) SubClassOf(:C2 :C3)")
+    result = owlembed.forget(ontology, "C1")
+    assert set(result.added) == axioms(
+        " ".join(f"SubClassOf(:A {c})" for c in operands if c not in (":C1", ":C3"))
+    )

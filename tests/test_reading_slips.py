@@ -2,6 +2,7 @@
 
 import json
 from collections import Counter
+from itertools import permutations
 
 import pytest
 
@@ -88,6 +89,16 @@ UNDER = f"<rdfs:subClassOf><owl:Restriction>{SOME_MAST}</owl:Restriction></rdfs:
 )
 def test_slips_in_rdf_xml(tmp_path, body):
     assert read(tmp_path, rdf(body)).axioms == axioms("SubClassOf(:Yawl ObjectSomeValuesFrom(:has :Mast))")
+
+
+def test_the_order_of_triples_does_not_matter(tmp_path):
+    triples = [
+        "_:n a owl:Axiom .", "_:n owl:annotatedProperty rdfs:label .", ':A rdfs:label "a" ; rdfs:subClassOf :B .',
+        '_:n owl:annotatedSource :A ; owl:annotatedTarget "a" ; rdfs:comment "x" , "y" .',
+    ]  # fmt: skip
+    for order in permutations(triples):
+        ontology = read(tmp_path, PREFIXES + "\n".join(order))
+        assert (ontology.axioms, ontology.documents[0].unused) == (axioms("SubClassOf(:A :B)"), [])
 
 
 def test_manchester_names_that_look_like_keywords(tmp_path):

@@ -1,6 +1,7 @@
 """Completes the documents of an import closure, once all of them are read."""
 
 from collections.abc import Iterable
+from itertools import chain
 
 from owlembed.logic.terms import Compound, names_in, substitute
 from owlembed.owl.document import Document, no_entities
@@ -14,9 +15,14 @@ def finish(documents: list[Document]) -> None:
             document.finish(declared)
             document.finish = None
         _name_in_statements(document, number, _name_anonymous(document, number))
-        for iri in (document.iri or "", *(iri for iris in document.entities.values() for iri in iris)):
-            if "<" in iri or ">" in iri or not iri.replace(" ", "").isprintable():
-                raise document.error(f"the IRI {iri[:200]!r} holds a character that no IRI may")
+        iris = [document.iri or "", *chain.from_iterable(document.entities.values())]
+        if _is_malformed("".join(iris)):
+            iri = next(filter(_is_malformed, iris))
+            raise document.error(f"the IRI {iri[:200]!r} holds a character that no IRI may")
+
+
+def _is_malformed(iri: str) -> bool:
+    return "<" in iri or ">" in iri or not iri.isprintable()
 
 
 def _numbered(anonymous: set[str], statements: Iterable[Compound], stem: str) -> dict[str, str]:

@@ -12,6 +12,7 @@ from owlembed.logic.terms import (
     OWL,
     RDF,
     RDFS,
+    SOME,
     SUBCLASS,
     XSD,
     Compound,
@@ -48,6 +49,8 @@ _DATATYPES = (
 _ABOUT_ANNOTATIONS = {"SubAnnotationPropertyOf", "AnnotationPropertyDomain", "AnnotationPropertyRange"}
 
 Entities = dict[str, set[str]]
+Link = tuple[str, str, str]
+"""The class, property and filler of A ⊑ ∃r.B."""
 Notes = Sequence[Compound]
 """The annotations on a statement, each `("Annotation", *its own annotations, property, value)`."""
 
@@ -121,10 +124,15 @@ class Document:
         if self.whole:
             self.statements.append((statement, notes))
 
-    def add_subclasses(self, pairs: Sequence[tuple[str, str]]) -> None:
-        """`add`, for many plain axioms between two names at once."""
-        axioms = [(SUBCLASS, *pair) for pair in pairs]
+    def add_subclasses(self, pairs: Sequence[tuple[str, str]], links: Sequence[Link] = ()) -> None:
+        """`add`, for many axioms without annotations at once. These two forms are most of a large file."""
+        axioms: list[Compound] = [(SUBCLASS, sub, sup) for sub, sup in pairs]
+        axioms += [(SUBCLASS, sub, (SOME, role, filler)) for sub, role, filler in links]
         self.entities["C"].update(chain.from_iterable(pairs))
+        if links:
+            subjects, roles, fillers = zip(*links, strict=True)
+            self.entities["C"].update(subjects, fillers)
+            self.entities["P"].update(roles)
         self.axioms.update(axioms)
         if self.whole:
             self.statements += [(axiom, ()) for axiom in axioms]

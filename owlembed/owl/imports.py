@@ -8,12 +8,13 @@ from pathlib import Path
 from urllib.parse import unquote
 
 from owlembed.owl.catalog import CATALOG, Catalog, catalog_line, local_path
-from owlembed.owl.completion import finish as finish
 from owlembed.owl.document import Document
 from owlembed.owl.files import read_document
 from owlembed.support.errors import MissingImportError, ReadError, UsageError
 
-_SUFFIX = re.compile(r"\.(owl|ofn|owx|omn|obo|ttl|rdfs?|nt|n3|xml|json|jsonld)(\.gz)?$", re.IGNORECASE)
+ONTOLOGY_SUFFIX = re.compile(
+    r"\.(owl|ofn|owx|omn|obo|ttl|rdfs?|nt|n3|xml|json|jsonld)(\.gz)?$", re.IGNORECASE
+)
 # What `forget` and `enhance` write has the IRI of its source, and is not that ontology.
 _DERIVED = re.compile(r"\.(forgotten|enhanced)\.")
 _HEAD_BYTES = 1 << 16
@@ -40,7 +41,11 @@ def _mentions(path: Path, iri: str) -> bool:
 
 def ontology_files(paths: Iterable[Path]) -> list[Path]:
     """Those of the paths that may hold an import."""
-    return [path for path in paths if _SUFFIX.search(path.name) and path.name != CATALOG and path.is_file()]
+    return [
+        path
+        for path in paths
+        if ONTOLOGY_SUFFIX.search(path.name) and path.name != CATALOG and path.is_file()
+    ]
 
 
 class Importer:
@@ -84,7 +89,9 @@ class Importer:
         found = [path for path in files if path.name == name and self._is_namesake(path, iri)]
         if not found:
             others = [path for path in ontology_files(files) if not _DERIVED.search(path.name)]
-            alike = [path for path in others if _SUFFIX.sub("", path.name) == _SUFFIX.sub("", name)]
+            alike = [
+                path for path in others if ONTOLOGY_SUFFIX.sub("", path.name) == ONTOLOGY_SUFFIX.sub("", name)
+            ]
             found = [path for path in alike if self._is_declared_in(path, iri)]
             found = [path for path in found if path.name == name + ".gz"] or found
             if not found:

@@ -1,12 +1,13 @@
 """Reads the OBO flat file format, with the mapping to OWL of the OBO 1.4 specification."""
 
+import re
 from collections import defaultdict
 from typing import Any
 
 from owlembed.logic.terms import AND, CHAIN, EQUIVALENT, NOT, OR, SOME, SUBCLASS, VALUE, literal, make
 from owlembed.owl.document import ASSERTION, DEPRECATED, OBO, OIO, REPLACED_BY, TRUE, Document
 from owlembed.owl.functional import read_functional
-from owlembed.owl.obo_annotations import Annotator
+from owlembed.owl.obo_annotations import UNUSED_TAGS, Annotator
 from owlembed.owl.obo_syntax import Stanza, merged, obo_iri, plain, qualifiers_of, read_stanzas, unescape
 from owlembed.owl.vocabulary import OBSOLESCENCE_REASON
 from owlembed.support.errors import ReadError
@@ -30,9 +31,21 @@ _PAIRS = {
     ("Typedef", "domain"): "ObjectPropertyDomain",
     ("Typedef", "range"): "ObjectPropertyRange",
 }
+_LONE_NAME = re.compile(r"([^\s\\{!]+)\s*(?:!.*)?")
 _OPERATORS = {"intersection_of": AND, "union_of": OR}
 _TERMS_MERGED = OBO + "IAO_0000227"
 _KINDS = {"Term": "C", "Typedef": "P", "Instance": "I"}
+
+
+class _Iris(dict[str, str]):
+    """Identifier -> IRI, worked out on first use."""
+
+    def __init__(self, prefixes: dict[str, str], ontology: str) -> None:
+        self._prefixes, self._ontology = prefixes, ontology
+
+    def __missing__(self, name: str) -> str:
+        self[name] = iri = obo_iri(name, self._prefixes, self._ontology)
+        return iri
 
 
 class OboReader:
@@ -50,7 +63,8 @@ class OboReader:
         for declaration in map(str.split, header.values("idspace")):
             if len(declaration) > 1:
                 document.prefixes[declaration[0]] = declaration[1]
-        self.iris: dict[str, str] = {}
+        self.iris = _Iris(document.prefixes, self.local)
+        self.iri = self.iris.__getitem__
         self.annotator = Annotator(document, self.iri, header)
         self.relations: set[str] = set()
         self.metadata: set[str] = set()
@@ -58,6 +72,8 @@ class OboReader:
         for stanza in self.stanzas:
             if stanza.kind == "Typedef" and stanza.id:
                 self.note_relation(stanza.id, stanza)
+        self.parents: list[tuple[str, str]] = []
+        """The plain `is_a` lines, which are added all at once."""
         self.term_ids = {stanza.id for stanza in self.stanzas if stanza.kind == "Term"}
 
     def note_relation(self, name: str, stanza: Stanza) -> None:
@@ -74,12 +90,10 @@ class OboReader:
         if "true" in stanza.values("is_class_level"):
             self.class_level.add(self.iri(name))
 
-    def iri(self, name: str) -> str:
-        if name not in self.iris:
-            self.iris[name] = obo_iri(name, self.document.prefixes, self.local)
-        return self.iris[name]
-
     def restriction(self, role: str, filler: str, qualifiers: dict[str, str]) -> Any:
+        existential = (VALUE if role in self.class_level else SOME, role, filler)
+        if not qualifiers:
+            return existential
         exact, least, most = map(qualifiers.get, ("cardinality", "minCardinality", "maxCardinality"))
         if "0" in (exact, most):
             return ("ObjectAllValuesFrom", role, (NOT, filler))
@@ -89,7 +103,7 @@ class OboReader:
             parts = [("ObjectAllValuesFrom", role, filler)]
             if qualifiers.get("all_some") == "true":
                 parts.append((SOME, role, filler))
-        return make(AND, parts) if parts else (VALUE if role in self.class_level else SOME, role, filler)
+        return make(AND, parts) if parts else existential
 
     def axiom(self, kind: str, subject: Any, tag: str, value: str) -> Any:
         """The axiom of one line; for `intersection_of` and `union_of`, its operand."""
@@ -170,6 +184,9 @@ class OboReader:
             metadata = stanza.kind == "Typedef" and subject in self.metadata
             operands = defaultdict(list)
             for tag, value, line in stanza.clauses:  # noqa: B007 - the error handler uses it
+                if tag == "is_a" and stanza.kind == "Term" and (parent := _LONE_NAME.fullmatch(value)):
+                    self.parents.append((subject, self.iri(parent[1])))
+                    continue
                 if tag == "alt_id" and stanza.kind == "Term":
                     self.merged_term(subject, value)
                 elif tag == "property_value" and self.relation_value(subject, value):
@@ -195,7 +212,7 @@ class OboReader:
 
 
 def read_obo(text: str, document: Document) -> None:
-    stanzas = read_stanzas(text, document)
+    stanzas = read_stanzas(text, document, frozenset() if document.whole else UNUSED_TAGS)
     reader = OboReader(stanzas, document)
     for tag, value, line in stanzas[0].clauses:
         if tag == "owl-axioms":
@@ -213,3 +230,4 @@ def read_obo(text: str, document: Document) -> None:
             reader.stanza(stanza)
         else:
             document.unused += [f"[{stanza.kind}] {tag}: {value}" for tag, value, _ in stanza.clauses]
+    document.add_subclasses(reader.parents)

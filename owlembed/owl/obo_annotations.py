@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable
 
-from owlembed.logic.terms import XSD, Compound, Term, literal
+from owlembed.logic.terms import LITERAL, XSD, Compound, Term, literal
 from owlembed.owl.document import (
     ANNOTATION,
     ASSERTION,
@@ -22,6 +22,11 @@ _XREF, _NAMESPACE = OIO + "hasDbXref", OIO + "hasOBONamespace"
 _TEXTS = {"name": LABEL, "comment": COMMENT, "namespace": _NAMESPACE}
 _KEYS = {**_TEXTS, "xref": _XREF}
 _SYNONYMS = {scope.upper(): f"{OIO}has{scope}Synonym" for scope in ("Exact", "Broad", "Narrow", "Related")}
+_QUOTED_TAGS = {
+    "def": DEFINITION,
+    "synonym": _SYNONYMS["RELATED"],
+    **{f"{scope.lower()}_synonym": prop for scope, prop in _SYNONYMS.items()},
+}
 _REFERENCES = {"replaced_by": REPLACED_BY, "consider": OIO + "consider"}
 _MACROS = {"expand_expression_to": OBO + "IAO_0000424", "expand_assertion_to": OBO + "IAO_0000425"}
 _FLAGS = {
@@ -29,6 +34,8 @@ _FLAGS = {
     **{t: OIO + t for t in ("is_anonymous", "builtin", "is_metadata_tag", "is_class_level", "is_cyclic")},
 }
 _BOOKKEEPING = {"id", "xref", "xref_analog", "subset", "created_by", "creation_date", *_FLAGS}
+UNUSED_TAGS = frozenset({"subset", "created_by", "creation_date"})
+"""Lines that matter only to a whole document, in a stanza of any kind."""
 _LOGICAL_QUALIFIERS = set(
     "gci_relation gci_filler cardinality minCardinality maxCardinality all_some all_only".split()
 )
@@ -94,13 +101,13 @@ class Annotator:
                 self._add_bookkeeping(subject, tag, value)
             return True
         if tag in _TEXTS:
-            prop, target = _TEXTS[tag], literal(plain(value))
-        elif tag == "def" or tag.endswith("synonym"):
+            prop, target = _TEXTS[tag], (LITERAL, plain(value), "")
+        elif tag in _QUOTED_TAGS:
             if not (quoted := QUOTED.match(value)):
                 raise ValueError(f"{tag} needs a quoted text, and this one is missing or never closed")
-            scope = quoted[2] or tag.partition("_")[0].upper()
-            prop = DEFINITION if tag == "def" else _SYNONYMS.get(scope, _SYNONYMS["RELATED"])
-            target = literal(unescape(quoted[1]))
+            text, scope = quoted.groups()
+            prop = DEFINITION if tag == "def" else _SYNONYMS.get(scope, _QUOTED_TAGS[tag])
+            target = (LITERAL, unescape(text), "")
         elif tag.startswith("expand_"):
             quoted = QUOTED.match(value)
             prop, target = _MACROS.get(tag, OIO + tag), literal(unescape(quoted[1]) if quoted else value)

@@ -1,7 +1,7 @@
 """The stanzas, lines and values of an OBO file."""
 
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Set
 from dataclasses import dataclass, field
 from functools import cached_property
 from urllib.parse import quote
@@ -70,12 +70,17 @@ class Stanza:
         return ids[0] if len(ids) == 1 else None
 
 
-def read_stanzas(text: str, document: Document) -> list[Stanza]:
-    stanzas = [Stanza("", 1)]
+def read_stanzas(text: str, document: Document, ignored: Set[str] = frozenset()) -> list[Stanza]:
+    """The header, and then the stanzas. Lines with the `ignored` tags are left out."""
+    stanzas, known_tags = [Stanza("", 1)], set()
     for number, line in enumerate(map(str.strip, text.split("\n")), 1):
-        if not line or line[0] == "!":
+        tag, _, value = line.partition(": ")
+        if tag in ignored or not line or line[0] == "!":
             continue
-        if clause := _LINE.match(line):
+        if tag in known_tags and value:
+            stanzas[-1].clauses.append((tag, value.lstrip(), number))
+        elif clause := _LINE.match(line):
+            known_tags.add(clause[1])
             stanzas[-1].clauses.append((clause[1], clause[2], number))
         elif (header := plain(line)) and header[0] == "[" and header[-1] == "]":
             stanzas.append(Stanza(header[1:-1], number))

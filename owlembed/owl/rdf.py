@@ -3,18 +3,22 @@
 from collections import defaultdict
 from contextlib import suppress
 from functools import partial
+from itertools import chain
+from sys import intern
 
 import pyoxigraph
 from pyoxigraph import RdfFormat
 
 from owlembed.logic.terms import OWL, RDF, XSD, Term, literal
-from owlembed.owl.document import ENTITY_KINDS, Document
+from owlembed.owl.document import ENTITY_KINDS, OIO, Document
 from owlembed.owl.rdf_axioms import DECLARES, map_axioms
 from owlembed.owl.rdf_expressions import Graph
 from owlembed.owl.rdf_repairs import mended_turtle, mended_xml
+from owlembed.owl.vocabulary import SYNONYMS, TEXT_PROPERTIES
 from owlembed.owl.xml import plain_xml
 
-_IMPORTS = OWL + "imports"
+_IMPORTS, _ANNOTATED_PROPERTY = OWL + "imports", OWL + "annotatedProperty"
+_TEXTS = frozenset({*TEXT_PROPERTIES, *chain.from_iterable(SYNONYMS.values()), OIO + "hasDbXref"})
 
 
 def _graph(data: bytes, document: Document) -> Graph:
@@ -40,10 +44,18 @@ def _parse(data: bytes, syntax: RdfFormat, document: Document) -> Graph:
     iri_type, blank_type, literal_type = pyoxigraph.NamedNode, pyoxigraph.BlankNode, pyoxigraph.Literal
     string = iri_type(XSD + "string")
     value: Term
+    # Annotations on labels, definitions and their like can be half of a file, and only a rewrite needs them.
+    passed_over = frozenset() if document.whole else _TEXTS
+    ignored_nodes = set()
     for quad in parser:
-        subject, predicate, target = quad.subject, quad.predicate.value, quad.object
+        subject = quad.subject
+        name = subject.value
+        if name in ignored_nodes:
+            continue
+        # One string for each IRI keeps the graph small, which on a large file also makes it quicker.
+        predicate, target = intern(quad.predicate.value), quad.object
         if type(target) is iri_type:
-            value = target.value
+            value = intern(target.value)
         elif type(target) is not literal_type:
             value = "_:" + target.value if type(target) is blank_type else str(target)
         elif target.datatype == string:
@@ -51,11 +63,14 @@ def _parse(data: bytes, syntax: RdfFormat, document: Document) -> Graph:
         else:
             value = literal(target.value, target.language, target.datatype.value)
         if type(subject) is iri_type:
-            named[predicate].append((subject.value, value))
-        elif blank[node := "_:" + subject.value].setdefault(predicate, value) != value:
+            named[predicate].append((intern(name), value))
+        elif predicate == _ANNOTATED_PROPERTY and value in passed_over:
+            ignored_nodes.add(name)
+            blank.pop("_:" + name, None)
+        elif blank[node := "_:" + name].setdefault(predicate, value) != value:
             repeated.append((node, predicate, value))
     document.prefixes.update(parser.prefixes)
-    return Graph(named, dict(blank), repeated)
+    return Graph(named, dict(blank), [triple for triple in repeated if triple[0] in blank])
 
 
 def _own_header(headers: list[str], imports: list[tuple[str, Term]]) -> str | None:

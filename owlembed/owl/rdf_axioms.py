@@ -84,7 +84,10 @@ ATOMS = {
 _NO_LOGIC_NODES = {OWL + "Axiom", OWL + "Annotation", OWL + "Ontology"}
 _NO_LOGIC_TYPES = {RDF + "Property", SWRL + "Variable", SWRL + "Builtin", OWL + "Restriction"}
 _STRUCTURE = PARTS | {FIRST, REST}
+_EXPRESSION_TYPES = {OWL + "Restriction", OWL + "Class", None}
+_EXPRESSION_KEYS = _STRUCTURE | {TYPE}
 _REIFIED = [OWL + "annotated" + part for part in ("Source", "Property", "Target")]
+_ANNOTATED_PROPERTY = _REIFIED[1]
 
 
 class _Mapper:
@@ -265,24 +268,36 @@ class _Mapper:
         elif not predicate.startswith(SWRL) and not self.annotates(predicate):
             self.attempt(self.axiom, subject, predicate, value)
 
+    def subclass_triples(self, pairs: list[tuple[str, Term]]) -> None:
+        named, links = [], []
+        for subject, value in pairs:
+            if type(value) is str and value[:2] != "_:":
+                named.append((subject, value))
+            elif link := self.expressions.named_existential(value):
+                links.append((subject, *link))
+                self.used.add(str(value))
+            else:
+                self.attempt(self.axiom, subject, _SUBCLASS_OF, value)
+        self.document.add_subclasses(named, links)
+
     def run(self) -> None:
         graph = self.graph
         self.adopt_named_nodes()
         for predicate, pairs in graph.named.items():
             if self.annotates(predicate):
                 self.document.annotations[predicate] += pairs
-                continue
-            plain = []
-            for subject, value in pairs:
-                if predicate == _SUBCLASS_OF and type(value) is str and value[:2] != "_:":
-                    plain.append((subject, value))
-                else:
+            elif predicate == _SUBCLASS_OF:
+                self.subclass_triples(pairs)
+            else:
+                for subject, value in pairs:
                     self.attempt(self.axiom, subject, predicate, value)
-            self.document.add_subclasses(plain)
         nodes = {name: node for name, node in graph.blank.items() if node.get(TYPE) not in _NO_LOGIC_NODES}
         for name, node in nodes.items():
-            for predicate in node.keys() - _STRUCTURE if is_blank(name) else ():
-                self.blank_triple(name, predicate, node[predicate])
+            if node.get(TYPE) in _EXPRESSION_TYPES and node.keys() <= _EXPRESSION_KEYS:
+                continue  # it is a part of some axiom, and states none
+            if is_blank(name):
+                for predicate in node.keys() - _STRUCTURE:
+                    self.blank_triple(name, predicate, node[predicate])
         for triple in graph.repeated:
             if triple[0] in nodes:
                 self.blank_triple(*triple)
@@ -297,7 +312,7 @@ class _Mapper:
         """An annotated axiom repeats its triple, often with copies of the blank nodes."""
         logical = {p for p in self.graph.named if not self.annotates(p)} | {*_CLASS_PAIRS, TYPE}
         for name, node in self.graph.blank.items():
-            if node.get(_REIFIED[1]) in logical and all(key in node for key in _REIFIED):
+            if node.get(_ANNOTATED_PROPERTY) in logical and all(key in node for key in _REIFIED):
                 subject, predicate, value = (node[key] for key in _REIFIED)
                 if predicate != TYPE or value not in DECLARES:
                     self.attempt(self.axiom, subject, predicate, value, notes=self.notes(name))

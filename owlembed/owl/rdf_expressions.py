@@ -11,6 +11,7 @@ from owlembed.logic.terms import (
     RANGE_SHAPES,
     RDF,
     RDFS,
+    SOME,
     Term,
     make,
 )
@@ -19,8 +20,10 @@ from owlembed.owl.document import Entities, is_datatype
 TYPE, FIRST, REST, NIL = RDF + "type", RDF + "first", RDF + "rest", RDF + "nil"
 ON_PROPERTY = OWL + "onProperty"
 BOOLEANS = {OWL + name: name[0].upper() + name[1:] for name in ("intersectionOf", "unionOf", "oneOf")}
+_SOME_VALUES = OWL + "someValuesFrom"
+_EXISTENTIAL = {TYPE, ON_PROPERTY, _SOME_VALUES}
 _QUANTIFIERS = {
-    OWL + "someValuesFrom": "SomeValuesFrom",
+    _SOME_VALUES: "SomeValuesFrom",
     OWL + "allValuesFrom": "AllValuesFrom",
     OWL + "hasValue": "HasValue",
 }
@@ -62,6 +65,7 @@ class Expressions:
     def __init__(self, graph: Graph, declared: Entities) -> None:
         self.blank = graph.blank
         self.declared = declared
+        self._classes = {iri for iri in declared["C"] if not is_datatype(iri, declared)}
         self.visited: list[str] = []
         """The blank nodes read for the current axiom."""
         self.ambiguous = {node for node, predicate, _ in graph.repeated if predicate in PARTS}
@@ -96,7 +100,20 @@ class Expressions:
             return value
         if depth > MAX_NESTING:
             raise ValueError(f"expressions are nested more than {MAX_NESTING} deep, or in a cycle")
+        if link := self.named_existential(value):
+            self.visited.append(value)
+            return (SOME, *link)
         return self.build(self.node(value), depth + 1)
+
+    def named_existential(self, name: Term) -> tuple[str, str] | None:
+        """The property and class of a node that is plainly ∃r.B, as most are. It spares the full mapping."""
+        node = self.blank.get(name)  # type: ignore[arg-type]
+        if node is None or node.keys() != _EXISTENTIAL or name in self.ambiguous:
+            return None
+        role, filler = node[ON_PROPERTY], node[_SOME_VALUES]
+        if role in self.declared["P"] and filler in self._classes:
+            return role, filler
+        return None
 
     def build(self, node: dict[str, Term], depth: int = 0) -> Any:
         keys = _MAIN.intersection(node)

@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Set
 
 Pair = tuple[str, str]
+_UP, _DOWN = 0, 1
 
 
 class Hierarchy:
@@ -48,13 +49,27 @@ class Hierarchy:
             if sup not in self._parents[sub]
         ]
 
+    def _has_kept_path(self, sub: str, sup: str) -> bool:
+        """Searches from whichever end has fewer neighbours left to try, as one may have thousands."""
+        edges = (self._parents, self._children)
+        seen, fronts = ({sub}, {sup}), [{sub}, {sup}]
+        while all(fronts):
+            work = [sum(len(edges[side][name]) for name in fronts[side]) for side in (_UP, _DOWN)]
+            side, other = (_UP, _DOWN) if work[_UP] <= work[_DOWN] else (_DOWN, _UP)
+            reached = set().union(*(edges[side][name] for name in fronts[side]))
+            if not reached.isdisjoint(seen[other]):
+                return True
+            fronts[side] = reached - seen[side] - self.hidden
+            seen[side].update(fronts[side])
+        return False
+
     def needed(self, pairs: Iterable[Pair]) -> list[Pair]:
         """Add these pairs, and return those that no other path of kept names makes redundant."""
         fresh = sorted({(sub, sup) for sub, sup in pairs if sup not in self._parents[sub]})
-        for sub, sup in fresh:
-            self._parents[sub].add(sup)
+        self.add(fresh)
         for sub, sup in fresh:
             self._parents[sub].remove(sup)
-            if sup not in self._walk(sub, True, lambda name: name not in self.hidden):
-                self._parents[sub].add(sup)
+            self._children[sup].remove(sub)
+            if not self._has_kept_path(sub, sup):
+                self.add([(sub, sup)])
         return [(sub, sup) for sub, sup in fresh if sup in self._parents[sub]]
