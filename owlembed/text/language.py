@@ -4,8 +4,9 @@ In another language these rules find nothing, and whole names are still matched.
 """
 
 import re
-from collections.abc import Set
+from collections.abc import Iterable, Set
 from functools import lru_cache
+from itertools import pairwise
 from typing import NamedTuple
 
 from owlembed.embedding.words import Words, split_words
@@ -25,6 +26,9 @@ CONNECTIVES = frozenset(
 """The words that end a noun phrase."""
 FUNCTION_WORDS = CONNECTIVES | frozenset("a an the any some this or and its it be such other also".split())
 _DENIALS = frozenset("no not non without lack lacking never unlike except neither nor absence".split())
+_NEGATES_NEXT = frozenset("non not no without anti lacking".split())
+_NEGATES_LAST = frozenset("free independent deficient".split())
+_NEGATING_PREFIX = re.compile(r"(?:non|un|anti)(\w{4,})")
 _PLURALS = (("ies", "y"), ("sses", "ss"), ("ches", "ch"), ("shes", "sh"), ("xes", "x"), ("ae", "a"))
 
 
@@ -40,6 +44,7 @@ def singular(word: str) -> str:
     return word[:-1] if word[-1] == "s" and word[-2] not in "sui" else word
 
 
+@lru_cache(1 << 17)
 def root(word: str) -> str:
     """The start of a word, which 'medulla' and 'medullary' share."""
     return word[:_ROOT_LETTERS] if word.isalpha() else word
@@ -50,7 +55,16 @@ def stems(text: str) -> Words:
     return tuple(map(singular, _WORD.findall(text)[:_MOST_WORDS]))
 
 
-def roots(words: Words) -> set[str]:
+def content_words(words: Words) -> set[str]:
+    """All but the function words. A last 'a' is no article, as in 'vitamin A'."""
+    return {word for word in words if word not in FUNCTION_WORDS} | ({"a"} & set(words[1:][-1:]))
+
+
+def contains(words: Words, phrase: Words) -> bool:
+    return f" {' '.join(phrase)} " in f" {' '.join(words)} "
+
+
+def roots(words: Iterable[str]) -> set[str]:
     """The roots of the words that carry meaning."""
     return {root(word) for word in words if word not in FUNCTION_WORDS}
 
@@ -70,6 +84,17 @@ def quote(text: str, start: int, end: int) -> str:
 def denied(words: Words, start: int) -> bool:
     """Whether the phrase at `start` follows a denial, as in 'lacks a nucleus'."""
     return not _DENIALS.isdisjoint(words[max(start - 3, 0) : start])
+
+
+def negated(words: Words) -> set[str]:
+    """The words that a name denies, such as 'pigmented' in 'non-pigmented cell'."""
+    pairs = list(pairwise(words))
+    found = {b for a, b in pairs if a in _NEGATES_NEXT} | {a for a, b in pairs if b in _NEGATES_LAST}
+    return found | {match[1] for match in map(_NEGATING_PREFIX.fullmatch, words) if match}
+
+
+def denied_roots(words: Words) -> set[str]:
+    return {root(word) for word in negated(words)}
 
 
 class Phrase(NamedTuple):

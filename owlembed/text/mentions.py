@@ -15,9 +15,10 @@ _MOST_NAMESAKES = 12
 class Scope(IntEnum):
     """What a name is to its term, the surest first."""
 
-    LABEL = 0
-    EXACT = 1
-    LOOSE = 2
+    IDENTIFIER = 0
+    LABEL = 1
+    EXACT = 2
+    LOOSE = 3
     """A broad, narrow or related synonym."""
 
 

@@ -1,0 +1,257 @@
+"""`Placer`: all that owlembed says about a term from its wording."""
+
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from functools import cached_property, partial
+from typing import NamedTuple, TypeVar
+
+import numpy as np
+
+from owlembed.changes import UNDECIDED, Decided, Kind, Reason
+from owlembed.logic.normal import Ints
+from owlembed.logic.terms import SUBCLASS, Term
+from owlembed.ontology.ontology import Ontology
+from owlembed.ontology.snapshot import store_snapshot
+from owlembed.owl.names import quoted
+from owlembed.placement.answers import Answers
+from owlembed.placement.catalogue import Catalogue, Wording
+from owlembed.placement.comparison import NEW, Comparison, best
+from owlembed.placement.duplicates import Register, find_duplicates
+from owlembed.placement.evidence import Evidence
+from owlembed.placement.network import Panel, blind_to, load_panels
+from owlembed.placement.precedents import Precedents
+from owlembed.placement.requests import TermRequest, merged
+from owlembed.placement.rows import Draft, Drafter, vetted_rows
+from owlembed.placement.text_boxes import TextBoxes
+from owlembed.placement.together import Sheet
+from owlembed.ranking.sparse import flatten, matrix
+from owlembed.suggestions.results import Duplicate, Suggestions
+from owlembed.support.errors import QueryError, UsageError
+from owlembed.support.process import paused_gc
+from owlembed.support.progress import SILENT, Progress
+from owlembed.text.encoder import Encoder, find_encoder
+from owlembed.text.language import stems
+
+KINDS = frozenset({Kind.SUBCLASS, Kind.RELATION, Kind.DEFINITION})
+_CELLS, _MOST_REQUESTS = 1 << 22, 200
+"""A batch's tables have a cell for each request and each class."""
+Part = TypeVar("Part")
+
+
+class Scored(NamedTuple):
+    """A parent or a relation that a class might have."""
+
+    superclass: Term
+    chance: float
+    odds: float
+    """The logit of the chance."""
+    reasons: Callable[[], list[Reason]]
+
+
+class Match(NamedTuple):
+    iri: str
+    text: str
+    score: float
+
+
+class Placer:
+    """Built once for an ontology, in seconds. A large ontology's is kept in the cache.
+
+    `text` is whether to use the sentence encoder if it was downloaded, or the name or folder of another.
+    """
+
+    def __init__(
+        self,
+        ontology: Ontology,
+        text: bool | str | Encoder = True,
+        *,
+        device: str = "auto",
+        progress: Progress = SILENT,
+        panels: list[Panel] | None = None,
+    ) -> None:
+        self.ontology, self._progress = ontology, progress
+        if isinstance(text, bool | str):
+            self.encoder = find_encoder(None if text is True else text, device) if text else None
+        else:
+            self.encoder = text
+        if not ontology.eligible.any():
+            raise QueryError(f"{ontology.path} has no live class to place a term under")
+        self.precedents = self._kept(
+            "precedents", lambda: Precedents(Catalogue(ontology), self.encoder, progress)
+        )
+        self.catalogue = self.precedents.catalogue
+        self._panels = blind_to(self.catalogue.namespace, panels or load_panels())
+
+    def _kept(self, name: str, build: Callable[[], Part]) -> Part:
+        entry = store_snapshot(self.ontology)
+        key = f"placement-{name}-{self.encoder.fingerprint if self.encoder else 'plain'}"
+        if entry and (found := entry.get(key)) is not None:
+            return found
+        with paused_gc():
+            built = build()
+            if entry:
+                entry.put(key, built)
+        return built
+
+    @cached_property
+    def boxes(self) -> TextBoxes:
+        return self._kept("boxes", lambda: TextBoxes(self.precedents, progress=self._progress))
+
+    @cached_property
+    def _register(self) -> Register:
+        return self._kept("register", lambda: Register(self.ontology, self.catalogue))
+
+    def answers(
+        self,
+        wordings: Sequence[Wording],
+        boxes: TextBoxes | None,
+        selves: Ints | None = None,
+        required: Sequence[Collection[Term]] | None = None,
+    ) -> Iterator[tuple[Answers, int]]:
+        """For each wording, the answers of its batch, and its place there.
+
+        `selves` are the classes that they describe, and `required` the superclasses to score for each.
+        """
+        catalogue = self.catalogue
+        size = int(np.clip(_CELLS // catalogue.size, 1, _MOST_REQUESTS))
+        for start in range(0, len(wordings), size):
+            part = slice(start, start + size)
+            own = np.full(len(wordings[part]), NEW) if selves is None else selves[part]
+            comparison = Comparison(
+                self.precedents, boxes, self.precedents.read(wordings[part], own, self.encoder), own
+            )
+            wanted = required[part] if required else [()] * len(own)
+            parents = [[catalogue.ids[term] for term in terms if term in catalogue.ids] for terms in wanted]
+            relations = [
+                [catalogue.number(r) for term in terms if (r := catalogue.relation(term))] for terms in wanted
+            ]
+            answers = Answers(
+                comparison,
+                self._panels,
+                matrix(*flatten(parents), comparison.shape),
+                matrix(*flatten(relations), (len(own), len(catalogue.roles) * catalogue.size)),
+            )
+            yield from ((answers, request) for request in range(len(own)))
+
+    def place(
+        self,
+        requests: Iterable[TermRequest],
+        *,
+        kinds: Iterable[Kind] = (),
+        top: int = 20,
+        decided: Decided = UNDECIDED,
+        progress: Progress = SILENT,
+    ) -> Suggestions:
+        """Each request's duplicates, and up to `top` rows: parents, relations, a definition, subclasses."""
+        kinds = set(kinds) or set(KINDS)
+        if top < 1:
+            raise UsageError("top must be at least 1")
+        if not kinds & KINDS:
+            raise UsageError(f"a new term is a class, so the kinds are {', '.join(sorted(KINDS))}")
+        if self.encoder:
+            progress.note(f"reading with the text model {self.encoder.name}; --no-text leaves it out")
+        requests = merged(requests, progress)
+        wordings = [Wording(r.term.label, r.term.definition, r.term.synonyms) for r in requests]
+        sheet = Sheet(requests, wordings)
+        guesses = [self._guesses(request, sheet, progress) for request in requests]
+        drafts = []
+        with paused_gc():
+            for number, (answers, request) in enumerate(self.answers(wordings, self.boxes, required=guesses)):
+                progress.step("Placing new terms", number, len(requests))
+                term, wording = requests[number].term, wordings[number]
+                draft = Draft(
+                    term, duplicates=find_duplicates(self.ontology, self._register, answers, request, wording)
+                )
+                draft.guesses = {(SUBCLASS, term.iri, iri): 0 for iri in guesses[number]}
+                if Kind.SUBCLASS in kinds:
+                    draft.candidates = sheet.parents(number, answers.comparison.reading.found[request])
+                evidence = Evidence(self.ontology.names, answers.comparison, request, wording)
+                Drafter(self.ontology, answers, request, evidence, draft).fill(kinds, top)
+                if not draft.candidates and Kind.SUBCLASS in kinds:
+                    progress.note(
+                        f"nothing in the ontology is like {quoted(term.label)}; a text definition would help"
+                    )
+                drafts.append(draft)
+            progress.step("Vetting")
+            rows = vetted_rows(self.ontology, drafts, top, decided)
+        return Suggestions(rows, terms={draft.term: draft.duplicates for draft in drafts})
+
+    def _guesses(self, request: TermRequest, sheet: Sheet, progress: Progress) -> list[str]:
+        """The existing classes that the requester takes for parents."""
+        iris = []
+        for guess in request.parents:
+            try:
+                iri = self.ontology.names.resolve(guess, "C")
+                if iri not in self.catalogue.ids:
+                    instead = " or ".join(self.ontology.names.replacements(iri))
+                    raise ValueError(
+                        f"{quoted(guess)} is not a live class" + (f"; use {instead}" if instead else "")
+                    )
+                iris.append(iri)
+            except ValueError as problem:
+                if not sheet.has(guess):
+                    progress.note(
+                        f"{quoted(request.term.label)} is placed without its guessed parent: {problem}"
+                    )
+        return iris
+
+    def _existing(self, iris: Iterable[str]) -> tuple[list[str], list[Wording], Ints]:
+        live = [iri for iri in iris if iri in self.catalogue.ids]
+        classes = np.array([self.catalogue.ids[iri] for iri in live], dtype=np.int64)
+        return live, [self.catalogue.wordings[cls] for cls in classes], classes
+
+    def assess(
+        self, iris: Iterable[str], include: Mapping[str, Collection[Term]] | None = None, boxes: bool = False
+    ) -> Iterator[tuple[str, list[Scored]]]:
+        """Each live class's parents and then its relations, the best first, as if it were new.
+
+        Its own axioms and its descendants are hidden. `include` has superclasses to score in any case.
+        With `boxes`, some are learnt that never see these classes, so they should be a small share of all.
+        """
+        live, wordings, classes = self._existing(iris)
+        catalogue, blind = self.catalogue, None
+        if boxes and live:
+            blind = TextBoxes(
+                self.precedents, catalogue.ancestors[:, classes].sum(axis=1) > 0, self._progress
+            )
+        required = [(include or {}).get(iri, ()) for iri in live]
+        batches = self.answers(wordings, blind, classes, required)
+        for iri, wording, (answers, request) in zip(live, wordings, batches, strict=True):
+            evidence = Evidence(self.ontology.names, answers.comparison, request, wording)
+            scored = [
+                Scored(catalogue.iris[cls], chance, odds, partial(evidence.parent, cls, answers.parents))
+                for cls, chance, odds in answers.parents.with_odds(request)
+            ]
+            for number, chance, odds in answers.relations.with_odds(request) if answers.relations else ():
+                relation = catalogue.numbered(number)
+                scored.append(
+                    Scored(
+                        catalogue.restriction(relation), chance, odds, partial(evidence.relation, relation)
+                    )
+                )
+            yield iri, scored
+
+    def duplicates(self, iris: Iterable[str]) -> dict[str, list[Duplicate]]:
+        """For each live class, the other classes that seem to be the same. Obsolete ones are among them."""
+        live, wordings, classes = self._existing(iris)
+        return {
+            iri: find_duplicates(self.ontology, self._register, answers, request, wording)
+            for iri, wording, (answers, request) in zip(
+                live, wordings, self.answers(wordings, None, classes), strict=True
+            )
+        }
+
+    def search(self, text: str, top: int = 10) -> list[Match]:
+        """The live classes that are most like some words, by name or by meaning."""
+        if not stems(text):
+            return []
+        ((answers, _),) = self.answers([Wording(text)], None)
+        comparison, iris = answers.comparison, self.catalogue.iris
+        views = [cosines for name, cosines in comparison.likeness.items() if name not in ("opening", "all")]
+        scores = (np.max(views, axis=0) + np.mean(views, axis=0)) / 2
+        for cls, chance in answers.duplicates.of(0):
+            scores[0, cls] = max(scores[0, cls], chance)
+        found = [cls for cls in best(scores, top)[0].tolist() if scores[0, cls] > 0.05]
+        return [
+            Match(iris[cls], self.ontology.names.show(iris[cls]), round(float(scores[0, cls]), 3))
+            for cls in found
+        ]

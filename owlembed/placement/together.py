@@ -1,0 +1,78 @@
+"""Requests that come together, where one is the parent of another."""
+
+from collections.abc import Sequence
+from functools import partial
+
+from owlembed.changes import Basis, Reason
+from owlembed.logic.terms import SUBCLASS
+from owlembed.placement.catalogue import Wording
+from owlembed.placement.reader import Found, Parsed
+from owlembed.placement.requests import TermRequest
+from owlembed.suggestions.candidates import Candidate
+from owlembed.text.language import denied, noun_phrase, quote, spaced, stems
+from owlembed.text.mentions import Mention, NameIndex, heads
+
+_GUESSED, _GENUS, _HEAD = 0.9, 0.9, 0.6
+
+
+def _length(mentions: list[Mention]) -> int:
+    return mentions[0].end - mentions[0].start if mentions else 0
+
+
+class Sheet:
+    def __init__(self, requests: Sequence[TermRequest], wordings: Sequence[Wording]) -> None:
+        self._requests, self._parsed = requests, list(map(Parsed.of, wordings))
+        self._index = NameIndex(
+            (n, scope, words) for n, term in enumerate(self._parsed) for scope, words in term.names
+        )
+        self._parent: dict[int, int] = {}
+
+    def has(self, name: str) -> bool:
+        return bool(self._index.named(stems(spaced(name))))
+
+    def _is_under(self, number: int | None, other: int) -> bool:
+        while number is not None and number != other:
+            number = self._parent.get(number)
+        return number == other
+
+    def parents(self, number: int, existing: Found) -> list[Candidate]:
+        """The other request that this one names as its parent, more exactly than any existing class."""
+        request, term = self._requests[number], self._parsed[number]
+        options = [
+            (other, _GUESSED, Reason(Basis.REVIEW, "it is the requester's guess"))
+            for guess in request.parents
+            for other in self._index.named(stems(spaced(guess)))
+        ]
+        genus = heads(self._index.find(term.definition, number), term.opening)
+        if (
+            len(genus) == 1
+            and _length(genus) > _length(existing.genus)
+            and genus[0].start == term.opening.start
+        ):
+            words = quote(request.term.definition, genus[0].start, genus[0].end)
+            options.append(
+                (
+                    genus[0].term,
+                    _GENUS,
+                    Reason(Basis.DEFINITION, f'its definition gives the genus "{words}"', quote=words),
+                )
+            )
+        head = heads(self._index.find(term.label, number), noun_phrase(term.label))
+        if (
+            len(head) == 1
+            and len(term.label) > _length(head) > _length(existing.head)
+            and not denied(term.label, head[0].start)
+        ):
+            options.append((head[0].term, _HEAD, Reason(Basis.NAME, "its label contains the other's name")))
+        for other, score, reason in options:
+            if not self._is_under(other, number):
+                self._parent[number] = other
+                axiom = (SUBCLASS, request.term.iri, self._requests[other].term.iri)
+                return [
+                    Candidate(
+                        score,
+                        axiom,
+                        partial(list, [reason, Reason(Basis.NOTE, "the parent is requested too")]),
+                    )
+                ]
+        return []
