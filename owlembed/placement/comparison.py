@@ -70,7 +70,7 @@ class Around:
         return self._reduced(np.maximum, table)
 
     def mean(self, table: Floats) -> Floats:
-        return self._reduced(np.add, table) / self.counts.clip(1).astype(np.float32)
+        return np.divide(self._reduced(np.add, table), self.counts.clip(1), dtype=np.float32)
 
 
 class Comparison:
@@ -257,7 +257,9 @@ class Comparison:
     def class_features(self, classes: Ints) -> Features:
         """(B, C): how the request's wording bears on each of these classes, whatever its place would be."""
         precedents = self.precedents
-        features = {f"like {name}": pick(cosines, classes) for name, cosines in self.likeness.items()}
+        features: Features = {
+            f"like {name}": pick(cosines, classes) for name, cosines in self.likeness.items()
+        }
         features |= {f"name within {part}": pick(share, classes) for part, share in self.coverage.items()}
         for part, bags in self.request_roots.items():
             features[f"{part} within names"] = pick(
