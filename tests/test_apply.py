@@ -318,8 +318,8 @@ def disk_full_at(moment):
 
 
 def without_new_numbers(files):
-    """A second run numbers its terms after those that the first one saved."""
-    return {name: re.sub(rb"NAV_000001[234]", b"new", data) for name, data in files.items()}
+    """A second run numbers its terms after those that the first saved, and finds more names declared."""
+    return {name: re.sub(rb"Declaration.*\n|NAV_000001[234]", b"", data) for name, data in files.items()}
 
 
 @pytest.mark.filterwarnings("ignore:.*fork.*")

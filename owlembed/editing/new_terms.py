@@ -39,6 +39,11 @@ class Describer:
         return max(_SOURCES, key=self._users)
 
     @cached_property
+    def _cites_on_definitions(self) -> bool:
+        has_xrefs = XREF in self._ontology.entities["A"] or any(self._names.annotations(XREF))
+        return has_xrefs and not self._is_usual(self._source_property)
+
+    @cached_property
     def _states_ids(self) -> bool:
         return self._is_usual(_ID)
 
@@ -69,9 +74,7 @@ class Describer:
         # By the custom of OBO, a reference such as PMID:123 or a web address goes on the definition.
         references = sorted(set(re.split(r"\s*\|\s*|[,;]?\s+", source)))
         cites = text and definition.property == DEFINITION and all(map(_REFERENCE.fullmatch, references))
-        if cites and (
-            home.syntax == "OBO" or (XREF in home.entities["A"] and not self._is_usual(_SOURCES[1]))
-        ):
+        if cites and (home.syntax == "OBO" or self._cites_on_definitions):
             yield definition.assertion(iri, text), [(ANNOTATION, XREF, literal(xref)) for xref in references]
             return
         if text:
