@@ -5,7 +5,6 @@ their hashes are subtracted, and replacing part of a name is arithmetic on whole
 """
 
 import hashlib
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -18,22 +17,13 @@ from owlembed.embedding.words import Words, concept_words, incidence, split_word
 from owlembed.logic.normal import Ints, NormalForms
 from owlembed.owl.names import Names
 from owlembed.ranking.sparse import Mask, Matrix, binary, by_column, join, matrix, ranges, shares
+from owlembed.text.language import negated
 
 _LONGEST_SPAN, _MOST_SYNONYMS, _MOST_HOMONYMS, _SIEVE = 10, 6, 20, (1 << 24) - 1
 
 FIRST_WORD, LAST_WORD = 0, 1
 """The columns of `Lexicon.ends`."""
 NO_WORD = -1
-
-_BEFORE, _AFTER = {"non", "not", "no", "without", "anti", "lacking"}, {"free", "independent", "deficient"}
-_PREFIX = re.compile(r"(?:non|un|anti)(\w{4,})")
-
-
-def _negated(words: Words) -> set[str]:
-    """The words that an English name denies, such as 'pigmented' in 'non-pigmented cell'."""
-    pairs = list(pairwise(words))
-    found = {b for a, b in pairs if a in _BEFORE} | {a for a, b in pairs if b in _AFTER}
-    return found | {match[1] for match in map(_PREFIX.fullmatch, words) if match}
 
 
 def _stem(word: str) -> str:
@@ -167,8 +157,8 @@ class Lexicon:
         return incidence([map(" ".join, pairwise(words)) for words in labels], self._pair_ids)
 
     def denied(self, labels: Sequence[Words]) -> Matrix:
-        """The words that each label negates."""
-        return incidence([map(_stem, _negated(words)) for words in labels], self._word_ids)
+        """The words that each label negates. Saved rankers read this, so `negated` must keep its rules."""
+        return incidence([map(_stem, negated(words)) for words in labels], self._word_ids)
 
     def weighted(self, words: Matrix) -> Matrix:
         """Rows that sum to 1, with rare words counting for more."""
