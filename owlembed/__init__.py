@@ -47,8 +47,14 @@ if TYPE_CHECKING:
     from owlembed.workspace import Workspace as Workspace
     from owlembed.workspace import check as check
     from owlembed.workspace import suggest as suggest
+    from owlembed.workspace import place as place
+    from owlembed.placement.requests import TermRequest as TermRequest
+    from owlembed.placement.requests import read_requests as read_requests
 else:
     _MODULES = {
+        "read_requests": "placement.requests",
+        "TermRequest": "placement.requests",
+        "place": "workspace",
         "Applied": "review.apply",
         "apply": "review.apply",
         "check": "workspace",

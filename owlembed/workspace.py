@@ -4,6 +4,7 @@ What is slow to import, such as torch and openpyxl, is imported by the methods t
 """
 
 import threading
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
@@ -11,7 +12,7 @@ from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from owlembed.changes import UNDECIDED, Decided, Finding
+from owlembed.changes import UNDECIDED, Decided, Finding, NewTerm
 from owlembed.logic.reasoner import Verdict
 from owlembed.logic.terms import Compound
 from owlembed.ontology.hermit import harmless_axioms, hermit_command
@@ -20,9 +21,12 @@ from owlembed.ontology.notes import note_faults, note_losses, note_warnings
 from owlembed.ontology.ontology import Ontology, file_stem
 from owlembed.ontology.project import NO_PROJECT, find_project
 from owlembed.owl.catalog import CATALOG
+from owlembed.placement.requests import TermRequest
+from owlembed.support.errors import UsageError
 from owlembed.review.history import gather, nearby_folders
 from owlembed.review.ledger import LEDGER
 from owlembed.review.session import Review, open_review
+from owlembed.suggestions.request import Request
 from owlembed.suggestions.results import Suggestions
 from owlembed.support.files import StrPath
 from owlembed.support.progress import SILENT, Progress
@@ -31,6 +35,7 @@ from owlembed.support.watch import Watch
 if TYPE_CHECKING:
     from owlembed.checking.report import Report
     from owlembed.model.model import Model
+    from owlembed.placement.placer import Match, Placer
     from owlembed.review.apply import Applied
     from owlembed.suggestions.suggest import Suggester
 
@@ -63,6 +68,7 @@ class Workspace:
         nearby: bool = True,
         device: str = "auto",
         save_model: bool = True,
+        text: bool | str = True,
         progress: Progress = SILENT,
         **reading: Any,
     ) -> None:
@@ -72,7 +78,8 @@ class Workspace:
         self._other_folders, self._nearby, self._device = _paths(decisions), nearby, device
         self._model_folder = model if isinstance(model, str | PathLike) else None
         self._model = None if isinstance(model, str | PathLike) else model
-        self._save_model = save_model
+        self._save_model, self._text = save_model, text
+        self._placer: Placer | None = None
         self._model_is_given = self._model is not None
         self._ontology_files, self._decision_files = Watch(), Watch()
         self._decided: Decided | None = None
@@ -198,20 +205,27 @@ class Workspace:
         query: str | None = None,
         *,
         new_term: str | None = None,
+        definition: str = "",
+        synonyms: Iterable[str] = (),
         kinds: Iterable[str] = (),
         top: int = 20,
         under: Iterable[str] = (),
         relations: Iterable[str] = (),
         hermit: bool = False,
     ) -> Suggestions:
-        """Rank candidate axioms: the answers to a query, or else the gaps of the whole ontology."""
-        from owlembed.suggestions.request import Request
-
+        """Rank candidate axioms: the answers to a query, the place of a new term, or else all gaps."""
+        if new_term is not None:
+            if query is not None:
+                raise UsageError("give a query or a new term, not both")
+            term = TermRequest.of(new_term, definition, synonyms)
+            return self.place([term], kinds=kinds, top=top, hermit=hermit)
+        if definition or synonyms:
+            raise UsageError("a definition and synonyms go with a new term")
         with self.using() as ontology:
             request = Request.of(
                 ontology,
                 query=query,
-                new_term=new_term,
+                
                 kinds=kinds,
                 top=top,
                 under=under,
@@ -221,17 +235,48 @@ class Workspace:
                 hermit_command()  # refuse now, if Java is missing
             decided = self._current_decisions(ontology)
             self._note_faults(ontology)
-            if query is None and new_term is None:
+            if query is None:
                 self.progress.note(ontology.own_terms.note)
             found = self._current_suggester(ontology, decided).answer(request, self.progress)
             return self._passed_by_hermit(found, ontology, decided) if hermit else found
 
+    def _current_placer(self, ontology: Ontology) -> "Placer":
+        from owlembed.placement.placer import Placer
+
+        if self._placer is None or self._placer.ontology is not ontology:
+            self._placer = Placer(ontology, text=self._text, device=self._device, progress=self.progress)
+        return self._placer
+
+    def place(
+        self, requests: Iterable[TermRequest], *, kinds: Iterable[str] = (), top: int = 20, hermit: bool = False
+    ) -> Suggestions:
+        """For each new term, its duplicates and its `top` best axioms. This needs no model."""
+        with self.using() as ontology:
+            wanted = Request.of(ontology, query=None, kinds=kinds, top=top)
+            if hermit:
+                hermit_command()  # refuse now, if Java is missing
+            decided = self._current_decisions(ontology)
+            self._note_faults(ontology)
+            found = self._current_placer(ontology).place(
+                list(requests), kinds=wanted.kinds, top=wanted.top, decided=decided, progress=self.progress
+            )
+            return self._passed_by_hermit(found, ontology, decided) if hermit else found
+
+    def find(self, text: str, top: int = 10) -> "list[Match]":
+        """The terms whose names or meaning are closest to a text."""
+        with self.using() as ontology:
+            return self._current_placer(ontology).search(text, top)
+
     def _passed_by_hermit(self, found: Suggestions, ontology: Ontology, decided: Decided) -> Suggestions:
         self.progress.step("Checking with HermiT")
         harmless = harmless_axioms(ontology, [row.axiom for row in found], decided.accepted)
-        rows = [row for row in found if row.axiom in harmless]
+        rows, ranks = [], Counter[tuple[NewTerm, ...]]()
+        for row in found:
+            if row.axiom in harmless:
+                ranks[row.change.new_terms] += 1
+                rows.append(replace(row, rank=ranks[row.change.new_terms]))
         self.progress.note(f"HermiT refuses {len(found) - len(rows):,} of {len(found):,} rows")
-        return replace(found, rows=[replace(row, rank=rank) for rank, row in enumerate(rows, 1)])
+        return replace(found, rows=rows)
 
     def check(self, base: Ontology | StrPath | None = None, **options: Any) -> "Report":
         """Review the edit since `base`, which may be `git:REF`, or else audit the whole ontology."""
@@ -274,10 +319,10 @@ def _once(
     ontology: Ontology,
     decisions: StrPath | Iterable[StrPath] | None,
     progress: Progress,
-    model: "Model | None" = None,
+    **options: Any,
 ) -> Workspace:
     nearby = decisions is None
-    return Workspace(ontology, model=model, decisions=decisions or (), nearby=nearby, progress=progress)
+    return Workspace(ontology, decisions=decisions or (), nearby=nearby, progress=progress, **options)
 
 
 def suggest(
@@ -285,6 +330,7 @@ def suggest(
     model: "Model | None" = None,
     *,
     decisions: StrPath | Iterable[StrPath] | None = None,
+    text: bool | str = True,
     progress: Progress = SILENT,
     **request: Any,
 ) -> Suggestions:
@@ -292,7 +338,20 @@ def suggest(
 
     `decisions` are the review folders to learn from: by default, the ontology's under the current folder.
     """
-    return _once(ontology, decisions, progress, model).suggest(**request)
+    return _once(ontology, decisions, progress, model=model, text=text).suggest(**request)
+
+
+def place(
+    ontology: Ontology,
+    requests: Iterable[TermRequest],
+    *,
+    decisions: StrPath | Iterable[StrPath] | None = None,
+    text: bool | str = True,
+    progress: Progress = SILENT,
+    **options: Any,
+) -> Suggestions:
+    """`Workspace.place`, once. `decisions` are as for `suggest`."""
+    return _once(ontology, decisions, progress, text=text).place(requests, **options)
 
 
 def check(

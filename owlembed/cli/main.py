@@ -12,6 +12,7 @@ from owlembed.cli.check import check
 from owlembed.cli.combine import combine
 from owlembed.cli.command import Command, Program
 from owlembed.cli.compare import compare
+from owlembed.cli.download import download
 from owlembed.cli.enhance import enhance
 from owlembed.cli.evaluate import evaluate
 from owlembed.cli.export import export
@@ -37,7 +38,7 @@ app = typer.Typer(
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110},
 )
 _PANELS: dict[str, list[Callable[..., None]]] = {
-    "Curate": [suggest, check, review, apply, train, mcp],
+    "Curate": [suggest, check, review, apply, train, download, mcp],
     "Work with the logic": [normalize, reason, enhance, forget],
     "Study the models": [evaluate, compare, tune, combine, plot, export],
 }

@@ -2,8 +2,9 @@ import gc
 import sys
 from collections.abc import Callable
 from contextlib import suppress
+from itertools import zip_longest
 from pathlib import Path
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Option
 
@@ -20,8 +21,13 @@ from owlembed.cli.options import (
 from owlembed.cli.output import print_json, print_table, printable, say, terminal_progress
 from owlembed.ontology.options import ReadOptions
 from owlembed.suggestions.results import Suggestions
+from owlembed.support.progress import Progress
 from owlembed.support.errors import QueryError, UsageError
 
+if TYPE_CHECKING:
+    from owlembed.placement.requests import TermRequest
+
+_NEW = "New terms"
 _TOP, _FEWEST_ANSWERS = 20, 3
 _HINT = "Type a query, such as  A SubClassOf ?  or a class expression. Ctrl-D ends."
 
@@ -40,7 +46,17 @@ def suggest(
         ),
     ] = None,
     new_term: Annotated[
-        str | None, Option(metavar="LABEL", help="Place a term that does not exist yet.")
+        list[str] | None, Option(metavar="LABEL", help="Place terms that do not exist yet.", rich_help_panel=_NEW)
+    ] = None,
+    definition: Annotated[
+        list[str] | None, Option(metavar="TEXT", help="The definition of each.", rich_help_panel=_NEW)
+    ] = None,
+    synonym: Annotated[
+        list[str] | None, Option(metavar="TEXT", help="Synonyms of the one new term.", rich_help_panel=_NEW)
+    ] = None,
+    new_terms: Annotated[
+        Path | None,
+        Option(metavar="SHEET", help="A TSV, CSV or xlsx of requests, with a label column.", rich_help_panel=_NEW),
     ] = None,
     interactive: Annotated[
         bool, Option("--interactive", "-i", help="Load once, then answer a query on each line that is typed.")
@@ -65,7 +81,7 @@ def suggest(
         Option(
             min=1,
             metavar="N",
-            help="How many suggestions. Given this, the table also shows all weak ones.",
+            help="How many suggestions; for new terms, of each. Given this, the table also shows all weak ones.",
             show_default=str(_TOP),
         ),
     ] = None,
@@ -73,6 +89,10 @@ def suggest(
         bool, Option("--hermit", help="Drop the rows that full OWL 2 DL refuses. Needs Java.")
     ] = False,
     weak: Annotated[bool, Option("--weak", help="Put weak guesses into the file for Protégé too.")] = False,
+    text: Annotated[bool, Option(help="Use the text models, if they were downloaded.")] = True,
+    encoder: Annotated[
+        str | None, Option(metavar="NAME", help="Another sentence encoder, by its name or its folder.")
+    ] = None,
     model: ModelFolder = None,
     output: Annotated[
         Path | None,
@@ -96,52 +116,73 @@ def suggest(
     debug: Debug = False,
 ) -> None:
     """Rank the axioms that may be missing, and write a review folder for Protégé."""
-    if interactive and (query is not None or new_term is not None or output or as_json):
+    placing = bool(new_term or new_terms)
+    if interactive and (query is not None or placing or output or as_json):
         raise UsageError(
             "--interactive reads its queries and prints tables; leave out --query, --new-term, -o and --json"
         )
-    whole = query is None and new_term is None and not interactive
-    request: dict[str, Any] = {
-        "kinds": kind or (),
-        "top": top or _TOP,
-        "under": under or (),
-        "relations": relation or (),
-        "hermit": hermit,
-    }
+    if placing and query is not None:
+        raise UsageError("give --query or --new-term, not both")
+    whole = query is None and not placing and not interactive
+    asked: dict[str, Any] = {"kinds": kind or (), "top": top or _TOP, "hermit": hermit}
+    scope: dict[str, Any] = {"under": under or (), "relations": relation or ()}
     with terminal_progress() as progress:
         from owlembed.workspace import default_review_folder
 
+        requests = _requests(new_term or [], definition or [], synonym or [], new_terms, progress)
+        if whole:
+            output = output or default_review_folder(source)
         workspace = open_workspace(
             source,
             reading,
             progress,
             model=model,
-            review=output or (default_review_folder(source) if whole else None),
+            review=output,
             decisions=decisions or (),
             nearby=nearby,
             device=device,
+            text=text and (encoder or True),
         )
-        output = workspace.review_folder if output or whole else None
         if output:
             workspace.prepare_review()
         if interactive:
             workspace.model.scorer(workspace.ontology)
         else:
-            found = workspace.suggest(query, new_term=new_term, **request)
+            found = workspace.place(requests, **asked) if placing else workspace.suggest(query, **asked, **scope)
             written = workspace.write_review(found, weak=weak) if output else None
+    fewest = top or (0 if whole else _FEWEST_ANSWERS)
     if interactive:
-        return _prompt(lambda text: workspace.suggest(text, **request), top or _FEWEST_ANSWERS)
+        return _prompt(lambda line: workspace.suggest(line, **asked, **scope), fewest)
     if as_json:
         return print_json(found.as_json() | {"review": str(output) if output else None})
-    _print(found, top or (0 if whole else _FEWEST_ANSWERS))
+    if placing:
+        _print_terms(found, fewest)
+    else:
+        _print(found, fewest)
     if kind and not found and not found.checked:
         say(f"Only these kinds were ranked: {', '.join(kind)}.")
     if written and found:
-        say(f"Open {written.with_name('review.html')} in a browser, or the workbook beside it.")
+        say(f"Open {written.with_name('review.html')} in a browser, or suggestions.xlsx in a spreadsheet.")
         if weak or not all(row.weak for row in found):
             say(f"{written} is for Protégé.")
         say(f"`owlembed review {output}` records your decisions, or asks for them one at a time.")
+    elif placing and found:
+        say("With -o DIR, these go into a review folder, from which `apply` creates the accepted terms.")
     return None
+
+
+def _requests(
+    labels: list[str], definitions: list[str], synonyms: list[str], sheet: Path | None, progress: Progress
+) -> "list[TermRequest]":
+    from owlembed.placement.requests import TermRequest, read_requests
+
+    if definitions and len(definitions) != len(labels):
+        raise UsageError("give one --definition, in quotes, for each --new-term")
+    if synonyms and len(labels) != 1:
+        raise UsageError("--synonym goes with one --new-term; for several terms, use --new-terms SHEET")
+    pairs = zip_longest(labels, definitions, fillvalue="")
+    requests = [TermRequest.of(label, definition, synonyms) for label, definition in pairs]
+    return requests + read_requests(sheet, progress) if sheet else requests
 
 
 def _prompt(ask: Callable[[str], Suggestions], fewest: int) -> None:
@@ -160,6 +201,24 @@ def _prompt(ask: Callable[[str], Suggestions], fewest: int) -> None:
                 print("error:", printable(str(problem)), file=sys.stderr)
                 if text in ("help", "quit", "exit", "q", "?"):
                     say(_HINT)
+
+
+def _print_terms(found: Suggestions, fewest: int) -> None:
+    """A term's duplicates come first, since they may settle the request."""
+    from owlembed.cli.finding_table import print_findings
+
+    for term, duplicates in found.terms.items():
+        if len(found.terms) > 1:
+            say(f"== {term.label}")
+        if duplicates:
+            print_table(["it may exist already, as"], [[f"{d.text}\n{d.evidence}"] for d in duplicates])
+        rows = [row for row in found if term in row.change.new_terms]
+        if shown := [row for row in rows if not row.weak or row.rank <= fewest]:
+            print_findings(shown)
+            if weak := [str(row.rank) for row in shown if row.weak]:
+                say(f"Weak guesses: {', '.join(weak)}")
+        else:
+            say("No place was found for it.")
 
 
 def _print(found: Suggestions, fewest: int) -> None:
