@@ -32,6 +32,8 @@ if TYPE_CHECKING:
     from owlembed.model.update import update as update
     from owlembed.ontology.loading import load as load
     from owlembed.ontology.ontology import Ontology as Ontology
+    from owlembed.placement.requests import TermRequest as TermRequest
+    from owlembed.placement.requests import read_requests as read_requests
     from owlembed.plotting.boxes import plot_boxes as plot_boxes
     from owlembed.plotting.curves import plot_curves as plot_curves
     from owlembed.review.apply import Applied as Applied
@@ -46,10 +48,8 @@ if TYPE_CHECKING:
     from owlembed.vectors import export as export
     from owlembed.workspace import Workspace as Workspace
     from owlembed.workspace import check as check
-    from owlembed.workspace import suggest as suggest
     from owlembed.workspace import place as place
-    from owlembed.placement.requests import TermRequest as TermRequest
-    from owlembed.placement.requests import read_requests as read_requests
+    from owlembed.workspace import suggest as suggest
 else:
     _MODULES = {
         "read_requests": "placement.requests",

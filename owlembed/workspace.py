@@ -22,12 +22,12 @@ from owlembed.ontology.ontology import Ontology, file_stem
 from owlembed.ontology.project import NO_PROJECT, find_project
 from owlembed.owl.catalog import CATALOG
 from owlembed.placement.requests import TermRequest
-from owlembed.support.errors import UsageError
 from owlembed.review.history import gather, nearby_folders
 from owlembed.review.ledger import LEDGER
 from owlembed.review.session import Review, open_review
 from owlembed.suggestions.request import Request
 from owlembed.suggestions.results import Suggestions
+from owlembed.support.errors import UsageError
 from owlembed.support.files import StrPath
 from owlembed.support.progress import SILENT, Progress
 from owlembed.support.watch import Watch
@@ -225,7 +225,6 @@ class Workspace:
             request = Request.of(
                 ontology,
                 query=query,
-                
                 kinds=kinds,
                 top=top,
                 under=under,
@@ -248,7 +247,12 @@ class Workspace:
         return self._placer
 
     def place(
-        self, requests: Iterable[TermRequest], *, kinds: Iterable[str] = (), top: int = 20, hermit: bool = False
+        self,
+        requests: Iterable[TermRequest],
+        *,
+        kinds: Iterable[str] = (),
+        top: int = 20,
+        hermit: bool = False,
     ) -> Suggestions:
         """For each new term, its duplicates and its `top` best axioms. This needs no model."""
         with self.using() as ontology:

@@ -21,8 +21,8 @@ from owlembed.cli.options import (
 from owlembed.cli.output import print_json, print_table, printable, say, terminal_progress
 from owlembed.ontology.options import ReadOptions
 from owlembed.suggestions.results import Suggestions
-from owlembed.support.progress import Progress
 from owlembed.support.errors import QueryError, UsageError
+from owlembed.support.progress import Progress
 
 if TYPE_CHECKING:
     from owlembed.placement.requests import TermRequest
@@ -46,7 +46,8 @@ def suggest(
         ),
     ] = None,
     new_term: Annotated[
-        list[str] | None, Option(metavar="LABEL", help="Place terms that do not exist yet.", rich_help_panel=_NEW)
+        list[str] | None,
+        Option(metavar="LABEL", help="Place terms that do not exist yet.", rich_help_panel=_NEW),
     ] = None,
     definition: Annotated[
         list[str] | None, Option(metavar="TEXT", help="The definition of each.", rich_help_panel=_NEW)
@@ -56,7 +57,9 @@ def suggest(
     ] = None,
     new_terms: Annotated[
         Path | None,
-        Option(metavar="SHEET", help="A TSV, CSV or xlsx of requests, with a label column.", rich_help_panel=_NEW),
+        Option(
+            metavar="SHEET", help="A TSV, CSV or xlsx of requests, with a label column.", rich_help_panel=_NEW
+        ),
     ] = None,
     interactive: Annotated[
         bool, Option("--interactive", "-i", help="Load once, then answer a query on each line that is typed.")
@@ -81,7 +84,7 @@ def suggest(
         Option(
             min=1,
             metavar="N",
-            help="How many suggestions; for new terms, of each. Given this, the table also shows all weak ones.",
+            help="How many rows; for new terms, of each. Given this, the table shows all weak ones too.",
             show_default=str(_TOP),
         ),
     ] = None,
@@ -148,7 +151,9 @@ def suggest(
         if interactive:
             workspace.model.scorer(workspace.ontology)
         else:
-            found = workspace.place(requests, **asked) if placing else workspace.suggest(query, **asked, **scope)
+            found = (
+                workspace.place(requests, **asked) if placing else workspace.suggest(query, **asked, **scope)
+            )
             written = workspace.write_review(found, weak=weak) if output else None
     fewest = top or (0 if whole else _FEWEST_ANSWERS)
     if interactive:
