@@ -190,6 +190,8 @@ def test_a_truncated_file_is_an_error_that_names_the_place(saved, tmp_path, synt
         (ofn('SubClassOf(:A "B")'), "line 4: SubClassOf cannot take"),
         (ofn("SubClassOf(:A :B))"), "closes nothing"),
         (PREFIXES + ":A rdfs:subClassOf [ owl:onProp", "line 4"),
+        (PREFIXES + ":A rdfs:subClassOf :Pa", "line 4"),
+        (PREFIXES + ":A rdfs:subClassOf :B ;\n", "line 5"),
         (f"Prefix: : <{T}>\nOntology:\nClass: A\n SubClassOf: r some", "line 4: expected a name"),
         ('format-version: 1.2\n\n[Term]\nid: X:1\ndef: "cut sh', "line 5: def needs a quoted text"),
         ("format-version: 1.2\n\n[Term]\nid: X:1\nrelationship: part_of", "line 5: .* too few"),

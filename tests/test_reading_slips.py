@@ -91,6 +91,25 @@ def test_slips_in_rdf_xml(tmp_path, body):
     assert read(tmp_path, rdf(body)).axioms == axioms("SubClassOf(:Yawl ObjectSomeValuesFrom(:has :Mast))")
 
 
+A_UNDER_B = '<owl:Class rdf:about="#A"><rdfs:subClassOf rdf:resource="#B"/>{}</owl:Class>'
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        rdf(A_UNDER_B.format("<rdfs:label>é</rdfs:label>"), '<?xml version="1.0" encoding="US-ASCII"?>'),
+        rdf(A_UNDER_B.format('<rdfs:subClassOf rdf:resource="#two words"/>')),
+        PREFIXES + r':A rdfs:subClassOf :B ; rdfs:comment "\d+ \"q\"" , "a"@en_US , "1"^^xsd:int' + "\n",
+        ofn('SubClassOf(:A :B) DataPropertyAssertion(:d :a "a" @en) DataPropertyAssertion(:d :a "1" ^^ xsd:int)'),
+        f"Prefix: : <{T}> Ontology: ObjectProperty: r Class: B Class: A SubClassOf: Thing, r onlysome [A, B]",
+    ],
+    ids=["wrong-encoding", "space-in-iri", "turtle", "functional", "manchester"],
+)  # fmt: skip
+def test_slips_give_owlapis_axioms(oracle, tmp_path, text):
+    source = write(tmp_path, "in.owl", text)
+    assert owlembed.load(source).axioms == as_owlapi_reads(oracle, source) != set()
+
+
 def test_the_order_of_triples_does_not_matter(tmp_path):
     triples = [
         "_:n a owl:Axiom .", "_:n owl:annotatedProperty rdfs:label .", ':A rdfs:label "a" ; rdfs:subClassOf :B .',

@@ -36,7 +36,7 @@ _OPENINGS = {
 }
 _OBO_GRAPHS = re.compile(rb'"graphs"\s*:\s*\[')
 _JSON_LD = re.compile(rb'"@(context|id|graph)"\s*:')
-_DECLARED_ENCODING = re.compile(rb"""\s*<\?xml[^>]*encoding\s*=\s*["'](?!utf-?8)""", re.IGNORECASE)
+_DECLARED_ENCODING = re.compile(r"""\A(\s*<\?xml[^>]*encoding\s*=\s*["'])([\w.-]+)""")
 _UTF_16_MARKS = (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
 _TEXT_READERS = {"functional": read_functional, "Manchester": read_manchester, "OBO": read_obo}
 
@@ -106,18 +106,23 @@ def syntax_of(data: bytes, path: Path) -> str:
 
 
 def _without_stray_bytes(data: bytes, path: Path) -> tuple[bytes, list[str]]:
-    """As in Protégé, a byte that is not UTF-8 becomes U+FFFD. Also returns the warning, if there is one."""
-    if data.startswith(_UTF_16_MARKS) or _DECLARED_ENCODING.match(data):
+    """As in Protégé, a byte that the encoding lacks becomes U+FFFD. Also returns the warning, if any."""
+    if data.startswith(_UTF_16_MARKS):
         return data, []
+    declared = _DECLARED_ENCODING.match(data[:200].decode("latin-1"))
+    encoding = declared[2].upper() if declared else "UTF-8"
     try:
-        data.decode()
+        data.decode(encoding)
+    except LookupError:  # the XML parser has its own list of encodings, and its own message
+        return data, []
     except UnicodeDecodeError:
-        text = data.decode(errors="replace")
+        text = data.decode(encoding, errors="replace")
     else:
         return data, []
     lines = [str(number) for number, line in enumerate(text.split("\n"), 1) if "\ufffd" in line]
     where = f"line {lines[0]}" if len(lines) == 1 else f"line {lines[0]} and {len(lines) - 1:,} more"
-    return text.encode(), [f"{path}, {where}: a byte that is not UTF-8 is read as \ufffd, as in Protégé"]
+    warning = f"{path}, {where}: a byte that is not {encoding} is read as \ufffd, as in Protégé"
+    return _DECLARED_ENCODING.sub(r"\1UTF-8", text).encode(), [warning]
 
 
 def read_document(path: Path, *, whole: bool = False) -> Document:

@@ -12,13 +12,14 @@ _TOKEN = re.compile(
     r"""\s*(
         <[^<>\n]*>
       | [()=]
-      | "[^"\\]*(?:\\.[^"\\]*)*" (?: @[\w-]+ | \^\^ (?: <[^<>\n]*> | [^\s()]+ ) )?
+      | "[^"\\]*(?:\\.[^"\\]*)*" (?: \s* @[\w-]+ | \s* \^\^ \s* (?: <[^<>\n]*> | [^\s()]+ ) )?
       | \#[^\n]*
       | [^\s()<>"=]+ (?:\s*\()?
       | \S
     )""",
     re.VERBOSE | re.DOTALL,
 )
+_BUILT_IN_PREFIXES = {**STANDARD_PREFIXES, "xml": "http://www.w3.org/XML/1998/namespace"}
 _ESCAPE = re.compile(r"""\\(["\\])""")
 
 
@@ -35,7 +36,7 @@ def expand(name: str, prefixes: dict[str, str]) -> str:
         raise ValueError(f"unexpected {name[:40]!r}")
     if prefix == "_":
         return name
-    if (namespace := prefixes.get(prefix, STANDARD_PREFIXES.get(prefix))) is None:
+    if (namespace := prefixes.get(prefix, _BUILT_IN_PREFIXES.get(prefix))) is None:
         raise ValueError(f"the prefix '{prefix}:' is not declared")
     return namespace + local
 
@@ -44,8 +45,9 @@ def read_literal(token: str, prefixes: dict[str, str]) -> Any:
     text, quote, tag = token[1:].rpartition('"')
     if not quote:
         raise ValueError("a quoted text is never closed")
+    tag = tag.lstrip()
     if tag[:1] == "^":
-        return literal(unescape(text), datatype=expand(tag[2:], prefixes))
+        return literal(unescape(text), datatype=expand(tag[2:].lstrip(), prefixes))
     return literal(unescape(text), tag[1:])
 
 

@@ -12,6 +12,7 @@ from owlembed.logic.terms import (
     MAX_NESTING,
     ONE_OF,
     OR,
+    SOME,
     XSD,
     literal,
     make,
@@ -154,6 +155,8 @@ class Grammar(ABC):
             self.expect("}")
         elif data:
             term = self._datatype()
+        elif self.peek(1) == "onlysome":
+            term = self._closed_restriction()
         elif self.peek().lower() == "inverse" or self.peek(1).lower() in _AFTER_PROPERTY:
             term = self._restriction()
         else:
@@ -173,6 +176,16 @@ class Grammar(ABC):
         facet = self.peek()
         self.position += 1
         return XSD + _FACETS.get(facet, facet), self.value()
+
+    def _closed_restriction(self) -> Any:
+        """`r onlysome [A, B]` is Protégé's short form of some A, some B, and only A or B."""
+        role = self.role()
+        self.expect("onlysome")
+        self.expect("[")
+        fillers = self.separated(self.expression, ",")
+        self.expect("]")
+        closure = ("ObjectAllValuesFrom", role, make(OR, fillers))
+        return make(AND, [closure, *((SOME, role, filler) for filler in fillers)])
 
     def _restriction(self) -> Any:
         role, word = self.role(), self.peek().lower()

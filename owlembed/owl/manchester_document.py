@@ -6,7 +6,7 @@ from functools import partial
 from itertools import islice, pairwise
 from typing import Any
 
-from owlembed.logic.terms import CHAIN, LITERAL, XSD, make
+from owlembed.logic.terms import CHAIN, LITERAL, OWL, XSD, make
 from owlembed.owl.document import ANNOTATION, ASSERTION, ENTITY_KINDS, Document, Entities, Notes
 from owlembed.owl.functional import expand
 from owlembed.owl.manchester import KEYWORDS, TOKEN, Grammar
@@ -56,8 +56,8 @@ class _Reader(Grammar):
         super().__init__(text, document.prefixes)
         self.text, self.document = text, document
         self.declared = document.entities
-        framed = {name for frame, name in pairwise(self.tokens) if frame in FRAMES}
-        self.keyword_names = {name for name in framed if name.lower() in KEYWORDS} - {
+        self.framed = {name for frame, name in pairwise(self.tokens) if frame in FRAMES}
+        self.keyword_names = {name for name in self.framed if name.lower() in KEYWORDS} - {
             "not",
             "inverse",
             "and",
@@ -84,6 +84,8 @@ class _Reader(Grammar):
     def resolve(self, token: str, kind: str) -> str:
         if kind == "R" and token in ("integer", "decimal", "float", "string"):
             return XSD + token
+        if kind == "C" and token in ("Thing", "Nothing") and token not in self.framed:
+            return OWL + token
         return expand(token if ":" in token or token[0] == "<" else ":" + token, self.prefixes)
 
     def is_data_property(self, iri: Any) -> bool:

@@ -4,7 +4,6 @@ from collections import defaultdict
 from contextlib import suppress
 from functools import partial
 from itertools import chain
-from sys import intern
 
 import pyoxigraph
 from pyoxigraph import RdfFormat
@@ -19,6 +18,14 @@ from owlembed.owl.xml import plain_xml
 
 _IMPORTS, _ANNOTATED_PROPERTY = OWL + "imports", OWL + "annotatedProperty"
 _TEXTS = frozenset({*TEXT_PROPERTIES, *chain.from_iterable(SYNONYMS.values()), OIO + "hasDbXref"})
+
+
+class _Iris(dict[str, str]):
+    """One string for each IRI, which keeps a large graph small. As in OWLAPI, a space is escaped."""
+
+    def __missing__(self, spelt: str) -> str:
+        self[spelt] = iri = spelt.replace(" ", "%20")
+        return iri
 
 
 def _graph(data: bytes, document: Document) -> Graph:
@@ -46,16 +53,15 @@ def _parse(data: bytes, syntax: RdfFormat, document: Document) -> Graph:
     value: Term
     # Annotations on labels, definitions and their like can be half of a file, and only a rewrite needs them.
     passed_over = frozenset() if document.whole else _TEXTS
-    ignored_nodes = set()
+    ignored_nodes, iris = set(), _Iris()
     for quad in parser:
         subject = quad.subject
         name = subject.value
         if name in ignored_nodes:
             continue
-        # One string for each IRI keeps the graph small, which on a large file also makes it quicker.
-        predicate, target = intern(quad.predicate.value), quad.object
+        predicate, target = iris[quad.predicate.value], quad.object
         if type(target) is iri_type:
-            value = intern(target.value)
+            value = iris[target.value]
         elif type(target) is not literal_type:
             value = "_:" + target.value if type(target) is blank_type else str(target)
         elif target.datatype == string:
@@ -63,7 +69,7 @@ def _parse(data: bytes, syntax: RdfFormat, document: Document) -> Graph:
         else:
             value = literal(target.value, target.language, target.datatype.value)
         if type(subject) is iri_type:
-            named[predicate].append((intern(name), value))
+            named[predicate].append((iris[name], value))
         elif predicate == _ANNOTATED_PROPERTY and value in passed_over:
             ignored_nodes.add(name)
             blank.pop("_:" + name, None)

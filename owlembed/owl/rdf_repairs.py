@@ -7,22 +7,40 @@ from typing import Any
 from lxml import etree
 
 from owlembed.logic.terms import RDF
+from owlembed.owl.document import STANDARD_PREFIXES
 from owlembed.owl.xml import parse_xml
 
 _RDF = f"{{{RDF}}}"
 _LANGUAGE = "{http://www.w3.org/XML/1998/namespace}lang"
 _ONCE_UNQUALIFIED = {"about", "resource", "ID", "nodeID", "parseType", "datatype", "type"}
 _WITHDRAWN = (_RDF + "bagID", _RDF + "aboutEach", _RDF + "aboutEachPrefix")
-# The first group is whatever may hold a dot that is not a stray one: strings, IRIs and comments.
-_STRAY_DOT = re.compile(
-    rb"""("{3}.*?"{3}|'{3}.*?'{3}|"(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*'|<[^<>\s]*>|#[^\r\n]*)|\.(?=\s*\])""",
-    re.DOTALL,
+_TURTLE_TOKEN = re.compile(
+    rb"""(?P<string> "{3}.*?"{3} | '{3}.*?'{3} | "(?:[^"\\]|\\.)*" | '(?:[^'\\]|\\.)*' ) (?P<tag> @[\w-]+ )?
+       | <[^<>\s]*> | \#[^\r\n]*
+       | (?P<stray_dot> \. (?=\s*\]) )""",
+    re.DOTALL | re.VERBOSE,
 )
+_TURTLE_ESCAPE = re.compile(rb"""(\\(?:[tbnrf"'\\]|u[0-9a-fA-F]{4}|U[0-9a-fA-F]{8}))|\\""")
+_STANDARD_PREFIXES = "".join(f"@prefix {name}: <{iri}> . " for name, iri in STANDARD_PREFIXES.items())
+
+
+def _mended_token(token: re.Match[bytes]) -> bytes:
+    if token["stray_dot"]:
+        return b""
+    if not token["string"]:
+        return token[0]
+    string = _TURTLE_ESCAPE.sub(lambda escape: escape[1] or b"\\\\", token["string"])
+    return string + (token["tag"] or b"").replace(b"_", b"-")
 
 
 def mended_turtle(data: bytes) -> bytes:
-    """Without the dot in `[ :p :o . ]`."""
-    return _STRAY_DOT.sub(rb"\1", data)
+    """Mends `[ :p :o . ]`, a lone backslash, `@en_US`, an undeclared `xsd:` and a forgotten last dot."""
+    data = _STANDARD_PREFIXES.encode() + _TURTLE_TOKEN.sub(_mended_token, data)
+    last_line = data.rstrip().rpartition(b"\n")[2]
+    # A file that was cut short ends within a line, or after a comma or semicolon.
+    if data.endswith(b"\n") and not re.search(rb"[.;,}]\s*(#.*)?$|^\s*#", last_line):
+        return data + b"."
+    return data
 
 
 def _mend_attributes(element: Any) -> None:

@@ -44,7 +44,7 @@ def short_name(iri: str) -> str:
     """What follows the last `#` or `/` of an IRI."""
     tail = iri.rstrip("#/")
     separators = "#/" if "/" in tail or "#" in tail else ":"
-    return tail[max(map(tail.rfind, separators)) + 1 :]
+    return tail[max(map(tail.rfind, separators)) + 1 :].replace("%20", " ")
 
 
 def is_named(pattern: re.Pattern[str], names: Iterable[str]) -> bool:
