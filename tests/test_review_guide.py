@@ -1,40 +1,131 @@
 """The curator's guide and the example loop run as they are written."""
 
+import csv
 import re
 import runpy
 import shlex
 import shutil
+import subprocess
+from pathlib import Path
+
+import pytest
 
 import owlembed
-from tests.helpers import ROOT
-from tests.test_review_folder import orchard_with_obo_iris, outcome, sheet
+from owlembed.support.cells import table_text
+from tests.editing import changed_lines
+from tests.helpers import ORCHARD, ROOT, write
+
+GUIDE = (ROOT / "docs" / "curating.md").read_text()
 
 
-def test_the_guide_leads_from_an_edit_file_to_a_merged_change(cli, oracle, tmp_path):
-    example = owlembed.load(orchard_with_obo_iris("examples/orchard.obo"))
-    owlembed.train(example, dim=16, ranker=False).save("orchard-edit.owlembed")
-    before, after = (ROOT / "docs" / "curating.md").read_text().split("## 4. Merge")
-    source, folder = tmp_path / "orchard-edit.obo", tmp_path / "orchard-edit.review"
+def blocks(language, text=GUIDE):
+    return re.findall(rf"```{language}\n(.*?)```", text, re.DOTALL)
+
+
+@pytest.fixture
+def shell(cli, model_folder, monkeypatch):
+    """Runs the commands of a page, and gives the output of each. The model is trained already."""
+    for role in ("AUTHOR", "COMMITTER"):
+        monkeypatch.setenv(f"GIT_{role}_NAME", "curator")
+        monkeypatch.setenv(f"GIT_{role}_EMAIL", "curator@example.org")
 
     def run(text):
-        for line in "".join(re.findall(r"```sh\n(.*?)```", text, re.DOTALL)).splitlines():
+        outputs = []
+        for line in "".join(blocks("sh", text)).splitlines():
             program, *arguments = shlex.split(line)
-            if program == "cp":
-                shutil.copy(*arguments)
-            else:
+            if program == "cd":
+                monkeypatch.chdir(*arguments)
+            elif program == "owlembed":
+                if not Path("orchard-edit.owlembed").exists():
+                    shutil.copytree(model_folder, "orchard-edit.owlembed")
                 result = cli(*arguments)
-                assert (program, result.code) == ("owlembed", 0), result.err
-        return result
+                assert result.code == 0, result.err
+                outputs.append(result.out)
+            else:
+                subprocess.run([program, *arguments], check=True, capture_output=True)
+        return outputs
 
-    assert "coherent together under OWL 2 DL" in run(before).out
-    accepted = owlembed.load(folder / "accepted.owl").axioms
-    oracle.ask("merge", source, folder / "accepted.owl")
-    assert len(accepted) == 3
-    assert accepted <= owlembed.load(source).axioms
-    assert "'walnut oil' SubClassOf 'nut oil'" not in run(after).out
-    report = outcome(cli, folder=folder)
-    assert (len(report["accepted"]), len(report["rejected"]), len(sheet(folder))) == (3, 1, 8)
-    assert report["exports"][0]["axioms"] == 0
+    return run
+
+
+@pytest.mark.usefixtures("java")
+def test_the_guide_leads_through_all_four_jobs(shell, tmp_path):
+    write(tmp_path, "examples/orchard.obo", ORCHARD.read_bytes())
+    start, gaps, applying, new_terms, checking, again, _ = GUIDE.split("\n## ")
+    source = tmp_path / "orchard-demo" / "orchard-edit.obo"
+
+    assert "coherent together under OWL 2 DL" in shell(start + gaps)[-1]
+    assert source.read_bytes() == ORCHARD.read_bytes()
+
+    shell(applying)
+    assert changed_lines(ORCHARD.read_text(), source.read_text()) == [
+        "- is_a: ORCH:0042 ! fruit tart",
+        "+ is_a: ORCH:0163 ! pome tart",
+        "+ relationship: made_from ORCH:0185 ! quince",
+    ]
+    committed = subprocess.run(
+        ["git", "ls-files", "orchard-edit.review"], capture_output=True, text=True
+    ).stdout
+    assert {Path(name).name for name in committed.split()} == {
+        "decisions.tsv",
+        ".gitattributes",
+        ".gitignore",
+    }
+
+    write(source.parent, "requests.csv", *blocks("csv"))
+    shell(new_terms)
+    assert (
+        'name: pomelo tart\ndef: "A tart that is made from pomelos." [https://example.org/requests/2]'
+        in source.read_text()
+    )
+
+    before = source.read_text()
+    assert "'pomelo tart' SubClassOf 'citrus fruit tart'" in shell(checking)[0]
+    assert changed_lines(before, source.read_text())
+
+    (listed,) = shell(again)
+    assert "'lime harvesting' SubClassOf" in listed
+    assert not re.search(
+        "'(walnut oil|sage leaf|pear tart)' SubClassOf '(nut oil|culinary herb leaf|pome tart)'", listed
+    )
+
+
+def test_the_example_of_apply_gives_its_diff(shell):
+    shutil.copy(ORCHARD, "orchard-edit.obo")
+    example = (ROOT / "docs" / "apply.md").read_text().partition("\n## ")[0]
+    assert blocks("diff", example)[0] in shell(example)[-1]
+
+
+def test_twenty_requests_become_twenty_terms_in_three_commands(cli, model_folder, orchard):
+    source = Path(shutil.copy(ORCHARD, "orchard-edit.obo"))
+    shutil.copytree(model_folder, "orchard-edit.owlembed")
+    fruits = "lemon lime orange apricot cherry peach plum apple pear quince".split()
+    labels = [f"{kind} {fruit} jam" for fruit in fruits for kind in ("spiced", "sugar-free")]
+    write(
+        Path(),
+        "requests.tsv",
+        table_text([["label", "definition"], *([text, f"A {text}."] for text in labels)]),
+    )
+
+    rows = cli("suggest", source, "--new-terms", "requests.tsv", "-o", "requests", "--json").json[
+        "suggestions"
+    ]
+    best = {row["id"] for row in rows if row["rank"] == 1}
+    with Path("requests/suggestions.tsv").open(newline="", encoding="utf-8-sig") as file:
+        sheet = [
+            row | {"decision": "yes" if row["id"] in best else ""}
+            for row in csv.DictReader(file, dialect="excel-tab")
+        ]
+    write(Path("requests"), "suggestions.tsv", table_text([list(sheet[0]), *(row.values() for row in sheet)]))
+    assert len(cli("review", "requests", "--json").json["accepted"]) == 20
+    created = cli("apply", "requests", "--json").json["created"]
+
+    edited = owlembed.load(source)
+    assert sorted(term["label"] for term in created) == sorted(labels)
+    assert edited.own_classes - orchard.own_classes == {term["iri"] for term in created}
+    assert all(edited.names.definitions[term["iri"]] == [f"A {term['label']}."] for term in created)
+    assert len(edited.axioms - orchard.axioms) == 20
+    assert all(line[0] == "+" for line in changed_lines(ORCHARD.read_text(), source.read_text()))
 
 
 def test_the_example_loop(tmp_path, capsys):
