@@ -21,6 +21,8 @@ CALLS = {
     "describe_term": {"name": "{id}"},
     "judge_axiom": {"axiom": "{id} SubClassOf {other}"},
     "explain_axiom": {"axiom": "{id} SubClassOf {parent}"},
+    "find_terms": {"text": "{label}"},
+    "place_term": {"label": "early {label}"},
     "query": {"query": "{id} SubClassOf ?"},
 }
 LIVE_TERM = re.compile(r"\[Term\]\nid: (?P<id>\S+)\nname: (?P<label>.+)\n(?:.+\n)*?is_a: (?P<parent>\S+)")

@@ -156,3 +156,20 @@ def test_the_ledger_says_that_an_agent_decided_and_a_person_is_not_overruled():
         ("quince SubClassOf berry", "agent", "agent", "it is soft")
     ]
     assert next(entry.who for entry in review.rejected if entry.via == "mine.csv") != "agent"
+
+
+def test_a_new_term_is_found_missing_placed_created_and_then_found(orchard_file):
+    with served(orchard_file, allow_write=True, text=False) as agent:
+        assert agent.call("find_terms", text="jam of plums")["terms"][0]["name"] == "'plum jam'"
+        assert agent.call("find_terms", text="made from")["terms"][0]["exact"] == "property"
+        assert agent.call("place_term", label="Plum jams")["duplicates"][0]["name"] == "'plum jam'"
+        placed = agent.call(
+            "place_term", label="nashi", definition="A pome that is round and crisp.", parent="pomme"
+        )
+        assert "without its guessed parent" in " ".join(placed["notes"])
+        assert (placed["duplicates"], placed["rows"][0]["axiom"]) == ([], "nashi SubClassOf pome")
+        agent.call("decide", row=placed["rows"][0]["id"], decision="accept", reason="it was asked for")
+        (created,) = agent.call("apply_decisions")["created"]
+        nashi = agent.call("describe_term", name="nashi")
+    assert (nashi["iri"], nashi["stated_parents"]) == (created["iri"], ["pome"])
+    assert nashi["definition"] == "A pome that is round and crisp."

@@ -24,6 +24,7 @@ def mcp(
     who: Annotated[str, Option(metavar="NAME", help="The agent's name in the ledger.")] = "agent",
     keep_redundant: Annotated[bool, Option("--keep-redundant", help="As for `apply`.")] = False,
     id_range: Annotated[str | None, Option(metavar="NAME", help="As for `apply`.")] = None,
+    text: Annotated[bool, Option(help="Use the text models, if they were downloaded.")] = True,
     model: ModelFolder = None,
     device: Device = "auto",
     debug: Debug = False,
@@ -36,7 +37,15 @@ def mcp(
 
     folder = review or default_review_folder(source)
     workspace = open_workspace(
-        source, reading, SILENT, review=folder, model=model, device=device, nearby=False, save_model=False
+        source,
+        reading,
+        SILENT,
+        review=folder,
+        model=model,
+        device=device,
+        text=text,
+        nearby=False,
+        save_model=False,
     )
     server = build_server(
         workspace, allow_write=allow_write, who=who, keep_redundant=keep_redundant, id_range=id_range

@@ -21,9 +21,7 @@ def listed(key: str, items: Sequence[Any], most: int = MOST_LISTED) -> Answer:
 
 
 def term(card: TermCard) -> Answer:
-    return short(
-        {"label": card.label, "id": card.curie, "definition": card.definition, "obsolete": card.is_obsolete}
-    )
+    return short({"id": card.curie, "definition": card.definition, "obsolete": card.is_obsolete})
 
 
 def row(briefing: Briefing, with_definitions: bool = True) -> Answer:

@@ -103,6 +103,7 @@ class Describer:
         source = ontology.source_of(iri)
         answer = {
             "name": ontology.names.show(iri, kind),
+            "label": card.label,
             **term(card),
             "iri": iri,
             "file": source and str(source),

@@ -10,10 +10,11 @@ from mcp.server import MCPServer
 from mcp.server.mcpserver.exceptions import ToolError
 from mcp.types import ToolAnnotations
 
-from owlembed.mcp.answers import Answer
+from owlembed.mcp.answers import Answer, listed, short
 from owlembed.mcp.tools import Tools
 from owlembed.support.errors import OwlembedError
 from owlembed.support.process import paused_gc
+from owlembed.support.progress import Progress
 from owlembed.workspace import Workspace
 
 _INSTRUCTIONS = """\
@@ -27,14 +28,31 @@ _DECIDING = ToolAnnotations(read_only_hint=False, destructive_hint=False, open_w
 _EDITING = ToolAnnotations(read_only_hint=False, destructive_hint=True, open_world_hint=False)
 
 
-def _served(tool: Callable[..., Answer], workspace: Workspace) -> Callable[..., Answer]:
+class _Notes(Progress):
+    """What a command would print beside its result. An agent is told each note once."""
+
+    def __init__(self) -> None:
+        self._told: set[str] = set()
+        self._waiting: list[str] = []
+
+    def note(self, message: str) -> None:
+        if message not in self._told:
+            self._told.add(message)
+            self._waiting.append(message)
+
+    def take(self) -> list[str]:
+        taken, self._waiting = self._waiting, []
+        return taken
+
+
+def _served(tool: Callable[..., Answer], workspace: Workspace, notes: _Notes) -> Callable[..., Answer]:
     """The SDK runs calls in threads, and passes on the message of no error but its own."""
 
     @wraps(tool)
     def call(**arguments: Any) -> Answer:
         try:
             with paused_gc(), workspace.using():
-                return tool(**arguments)
+                return tool(**arguments) | short(listed("notes", notes.take()))
         except (OwlembedError, OSError) as problem:
             raise ToolError(str(problem)) from None
 
@@ -44,16 +62,22 @@ def _served(tool: Callable[..., Answer], workspace: Workspace) -> Callable[..., 
 def build_server(
     workspace: Workspace, *, allow_write: bool = False, who: str = "agent", **applying: Any
 ) -> MCPServer:
-    """`who` is the agent's name in the ledger. `applying` are keywords of `apply`."""
+    """The workspace's notes go into the answers from now on.
+
+    `who` is the agent's name in the ledger, and `applying` are keywords of `apply`.
+    """
     server = MCPServer(
         "owlembed",
         instructions=_INSTRUCTIONS.format(path=workspace.ontology.path),
         version=version("owlembed"),
         log_level=None,
     )
+    workspace.progress = notes = _Notes()
     tools = Tools(workspace, who, applying)
     reading: list[Callable[..., Answer]] = [
+        tools.find_terms,
         tools.describe_term,
+        tools.place_term,
         tools.query,
         tools.judge_axiom,
         tools.explain_axiom,
@@ -65,5 +89,5 @@ def build_server(
         offered |= {tools.decide: _DECIDING, tools.apply_decisions: _EDITING}
     for tool, hints in offered.items():
         description = " ".join((inspect.getdoc(tool) or "").split())
-        server.add_tool(_served(tool, workspace), description=description, annotations=hints)
+        server.add_tool(_served(tool, workspace, notes), description=description, annotations=hints)
     return server

@@ -1,6 +1,6 @@
 """The tools. Each makes one call on the workspace, and its docstring is what an agent reads."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Annotated, Any, Literal
 
 from pydantic import Field
@@ -11,6 +11,7 @@ from owlembed.logic.terms import Compound
 from owlembed.mcp import answers
 from owlembed.mcp.answers import Answer, listed, short
 from owlembed.mcp.description import Describer
+from owlembed.placement.requests import TermRequest
 from owlembed.review.check import FAULTS, axioms_to_blame
 from owlembed.review.ledger import Decision
 from owlembed.review.manifest import MANIFEST
@@ -26,6 +27,7 @@ Axiom = Annotated[
 ]
 
 _MOST_DIFF_LINES = 200
+_KINDS = {"C": "class", "I": "individual", "P": "property"}
 _VIA = "agent"
 _DECISIONS = {
     "accept": Decision.ACCEPTED,
@@ -63,16 +65,60 @@ class Tools:
             rows.append(answers.row(briefer.brief(finding), with_definitions))
         return rows
 
-    def describe_term(self, name: Annotated[str, Field(description="A label, an id or an IRI.")]) -> Answer:
+    def find_terms(
+        self,
+        text: Annotated[str, Field(description="A name, an id, or some words about the term.")],
+        top: Top = 8,
+    ) -> Answer:
+        """The classes that are most like a text, by label, synonym, definition or meaning, best first. A
+        property, an individual or an obsolete term is found by its exact name."""
+        names, briefer = self._describer.ontology.names, self._describer.briefer
+        exact = {iri: kind for kind in _KINDS for iri in names.matches(text.strip(), kind)}
+        found = [
+            {"name": names.show(iri, kind), "exact": _KINDS[kind], **answers.term(briefer.card(iri))}
+            for iri, kind in exact.items()
+        ]
+        found += [
+            {"name": match.text, "score": match.score, **answers.term(briefer.card(match.iri))}
+            for match in self._workspace.find(text, top)
+            if match.iri not in exact
+        ]
+        return {"terms": found[:top]}
+
+    def describe_term(
+        self, name: Annotated[str, Field(pattern=r"\S", description="A label, an id or an IRI.")]
+    ) -> Answer:
         """A term's definition, synonyms, file, axioms, stated and inferred parents, children, and the
         patterns that its siblings follow."""
         names = self._describer.ontology.names
-        kind = next((kind for kind in "CIP" if names.matches(name.strip("'<>"), kind)), "C")
+        kind = next((kind for kind in _KINDS if names.matches(name.strip("'<>"), kind)), "C")
         try:
             iri = names.resolve(name.strip(), kind)
         except ValueError as problem:
             raise QueryError(f"{problem} (find_terms searches by name and meaning)") from None
         return self._describer.describe(iri, kind)
+
+    def place_term(
+        self,
+        label: str,
+        definition: Annotated[str, Field(description="Its text definition, which helps a great deal.")] = "",
+        synonyms: Sequence[str] = (),
+        parent: Annotated[str, Field(description="Your own guess, to be judged like any other.")] = "",
+        top: Top = 6,
+    ) -> Answer:
+        """For a term that is to be added: the existing terms that it may duplicate, and its likely parents,
+        relations and logical definition, each vetted and with evidence. Accepting a row creates the term."""
+        found = self._workspace.place([TermRequest.of(label, definition, synonyms, parent)], top=top)
+        duplicates = [
+            {
+                "name": one.text,
+                "evidence": one.evidence,
+                **answers.term(self._describer.briefer.card(one.iri)),
+            }
+            for ones in found.terms.values()
+            for one in ones
+        ]
+        return {"duplicates": duplicates, "rows": self._rows(found)}
 
     def query(
         self,

@@ -105,12 +105,11 @@ def _defined(cards: Sequence[TermCard]) -> str:
 def _cells(briefing: Briefing) -> dict[str, str | float | _Linked]:
     finding, first, others = briefing.finding, briefing.terms[:1], briefing.terms[1:]
     case = briefing.case
-    warnings = [f"it may exist already: {card.label} ({card.curie})" for card in briefing.duplicates]
     return {
         "rank": finding.rank,
         "statement": plain(briefing.sentence),
         "evidence for": _lines([*case.supporting, *case.consequences]),
-        "evidence against": _lines([*case.opposing, *warnings]),
+        "evidence against": _lines(case.opposing),
         "term": "\n".join(card.label for card in first),
         "its link": _linked(first),
         "its definition": _defined(first),
