@@ -132,6 +132,8 @@ nav:0000003 a owl:Class ; rdfs:label "sailboat" ; rdfs:subClassOf nav:0000001 .
 nav:0000004 a owl:Class ;
     rdfs:label "dinghy" ; .
 nav:0000004 rdfs:subClassOf nav:0000001.
+[ a owl:Axiom ; owl:annotatedSource nav:0000004 ; owl:annotatedProperty rdfs:label ;
+  owl:annotatedTarget "dinghy" ; oio:source "logbook" ] .
 
 nav:0000010 a owl:Class ;
     rdfs:label "hull" ;

@@ -16,7 +16,7 @@ from owlembed.editing.obo import OboEditor
 from owlembed.editing.plan import plan_edits
 from owlembed.editing.source import Source, unified_diff
 from owlembed.logic.terms import AND, EQUIVALENT, NOT, OR, SOME, SUBCLASS, literal, make, substitute
-from owlembed.owl.document import ANNOTATION, COMMENT, OIO
+from owlembed.owl.document import ANNOTATION, COMMENT, OBO, OIO
 from owlembed.owl.texts import one_line
 from tests.editing import (
     BOAT,
@@ -237,6 +237,16 @@ def test_an_obo_term_gets_one_definition_which_can_be_replaced(tmp_path):
         "+ intersection_of: NAV:0000010 ! hull",
         "+ intersection_of: part_of NAV:0000004 ! dinghy",
     ]
+
+
+def test_an_obo_relation_without_a_typedef_keeps_its_short_name(tmp_path):
+    path = write(
+        tmp_path,
+        "nav.obo",
+        TYPED["OBO"].replace("name: mast", "name: mast\nrelationship: held_by NAV:0000010"),
+    )
+    edit(path, Change.add((SUBCLASS, KEEL, (SOME, OBO + "nav#held_by", HULL))))
+    assert "name: keel\nrelationship: held_by NAV:0000010 ! hull\n" in path.read_text()
 
 
 def test_an_axiom_in_the_obo_header_is_not_half_removed(tmp_path):

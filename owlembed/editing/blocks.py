@@ -110,7 +110,7 @@ class Editor(ABC):
     def read(self, text: str) -> Document:
         """What a small document in this file's syntax states."""
         data = text.encode(errors="replace")
-        part = parse_document(data, Document(self.document.path, self.document.syntax))
+        part = parse_document(data, Document(self.document.path, self.document.syntax, whole=True))
         if part.finish:
             part.finish(self.ontology.entities)
         return part

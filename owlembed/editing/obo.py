@@ -37,6 +37,7 @@ _PAIRS = {
 _OPERANDS = {"intersection_of": AND, "union_of": OR}
 _TEXT_TAGS = {"name", "def", "comment", "synonym", "xref", "property_value", "created_by"}
 _KEYS = {LABEL: "name", COMMENT: "comment", NAMESPACE: "namespace", XREF: "xref"}
+_OBO_TERM = re.compile(re.escape(OBO) + r"([A-Za-z][A-Za-z0-9]*)#?_([^/#]+)")
 _ID = re.compile(r"^[ \t]*id\s*:(.*)", re.MULTILINE)
 _CLAUSE = re.compile(r"\s*([\w-]+)\s*:\s*(.*?)\s*$")
 _AFTER_CLAUSES = re.compile(r"(?:\n[ \t]*(?:!.*)?)*\Z")
@@ -98,12 +99,10 @@ class OboEditor(Editor):
     def id_of(self, iri: str) -> str:
         if iri in self.ids:
             return self.ids[iri]
-        spaces = sorted(self.context.prefixes.items(), key=lambda pair: -len(pair[1]))
-        names = [f"{prefix}:{iri.removeprefix(namespace)}" for prefix, namespace in spaces]
-        names += [iri.removeprefix(OBO).replace("_", ":", 1), iri.rpartition("#")[2], iri]
-        if iri.startswith(XSD):
-            names.insert(0, "xsd:" + iri.removeprefix(XSD))
-        for name in names:
+        names = [f"{curie[1]}:{curie[2]}"] if (curie := _OBO_TERM.fullmatch(iri)) else []
+        spaces = sorted((self.context.prefixes | {"xsd": XSD}).items(), key=lambda pair: -len(pair[1]))
+        names += [f"{prefix}:{iri[len(space) :]}" for prefix, space in spaces if iri.startswith(space)]
+        for name in (*names, iri.rpartition("#")[2], iri):
             if self.reader.iri(name) == iri and not re.search(r"[\s!{\\]", name):
                 return name
         raise CannotWriteError(f"<{iri}> has no id in the OBO format")

@@ -145,7 +145,9 @@ class RdfXmlEditor(RdfEditor):
             return self.add_entity(subject, KINDS[str(value)], text, usual_lead)
         if block is None:
             text = self.triple_text(subject, predicate, value)
-            return self.add_entity(subject, self.kind_of(subject), text, usual_lead)
+            block = self.add_entity(subject, self.kind_of(subject), text, usual_lead)
+            block.kind = ""  # it stands among its kind, but declares nothing
+            return block
         text, element, outer = block.text, root_of(block.text), indent_of(block.lead)
         children = element.children
         if not children:

@@ -77,7 +77,7 @@ public class Saver {
                 if (request[0].equals("save")) save(open(request[1]), request[2], request[3]);
                 else compare(open(request[1]), open(request[2]));
                 OUT.println("=done");
-            } catch (Exception error) {
+            } catch (Exception | LinkageError error) {
                 OUT.println("=failed\t" + error.toString().replaceAll("[\t\r\n]", " "));
             }
         }
