@@ -99,11 +99,12 @@ A_UNDER_B = '<owl:Class rdf:about="#A"><rdfs:subClassOf rdf:resource="#B"/>{}</o
     [
         rdf(A_UNDER_B.format("<rdfs:label>é</rdfs:label>"), '<?xml version="1.0" encoding="US-ASCII"?>'),
         rdf(A_UNDER_B.format('<rdfs:subClassOf rdf:resource="#two words"/>')),
-        PREFIXES + r':A rdfs:subClassOf :B ; rdfs:comment "\d+ \"q\"" , "a"@en_US , "1"^^xsd:int' + "\n",
+        PREFIXES + r':A rdfs:subClassOf :B ; rdfs:comment "\d+ \"q\"" , "a"@en_US , "1"^^xsd:int .',
+        PREFIXES + ":A a owl:Class ; rdfs:subClassOf :B\n",
         ofn('SubClassOf(:A :B) DataPropertyAssertion(:d :a "a" @en) DataPropertyAssertion(:d :a "1" ^^ xsd:int)'),
         f"Prefix: : <{T}> Ontology: ObjectProperty: r Class: B Class: A SubClassOf: Thing, r onlysome [A, B]",
     ],
-    ids=["wrong-encoding", "space-in-iri", "turtle", "functional", "manchester"],
+    ids=["wrong-encoding", "space-in-iri", "turtle", "last-dot", "functional", "manchester"],
 )  # fmt: skip
 def test_slips_give_owlapis_axioms(oracle, tmp_path, text):
     source = write(tmp_path, "in.owl", text)
