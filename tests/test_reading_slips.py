@@ -100,11 +100,10 @@ A_UNDER_B = '<owl:Class rdf:about="#A"><rdfs:subClassOf rdf:resource="#B"/>{}</o
         rdf(A_UNDER_B.format("<rdfs:label>é</rdfs:label>"), '<?xml version="1.0" encoding="US-ASCII"?>'),
         rdf(A_UNDER_B.format('<rdfs:subClassOf rdf:resource="#two words"/>')),
         PREFIXES + r':A rdfs:subClassOf :B ; rdfs:comment "\d+ \"q\"" , "a"@en_US , "1"^^xsd:int .',
-        PREFIXES + ":A a owl:Class ; rdfs:subClassOf :B\n",
         ofn('SubClassOf(:A :B) DataPropertyAssertion(:d :a "a" @en) DataPropertyAssertion(:d :a "1" ^^ xsd:int)'),
         f"Prefix: : <{T}> Ontology: ObjectProperty: r Class: B Class: A SubClassOf: Thing, r onlysome [A, B]",
     ],
-    ids=["wrong-encoding", "space-in-iri", "turtle", "last-dot", "functional", "manchester"],
+    ids=["wrong-encoding", "space-in-iri", "turtle", "functional", "manchester"],
 )  # fmt: skip
 def test_slips_give_owlapis_axioms(oracle, tmp_path, text):
     source = write(tmp_path, "in.owl", text)
@@ -143,6 +142,7 @@ def test_a_bare_prefix_is_a_name_in_manchester_syntax(tmp_path):
     "text",
     [
         f"<{T}A> <{RDFS}subClassOf> <{T}B> <urn:graph> .",
+        PREFIXES + ":A rdfs:subClassOf :B\n",
         PREFIXES + "<urn:graph> { :A rdfs:subClassOf :B }",
         json.dumps([{"@id": T + "A", RDFS + "subClassOf": [{"@id": T + "B"}]}]),
         json.dumps({
@@ -150,7 +150,7 @@ def test_a_bare_prefix_is_a_name_in_manchester_syntax(tmp_path):
             "@graph": [{"@id": "t:A", "parent": "t:B"}],
         }),
     ],
-    ids=["n-quads", "trig", "expanded-json-ld", "compact-json-ld"],
+    ids=["n-quads", "no-last-dot", "trig", "expanded-json-ld", "compact-json-ld"],
 )  # fmt: skip
 def test_other_syntaxes_of_rdf(tmp_path, text):
     assert read(tmp_path, text).axioms == axioms("SubClassOf(:A :B)")
