@@ -12,7 +12,7 @@ from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from owlembed.changes import UNDECIDED, Decided, Finding, NewTerm
+from owlembed.changes import UNDECIDED, Decided, Finding
 from owlembed.logic.reasoner import Verdict
 from owlembed.logic.terms import Compound
 from owlembed.ontology.hermit import harmless_axioms, hermit_command
@@ -274,11 +274,11 @@ class Workspace:
     def _passed_by_hermit(self, found: Suggestions, ontology: Ontology, decided: Decided) -> Suggestions:
         self.progress.step("Checking with HermiT")
         harmless = harmless_axioms(ontology, [row.axiom for row in found], decided.accepted)
-        rows, ranks = [], Counter[tuple[NewTerm, ...]]()
+        rows, ranks = [], Counter[str | None]()
         for row in found:
             if row.axiom in harmless:
-                ranks[row.change.new_terms] += 1
-                rows.append(replace(row, rank=ranks[row.change.new_terms]))
+                ranks[row.term] += 1
+                rows.append(replace(row, rank=ranks[row.term]))
         self.progress.note(f"HermiT refuses {len(found) - len(rows):,} of {len(found):,} rows")
         return replace(found, rows=rows)
 

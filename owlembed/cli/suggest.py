@@ -217,7 +217,7 @@ def _print_terms(found: Suggestions, fewest: int) -> None:
             say(f"== {term.label}")
         if duplicates:
             print_table(["it may exist already, as"], [[f"{d.text}\n{d.evidence}"] for d in duplicates])
-        rows = [row for row in found if term in row.change.new_terms]
+        rows = [row for row in found if row.change.new_terms[0] == term]
         if shown := [row for row in rows if not row.weak or row.rank <= fewest]:
             print_findings(shown)
             if weak := [str(row.rank) for row in shown if row.weak]:

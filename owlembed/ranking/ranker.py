@@ -83,43 +83,52 @@ def _gain(sums: Tensor) -> Tensor:
     return gradient.square() / (hessian + _L2)
 
 
+def _histogram(bins: Tensor, leaves: Tensor, leaf_count: int, derivatives: Tensor) -> Tensor:
+    """(2, features, leaves, bins): the sums of `derivatives` over the rows in each bin of each leaf."""
+    feature_count = len(bins)
+    sums = derivatives.new_zeros(2, feature_count, leaf_count * _BINS)
+    cells = (bins + leaves * _BINS).expand(2, -1, -1)
+    sums.scatter_add_(2, cells, derivatives[:, None].expand(-1, feature_count, -1))
+    return sums.view(2, feature_count, leaf_count, _BINS)
+
+
 def _grow(bins: Tensor, derivatives: Tensor) -> tuple[Tensor, Tensor]:
     """Level by level, the feature and the bin to split at that gain most.
 
-    `bins` is (features, n), and `derivatives` (2, n): each row's negative gradient, and its hessian.
+    `bins` is (n, features), and `derivatives` (2, n): each row's negative gradient, and its hessian.
     """
-    feature_count, row_count = bins.shape
-    leaf = torch.zeros(row_count, dtype=torch.int64, device=bins.device)
+    leaves = torch.zeros(len(bins), dtype=torch.int64, device=bins.device)
+    histogram = _histogram(bins.T.contiguous(), leaves, 1, derivatives)
     features, splits = [], []
-    for level in range(_DEPTH):
-        histogram = derivatives.new_zeros(2, feature_count, _BINS << level)
-        cells = (bins + leaf * _BINS).expand(2, -1, -1)
-        histogram.scatter_add_(2, cells, derivatives[:, None].expand(-1, feature_count, -1))
-        # (2, features, leaves, bins): the sums on either side of each possible split.
-        below = histogram.view(2, feature_count, -1, _BINS).cumsum(3)
+    while True:
+        below = histogram.cumsum(3)  # the sums on either side of each possible split
         above = below[..., -1:] - below
         gains = (_gain(below) + _gain(above)).sum(1)
-        best = gains[:, :-1].argmax()[None]
-        feature, split = best // (_BINS - 1), best % (_BINS - 1)
+        feature, split = divmod(int(gains[:, :-1].argmax()), _BINS - 1)
         features.append(feature)
         splits.append(split)
-        leaf = leaf * 2 + (bins[feature][0] > split)
-    return torch.cat(features), torch.cat(splits)
+        if len(features) == _DEPTH:
+            return torch.tensor(features, device=bins.device), torch.tensor(splits, device=bins.device)
+        # Only the smaller side of the split is counted. The other is what that leaves of the parent's sums.
+        goes_right = bins[:, feature] > split
+        right_is_smaller = 2 * int(goes_right.sum()) < len(bins)
+        rows = (goes_right == right_is_smaller).nonzero().flatten()
+        smaller = _histogram(
+            bins.index_select(0, rows).T.contiguous(), leaves[rows], histogram.shape[2], derivatives[:, rows]
+        )
+        sides = [histogram - smaller, smaller] if right_is_smaller else [smaller, histogram - smaller]
+        histogram = torch.stack(sides, dim=3).flatten(2, 3)
+        leaves = leaves * 2 + goes_right
 
 
 def _sample(labels: Tensor, logits: Tensor, size: int, generator: torch.Generator) -> tuple[Tensor, Tensor]:
-    """About `size` rows, and their (2, rows, outputs) derivatives.
-
-    A row is drawn with a chance that grows with its error, and is weighed by the inverse of that chance.
-    """
-    predicted = logits.sigmoid()
-    errors = labels - predicted
-    chances = errors.abs().sum(1)
-    chances = (chances * (size / chances.sum())).clamp_(0.002, 1)
+    """About `size` rows, drawn with chances that grow with their errors; and the inverse of each chance."""
+    missing_errors, true_errors = logits.sigmoid().sub_(labels).abs_().T
+    chances = missing_errors + true_errors
+    chances = chances.mul_(size / chances.sum()).clamp_(0.002, 1)
     drawn = torch.rand(len(chances), generator=generator, device=labels.device) < chances
     rows = drawn.nonzero().flatten()
-    hessians = predicted[rows] * (1 - predicted[rows])
-    return rows, torch.stack([errors[rows], hessians]) / chances[rows, None]
+    return rows, 1 / chances[rows]
 
 
 def fit_ranker(
@@ -129,20 +138,29 @@ def fit_ranker(
     positives = labels[:, MISSING] > 0
     edges = torch.stack([_bin_edges(column, positives) for column in columns])
     bins = torch.stack(
-        [torch.bucketize(column, own).to(torch.uint8) for column, own in zip(columns, edges, strict=True)]
+        [
+            torch.bucketize(column, own, out_int32=True).to(torch.uint8)
+            for column, own in zip(columns, edges, strict=True)
+        ]
     )
+    bins_by_row = bins.T.contiguous()
     base = labels.mean(0).logit(1e-6)
     logits, trees = base.repeat(len(labels), 1), []
     sample_size = min(_ROWS, 10 * int(positives.sum()))
     for number in range(_TREES):
-        rows, derivatives = _sample(labels, logits, sample_size, generator)
+        rows, row_weights = _sample(labels, logits, sample_size, generator)
+        predicted = logits[rows].sigmoid()
+        derivatives = (
+            torch.stack([labels[rows] - predicted, predicted * (1 - predicted)]) * row_weights[:, None]
+        )
         shuffled = torch.randperm(len(names), generator=generator, device=columns.device)
         offered = shuffled[: int(len(names) * _FEATURE_SHARE)]
         # Both outputs share each tree. They take turns to choose its splits.
         output = TRUE if number % 4 == 3 else MISSING
-        chosen, splits = _grow(
-            bins[offered].index_select(1, rows).long(), derivatives[:, :, output].contiguous()
+        sampled_bins = (
+            bins_by_row.index_select(0, rows).T.contiguous().index_select(0, offered).T.contiguous()
         )
+        chosen, splits = _grow(sampled_bins, derivatives[:, :, output].contiguous())
         features = offered[chosen]
         (leaves,) = _leaves(bins, features[None], splits[None].to(torch.uint8))
         gradients, hessians = derivatives.new_zeros(2, 1 << _DEPTH, 2).index_add_(
