@@ -1,6 +1,7 @@
 """What each released format version wrote. These files are never regenerated."""
 
 import csv
+import gzip
 import json
 import shutil
 from pathlib import Path
@@ -99,3 +100,14 @@ def test_a_correction_in_a_ledger_of_version_1_is_known_for_one(tmp_path):
     ledger.write_text(ledger.read_text().replace("\tdeleted\t", "\tcorrected to ax24cbf45a4715\t"))
     (tmp_path / "review" / "suggestions.owl").unlink()
     assert [entry.correction for entry in owlembed.open_review("review").rejected] == ["ax24cbf45a4715"]
+
+
+def test_a_model_of_version_2_fits_however_its_ontologys_names_are_read(tmp_path):
+    text = gzip.decompress((STORED / "v1" / "orchard.obo.gz").read_bytes()).decode()
+    renamed, changed = tmp_path / "renamed.obo", tmp_path / "changed.obo"
+    renamed.write_text(text.replace("name: plum jam", "name: plum conserve"))
+    changed.write_text(text.replace("is_a:", "! is_a:", 1))
+    owlembed.load_model(STORED / "model-v2" / "default", "cpu").save("again")
+    for folder in (STORED / "model-v2" / "default", "again"):
+        model = owlembed.load_model(folder, "cpu")
+        assert [model.fits(owlembed.load(path)) for path in (renamed, changed)] == [True, False]

@@ -23,6 +23,12 @@ from owlembed.support.errors import ModelError, UsageError
 from owlembed.support.files import StrPath
 from owlembed.support.process import paused_gc
 
+_LOGIC_ONLY = "logic-"
+"""Starts a fingerprint that leaves the names out.
+
+Format 2 hashed labels and obsolete terms as they were read then, which an unchanged file need not give now.
+"""
+
 
 def default_folder(ontology: Ontology) -> Path:
     return Path(f"{ontology.stem}.owlembed")
@@ -63,7 +69,9 @@ class Model:
     """Those of the ontology that it was last used on. They are not saved."""
 
     def fits(self, ontology: Ontology) -> bool:
-        return self.embedding.method.fingerprint(ontology) == self.fingerprint
+        if self.fingerprint.startswith(_LOGIC_ONLY):
+            return self.fingerprint == _LOGIC_ONLY + ontology.forms.fingerprint()
+        return self.fingerprint == self.embedding.method.fingerprint(ontology)
 
     def check_fits(self, ontology: Ontology) -> None:
         if not self.fits(ontology):
@@ -137,13 +145,16 @@ def load_model(folder: StrPath, device: str = "auto") -> Model:
     method.weights = unprefixed("method.", tensors)
     concepts, roles = index["concepts"], index["roles"]
     rows = {form: stored[f"forms.{form}"].numpy() for form in FORMS if f"forms.{form}" in stored}
+    forms, fingerprint = NormalForms(concepts, roles, rows) if rows else None, index["fingerprint"]
+    if index["version"] == 2 and forms:
+        fingerprint = _LOGIC_ONLY + forms.fingerprint()
     return Model(
         settings=settings,
-        fingerprint=index["fingerprint"],
+        fingerprint=fingerprint,
         embedding=Embedding(method, concepts, roles, index["vocabulary"], tensors["values"]),
         ranker=Ranker(**index["ranker"], weights=unprefixed("ranker.", tensors)) if index["ranker"] else None,
         history=index["history"],
-        forms=NormalForms(concepts, roles, rows) if rows else None,
+        forms=forms,
         drift=index.get("drift", 0.0),
         inputs=inputs,
     )
