@@ -150,35 +150,35 @@ class _Attempt:
             self.steps[home.path] += [Step(change, statement, notes) for statement, notes in described]
 
     def edit_axioms(self, change: Change) -> None:
-        plan, stating = self.plan, []
         if any(name.startswith("_:") for name in names_in(("", change.added, change.removed))):
             raise CannotWriteError("it is about an individual that has no name")
-        added = change.added and substitute(change.added, {old: t.iri for old, t in plan.created.items()})
-        if change.removed and change.removed != added:
-            stating = self.homes.stating(change.removed)
-        if change.removed and stating and change.removed not in plan.removed:
-            plan.removed.append(change.removed)
-            removals = [(d.path, Step(change, change.removed, removes=True)) for d in stating]
-        else:
-            removals = []
+        added = substitute(change.added, {old: term.iri for old, term in self.plan.created.items()})
+        removed = change.removed if change.removed != added else None
+        stating = self.homes.stating(removed) if removed else []
         # An old definition must make room first. Any other axiom goes last, since it marks the place.
-        if added and added[0] == EQUIVALENT:
-            self.take(removals)
-            removals = []
+        if removed and removed[0] == EQUIVALENT:
+            self.remove(change, removed, stating)
         if added and added not in self.ontology.axioms and added not in self.origins:
-            if any(name.startswith(NEW_TERM) for name in names_in(added)):
-                raise CannotWriteError("it uses a new term whose label is not known")
-            subjects = subjects_of(added)
-            new_homes = [self.new_homes[subject] for subject in subjects if subject in self.new_homes]
-            home = next(iter([*stating, *new_homes]), None) or self.homes.of(subjects)
-            plan.added.append(added)
-            self.origins[added] = change, home
-            self.steps[home.path].append(Step(change, added, self.planner.notes.get(change, ())))
-        self.take(removals)
+            self.add(change, added, stating[0] if stating else None)
+        if removed:
+            self.remove(change, removed, stating)
 
-    def take(self, steps: Iterable[tuple[Path, Step]]) -> None:
-        for path, step in steps:
-            self.steps[path].append(step)
+    def add(self, change: Change, axiom: Compound, home: Document | None) -> None:
+        if any(name.startswith(NEW_TERM) for name in names_in(axiom)):
+            raise CannotWriteError("it uses a new term whose label is not known")
+        if home is None:
+            subjects = subjects_of(axiom)
+            new_homes = [self.new_homes[subject] for subject in subjects if subject in self.new_homes]
+            home = new_homes[0] if new_homes else self.homes.of(subjects)
+        self.plan.added.append(axiom)
+        self.origins[axiom] = change, home
+        self.steps[home.path].append(Step(change, axiom, self.planner.notes.get(change, ())))
+
+    def remove(self, change: Change, axiom: Compound, stating: Sequence[Document]) -> None:
+        if stating and axiom not in self.plan.removed:
+            self.plan.removed.append(axiom)
+            for document in stating:
+                self.steps[document.path].append(Step(change, axiom, removes=True))
 
     def remove_redundant_parents(self) -> None:
         """Only in the file that gains the new parent, so that no file is left with neither."""
@@ -195,9 +195,8 @@ class _Attempt:
             elif removal in self.planner.left:
                 plan.kept[old] = self.planner.left[removal]
             else:
-                plan.removed.append(old)
                 plan.redundant[old] = new
-                self.steps[home.path].append(Step(removal, old, removes=True))
+                self.remove(removal, old, [home])
 
     def with_declarations(self, document: Document, steps: Iterable[Step]) -> Iterator[Step]:
         """Before each step, those of the names that are new to the file and its imports.
@@ -212,7 +211,10 @@ class _Attempt:
                     declared.add(step.statement)
                     yield step
                 continue
-            for kind, iri in _names(step) if document.syntax != "OBO" and not step.removes else ():
+            if step.removes or document.syntax == "OBO":  # which has no declarations
+                yield step
+                continue
+            for kind, iri in _names(step):
                 declaration, letter = (DECLARATION, (kind, iri)), ENTITY_KINDS[kind]
                 is_known = any(iri in d.entities[letter] or iri in d.annotations for d in known)
                 if not (is_known or iri.startswith(_BUILT_IN) or declaration in declared):

@@ -102,6 +102,9 @@ def predicate_key(predicate: str) -> Key:
 class RdfEditor(Editor):
     """A block with a blank label as its subject, such as `_:genid7`, belongs to those that refer to it."""
 
+    loose_lead: str
+    """The space before a block that is about no term."""
+
     @abstractmethod
     def labels_in(self, text: str) -> set[str]:
         """The blank labels that the text uses, with `_:` in front."""
@@ -148,9 +151,6 @@ class RdfEditor(Editor):
     def _loose(self, node: Node) -> Block:
         return Block(self.loose_lead, self.written(node))
 
-    loose_lead = "\n\n"
-    """The space before a block that is about no term."""
-
     def _with_labelled(self, texts: Sequence[str]) -> list[Block]:
         """The blocks of the blank labels that these texts lead to."""
         labels = sorted(set().union(*map(self.labels_in, texts)))
@@ -195,9 +195,8 @@ class RdfEditor(Editor):
         texts = [part.text for part in node]
         bare = []
         if axiom[0].endswith("PropertyAssertion") and isinstance(axiom[1], str):
-            bare = [
-                self.triple_text(axiom[2], axiom[1], axiom[3])
-            ]  # without it, its annotations are not read
+            # A node that annotates an assertion is only read together with the assertion.
+            bare = [self.triple_text(axiom[2], axiom[1], axiom[3])]
         found = self.meaning(*texts, *bare)
         if found.axioms != {axiom} or (bare and axiom not in found.axiom_annotations):
             return []
