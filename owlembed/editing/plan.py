@@ -61,7 +61,8 @@ class _Planner:
 
     def __init__(self, ontology: Ontology, mint: Mint, notes: Mapping[Change, Notes], keep: bool) -> None:
         self.ontology, self.mint, self.notes, self.keep_redundant = ontology, mint, notes, keep
-        self.homes, self.describer = Homes(ontology), Describer(ontology)
+        self.homes = Homes(ontology)
+        self.describers = {document.path: Describer(ontology, document) for document in ontology.documents}
         self.documents = {document.path: document for document in ontology.documents}
         self.files: dict[Path, EditableFile] = {}
         self.left: dict[Change, str] = {}
@@ -145,7 +146,7 @@ class _Attempt:
                 given = {other.iri for other in created.values()}
                 term = replace(request, iri=self.planner.mint.identifier(request.label, parents, given))
             created[request.iri], self.new_homes[term.iri] = term, home
-            described = self.planner.describer.annotations(term, parents, home)
+            described = self.planner.describers[home.path].annotations(term, parents)
             self.steps[home.path].append(Step(change, (DECLARATION, ("Class", term.iri))))
             self.steps[home.path] += [Step(change, statement, notes) for statement, notes in described]
 
