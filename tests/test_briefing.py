@@ -12,7 +12,7 @@ from owlembed.review.briefing import Briefer, brief, marked
 from owlembed.review.sentences import Phrasing, plain, verb_phrase
 from owlembed.suggestions.results import Duplicate
 from tests.garden import findings, garden
-from tests.helpers import T, axiom, inline
+from tests.helpers import T, axiom, every_form, inline
 
 
 @pytest.mark.parametrize(
@@ -26,6 +26,9 @@ from tests.helpers import T, axiom, inline
         ("ClassAssertion(:A :i)", "i is an instance of A."),
         ("ObjectPropertyAssertion(:author :i :j)", "i has as author j."),
         ("DisjointClasses(:A :B)", "No A is a kind of B."),
+        ("DisjointClasses(:A :B :C)", "Nothing is two of A, B, C."),
+        ("EquivalentClasses(:A :B :C)", "A, B, C are all the same."),
+        ("ObjectPropertyDomain(:eats :A)", "Whatever eats something is a kind of A."),
         ("SubObjectPropertyOf(:r :s)", "r SubPropertyOf s."),
     ],
 )  # fmt: skip
@@ -116,3 +119,12 @@ def test_the_table_has_the_best_reason_and_no_paragraph(capsys, monkeypatch):
     assert len(lines) == 8
     assert lines[-1].endswith("…")
     assert max(map(len, lines)) <= 80
+
+
+@pytest.mark.parametrize("make_change", [Change.remove, Change.flag])
+def test_any_stated_axiom_can_be_a_row(make_change):
+    ontology = every_form()
+    rows = [Finding(1, 1, make_change(stated), "", ()) for stated in ontology.axioms]
+    briefings = brief(rows, ontology)
+    assert len({plain(briefing.sentence) for briefing in briefings}) == len(rows)
+    assert not any(edge.fate == "proposed" for briefing in briefings for edge in briefing.edges)

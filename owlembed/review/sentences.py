@@ -134,6 +134,10 @@ class Phrasing:
                 return _words(self.name(first), " is the same as ", self.name(second))
             case "EquivalentClasses", str(defined), expression:
                 return _words(self.name(defined), " is defined as any ", self.noun(expression))
+            case "EquivalentClasses", *classes:
+                return _words(_joined(", ", map(self._inner_noun, classes)), " are all the same")
+            case "DisjointClasses", _, _, _, *_:
+                return _words("Nothing is two of ", _joined(", ", map(self._inner_noun, axiom[1:])))
             case "DisjointClasses", first, second:
                 return _words("No ", self.noun(first), " ", self.predicate(second))
             case "ClassAssertion", str(cls), individual:
@@ -142,6 +146,10 @@ class Phrasing:
                 return _words(self.name(individual), " ", self.predicate(expression))
             case "ObjectPropertyAssertion", str(role), source, target:
                 return _words(self.name(source), f" {self._verb(role)} ", self.name(target))
+            case "ObjectPropertyDomain", str(role), domain:
+                return _words(f"Whatever {self._verb(role)} something ", self.predicate(domain))
+            case "ObjectPropertyRange", str(role), filler:
+                return _words(f"Anything {self._verb(role)} only ", self._inner_noun(filler))
         return _words(self.manchester(axiom))
 
     def sentence(self, change: Change) -> Words:

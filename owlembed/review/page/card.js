@@ -131,7 +131,7 @@ function cardContent(row, entry, pattern, actions) {
       entry.decision !== "pending" && element("span", { class: "tag decided", "data-decision": entry.decision }, DECISION_NAMES[entry.decision]),
       tag(row.tier, row.tier),
       tag(row.kind),
-      element("span", {}, [`Row ${row.rank}`, `score ${row.score.toFixed(2)}`, row.branch && `in ${row.branch}`].filter(Boolean).join(" · ")),
+      element("span", {}, [`Rank ${row.rank}`, `score ${row.score.toFixed(2)}`, row.branch && `in ${row.branch}`].filter(Boolean).join(" · ")),
     ),
     element("h2", {}, sentenceWith(row, termLink)),
     element("p", { class: "axiom" }, element("code", {}, row.text)),

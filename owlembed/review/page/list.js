@@ -31,18 +31,19 @@ class RowList {
     this.matching = new Set(ROWS);
     this.shown = ROWS;
     this.selected = null;
-    this.items = new Map(ROWS.map((row) => [row, this.item(row, onChoose)]));
+    this.items = new Map(ROWS.map((row, index) => [row, this.item(row, index + 1, onChoose)]));
     for (const item of this.items.values()) byId("list").append(item);
     this.fillFilters();
   }
 
-  item(row, onChoose) {
+  /** Ranks start again for each new term, so the list counts for itself. */
+  item(row, number, onChoose) {
     const size = this.patterns.get(row.pattern)?.length ?? 0;
     const tags = [row.tier, row.kind, size > 1 && `pattern of ${size.toLocaleString("en")}`];
     return element(
       "div",
       { id: row.id, role: "option", "aria-selected": "false", click: () => onChoose(row) },
-      element("span", { class: "dot", "aria-hidden": "true" }, String(row.rank)),
+      element("span", { class: "dot", "aria-hidden": "true" }, String(number)),
       element(
         "span",
         { class: "summary" },
