@@ -65,7 +65,7 @@ def review(
         bool,
         Option(
             "--hermit",
-            help="Also check the accepted axioms under OWL 2 DL. Needs Java, and the extra `hermit`.",
+            help="Also check the accepted axioms under OWL 2 DL. Needs Java.",
         ),
     ] = False,
     source: Annotated[Path | None, Option(metavar="ONT", help="The ontology, if it has moved.")] = None,
