@@ -106,8 +106,6 @@ def test_a_new_term_is_placed_by_its_label(orchard, model):
         "'damson tree pruning' SubClassOf 'stone fruit tree pruning'",
         "'damson tree pruning' SubClassOf 'acts on' some 'damson tree'",
     }
-    with pytest.raises(QueryError, match="cannot be placed"):
-        owlembed.suggest(orchard, model, new_term="xylophone")
 
 
 def test_definitions_follow_the_ontologys_own(orchard, model):

@@ -27,7 +27,7 @@ class SubjectFacts(NamedTuple):
 
     tables: OntologyTables
     concept: int
-    """NO_CONCEPT for an expression or a new term."""
+    """NO_CONCEPT for an expression."""
     matches: Matches
     parents: Ints
     children: Ints
@@ -39,7 +39,6 @@ class SubjectFacts(NamedTuple):
     @classmethod
     def of_first(cls, batch: Subjects) -> "SubjectFacts":
         concept = int(batch.ids[0])
-        has_name = batch.form == "new" or concept != NO_CONCEPT
         return cls(
             tables=batch.tables,
             concept=concept,
@@ -47,7 +46,7 @@ class SubjectFacts(NamedTuple):
             parents=row(batch.parents, 0),
             children=row(batch.children, 0),
             satisfied=row(batch.satisfied, 0),
-            contained=row(batch.contained, 0) if has_name else np.zeros(0, np.int64),
+            contained=row(batch.contained, 0) if concept != NO_CONCEPT else np.zeros(0, np.int64),
         )
 
     @classmethod

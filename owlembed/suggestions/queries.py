@@ -79,7 +79,6 @@ class QueryAnswerer:
         self.scope = scope or Scope(self.ontology)
         self.depth = 4 * min(top, 2 * self.structure.size + len(self.structure.roles)) + 30
         """How many of the embedding's best are ranked. Vetting discards many."""
-        self.new_terms: dict[Term, Subjects] = {}
 
     def _simple_conjuncts(self, term: Term) -> tuple[Ints, Ints]:
         """The roles and the targets of the conjuncts that are names, or restrictions to names."""
@@ -93,8 +92,6 @@ class QueryAnswerer:
 
     def subject(self, term: Term) -> Subjects:
         """A batch of one: a class, an individual or an expression."""
-        if term in self.new_terms:
-            return self.new_terms[term]
         if term in self.forms.concept_ids:
             return subjects.concepts(self.tables, self.embedding, _ids([self.forms.concept_ids[term]]))
         structure = self.structure

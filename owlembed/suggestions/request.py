@@ -5,7 +5,6 @@ from numbers import Integral
 from typing import NamedTuple
 
 from owlembed.changes import Kind
-from owlembed.embedding.words import split_words
 from owlembed.logic.inclusions import inclusions
 from owlembed.logic.normal import BOTTOM, TOP
 from owlembed.logic.terms import (
@@ -22,7 +21,6 @@ from owlembed.logic.terms import (
     names_in,
 )
 from owlembed.ontology.ontology import Ontology
-from owlembed.owl.names import one_line
 from owlembed.owl.query import parse
 from owlembed.owl.render import HOLE
 from owlembed.support.errors import QueryError, UsageError
@@ -34,7 +32,6 @@ _MOST_ROWS = 10**9  # more than any list has, so a larger `top` means the same
 
 class Request(NamedTuple):
     query: Term | None
-    new_term: str | None
     kinds: set[Kind]
     """Empty for the default ones."""
     top: int
@@ -48,7 +45,6 @@ class Request(NamedTuple):
         cls,
         ontology: Ontology,
         query: str | None = None,
-        new_term: str | None = None,
         kinds: Iterable[str] = (),
         top: int = 20,
         *,
@@ -56,12 +52,8 @@ class Request(NamedTuple):
         relations: Iterable[str] = (),
     ) -> "Request":
         """From what the user typed. Classes and properties are labels, identifiers or IRIs."""
-        if query is not None and new_term is not None:
-            raise UsageError("give --query or --new-term, not both")
         if not isinstance(top, Integral) or top < 1:
             raise UsageError("top must be a whole number, and at least 1")
-        if new_term is not None and not split_words(new_term):
-            raise UsageError("the new term's label has no words")
         try:
             wanted = {Kind(kind) for kind in _listed(kinds)}
         except ValueError as problem:
@@ -69,11 +61,10 @@ class Request(NamedTuple):
         properties = _resolved(ontology, relations, "P")
         if properties and query is None and wanted and wanted <= {Kind.SUBCLASS, Kind.TYPE}:
             raise UsageError("--relation goes with --kind relation, definition or link")
-        if query is None and new_term is None and not wanted & {Kind.TYPE, Kind.LINK}:
+        if query is None and not wanted & {Kind.TYPE, Kind.LINK}:
             _require_hierarchy(ontology)
         return cls(
             query=None if query is None else _parsed_query(ontology, query),
-            new_term=new_term and one_line(new_term),
             kinds=wanted,
             top=min(int(top), _MOST_ROWS),
             under=_resolved(ontology, under, "C"),

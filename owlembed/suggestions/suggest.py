@@ -1,21 +1,17 @@
 """From a request to a vetted list."""
 
 from collections.abc import Iterable
-from dataclasses import replace
 from itertools import chain
 
 import numpy as np
 
-from owlembed.changes import UNDECIDED, Basis, Change, Decided, Kind, NewTerm, Reason, Suggestion, kind_of
-from owlembed.embedding.words import split_words
+from owlembed.changes import UNDECIDED, Basis, Change, Decided, Kind, Reason, Suggestion, kind_of
 from owlembed.logic.inclusions import inclusions
 from owlembed.logic.terms import AXIOM_SHAPES, NOTHING, SOME, Compound, Term, functional, names_in
 from owlembed.model.model import Model
 from owlembed.ontology.ontology import Ontology
 from owlembed.ontology.snapshot import store_snapshot
-from owlembed.owl.names import quoted
 from owlembed.owl.render import HOLE
-from owlembed.ranking import subjects
 from owlembed.suggestions.candidates import Candidate, merge
 from owlembed.suggestions.definitions import Definitions, one_for_each_class
 from owlembed.suggestions.learning import InformedScorers
@@ -55,8 +51,6 @@ class Suggester:
         if request.relations or request.kinds & {Kind.RELATION, Kind.LINK}:
             self.model.embedding.require("nf3")
         with paused_gc():
-            if request.new_term is not None:
-                return self._place(request.new_term, request, progress)
             if request.query is not None:
                 return self._query(request.query, request)
             return self._whole_list(request, progress)
@@ -163,33 +157,6 @@ class Suggester:
         elif verdict == "new" and not withheld:
             found.rows = [row]
         return found
-
-    def _place(self, label: str, request: Request, progress: Progress) -> Suggestions:
-        scorer, kinds = self._scorers.as_stated, self._kinds(request)
-        ontology, answerer = scorer.tables.ontology, QueryAnswerer(scorer, request.top)
-        namesakes = set(ontology.names.matches(label, "C"))
-        for iri in sorted(namesakes):
-            progress.note(f"a class with this name exists already: {ontology.names.curie(iri) or iri}")
-        batch = subjects.new_terms(scorer.tables, scorer.embedding, [split_words(label)])
-        if not batch.words.nnz:
-            raise QueryError(
-                f"no word of {quoted(label)} occurs in the ontology's names, so it cannot be placed"
-            )
-        term = NewTerm.requested(label)
-        answerer.new_terms[term.iri] = batch
-        shapes = {Kind.SUBCLASS: None, Kind.RELATION: _ANY_RESTRICTION}
-        answers = [answerer.right_sides(term.iri, batch, shapes[kind]) for kind in shapes if kind in kinds]
-        for part in answers:
-            part.candidates = (c for c in part.candidates if namesakes.isdisjoint(names_in(c.axiom)))
-        rows = [
-            replace(
-                row,
-                change=Change.add(row.axiom, [term]),
-                text=row.text.replace(f"<{term.iri}>", quoted(label), 1),
-            )
-            for row in (self._combined(answerer, answers, kinds, request.top) if answers else ())
-        ]
-        return Suggestions(rows, terms={term: []})
 
 
 def _what_was_decided(axiom: Compound, decided: Decided) -> tuple[str, bool]:
