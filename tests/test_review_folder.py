@@ -39,10 +39,6 @@ ROWS = [
 ]
 
 
-def orchard_with_obo_iris(path):
-    return write(Path(), path, ORCHARD.read_text())
-
-
 def offer(source, texts, folder="review"):
     """A review folder with these rows, and their ids."""
     ontology = owlembed.load(source)

@@ -21,7 +21,7 @@ from owlembed.review.new_terms import followed
 from owlembed.review.readings import correcting
 from owlembed.review.sources import load_source, review_folder
 from owlembed.review.state import FolderState
-from owlembed.review.swap import locked as locked
+from owlembed.review.swap import locked
 from owlembed.support.errors import QueryError, UsageError
 from owlembed.support.files import StrPath
 
