@@ -3,11 +3,35 @@
 from collections import defaultdict
 from collections.abc import Iterable
 from functools import cached_property
+from typing import NamedTuple
 
 from owlembed.logic.expressions import conjuncts
 from owlembed.logic.normal import BOTTOM, TOP
-from owlembed.logic.terms import EQUIVALENT, SUBCLASS, THING, Compound, Term, functional
+from owlembed.logic.terms import EQUIVALENT, SOME, SUBCLASS, THING, Compound, Term, functional
 from owlembed.ontology.ontology import Ontology
+
+IS_A = "is_a"
+"""Stands among roles for SubClassOf itself."""
+
+
+class Link(NamedTuple):
+    """A parent, or a relation to a class."""
+
+    role: str
+    target: str
+
+    @classmethod
+    def of(cls, expression: Term) -> "Link | None":
+        match expression:
+            case str():
+                return cls(IS_A, expression)
+            case "ObjectSomeValuesFrom", str(role), str(filler):
+                return cls(role, filler)
+        return None
+
+    @property
+    def expression(self) -> Term:
+        return self.target if self.role == IS_A else (SOME, self.role, self.target)
 
 
 def subjects_of(axiom: Compound) -> list[str]:
@@ -89,10 +113,18 @@ class Hierarchy:
         return self._classes(direct)
 
     def roles_between(self, cls: str, filler: str) -> set[str]:
-        """The most specific roles r, and perhaps others, for which cls ⊑ ∃r.filler follows."""
+        """The most specific roles r for which cls ⊑ ∃r.filler follows, and IS_A if cls ⊑ filler does."""
         restrictions, above, target = self.reasoner.graph.restrictions, self._above, self._ids[filler]
         held = map(restrictions.__getitem__, restrictions.keys() & above[self._ids[cls]])
-        return {self.ontology.forms.roles[role] for role, node in held if target in above[node]}
+        roles = {self.ontology.forms.roles[role] for role, node in held if target in above[node]}
+        return roles | {IS_A} if self.is_under(cls, filler) else roles
+
+    def links(self, cls: str) -> list[Link]:
+        """The conditions of a class that are a class, or a restriction to one."""
+        return [link for part in self.conditions(cls) if (link := Link.of(part))]
+
+    def holds(self, cls: str, link: Link) -> bool:
+        return self.reasoner.follows((SUBCLASS, cls, link.expression))
 
     def _reached(self, nodes: set[int]) -> set[int]:
         graph, found = self.reasoner.graph, set[int]()

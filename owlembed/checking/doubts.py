@@ -1,0 +1,79 @@
+"""A doubt about one of a class's links, and the problems that it makes of the axioms that state the link."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
+from math import prod
+
+from owlembed.changes import Change, Reason
+from owlembed.checking.hierarchy import Hierarchy, Link, conditions_in
+from owlembed.checking.problems import Fault, Problem
+from owlembed.logic.expressions import conjunction, conjuncts
+from owlembed.logic.terms import SUBCLASS, Compound, Term, make
+
+
+@dataclass(frozen=True)
+class Doubt:
+    cls: str
+    stated: Link | None
+    """The link in doubt; None if the class only lacks the better one."""
+    better: Link
+    score: float
+    reasons: tuple[Reason, ...]
+
+
+def merged(doubts: Iterable[Doubt]) -> list[Doubt]:
+    """One doubt for each better link, with all its reasons, and no more than one for each stated link."""
+    groups = defaultdict(list)
+    for doubt in sorted(doubts, key=lambda doubt: -doubt.score):
+        groups[doubt.cls, doubt.better].append(doubt)
+    joined = [
+        replace(
+            group[0],
+            stated=next((doubt.stated for doubt in group if doubt.stated), None),
+            score=1 - prod(1 - doubt.score for doubt in group),
+            reasons=tuple(dict.fromkeys(reason for doubt in group for reason in doubt.reasons)),
+        )
+        for group in groups.values()
+    ]
+    best: dict[tuple[str, Link], Doubt] = {}
+    for doubt in sorted(joined, key=lambda doubt: -doubt.score):
+        best.setdefault((doubt.cls, doubt.stated or doubt.better), doubt)
+    return list(best.values())
+
+
+def _mended(axiom: Compound, cls: str, swaps: dict[Term, Term]) -> Compound:
+    sides = [
+        side if side == cls else conjunction(swaps.get(part, part) for part in conjuncts(side))
+        for side in axiom[1:]
+    ]
+    return make(axiom[0], sides)
+
+
+def problems_of(doubts: list[Doubt], hierarchy: Hierarchy, lacking: Fault) -> Iterator[Problem]:
+    """All the doubts about one axiom make one problem. `lacking` is the kind for those that only add."""
+    ontology, render = hierarchy.ontology, hierarchy.ontology.render
+    about: dict[Compound, list[Doubt]] = defaultdict(list)
+    for doubt in doubts:
+        if doubt.stated:
+            for axiom in hierarchy.axioms_about(doubt.cls):
+                if doubt.stated.expression in conditions_in(axiom, doubt.cls):
+                    about[axiom].append(doubt)
+        else:
+            addition = (SUBCLASS, doubt.cls, doubt.better.expression)
+            text = f"{render(doubt.cls)} is not under {render(doubt.better.expression)}"
+            terms = (doubt.cls, doubt.better.target)
+            yield Problem(lacking, terms, None, text, doubt.reasons, Change.add(addition), doubt.score)
+    for axiom, found in about.items():
+        cls = found[0].cls
+        better = _mended(axiom, cls, {d.stated.expression: d.better.expression for d in found if d.stated})
+        links = [link for doubt in found for link in (doubt.stated, doubt.better) if link]
+        yield Problem(
+            Fault.DOUBTFUL,
+            tuple(dict.fromkeys([cls, *(link.target for link in links)])),
+            axiom,
+            render(axiom),
+            tuple(dict.fromkeys(reason for doubt in found for reason in doubt.reasons)),
+            Change.remove(axiom) if better in ontology.axioms else Change.replace(axiom, better),
+            max(doubt.score for doubt in found),
+        )
