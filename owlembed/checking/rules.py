@@ -1,6 +1,9 @@
 """Rules that hold a class's axioms against its own label and text definition."""
 
+import re
+from collections import defaultdict
 from collections.abc import Iterator
+from functools import cached_property
 
 from owlembed.changes import Basis, Reason
 from owlembed.checking.cues import Cue, Cues, Place, Pointer
@@ -11,6 +14,8 @@ from owlembed.logic.terms import SUBCLASS
 from owlembed.ontology.own_terms import namespace_of
 from owlembed.text.language import FUNCTION_WORDS, noun_phrase, root, roots
 
+_INVERTED = re.compile(r", | \(")
+"""Marks a label whose head does not come last, such as 'B cell, human'."""
 _FEWEST_PRECEDENTS = 4
 _LEAST_SHARE = 0.8
 """Of the terms with a cue, the share that must keep its pattern, counting the term in doubt."""
@@ -23,6 +28,7 @@ class Rules:
         self.hierarchy, self.wordings = hierarchy, wordings
         self.cues = Cues(hierarchy, wordings)
         self.render = hierarchy.ontology.render
+        self._contrast_counts: dict[tuple[str, str], int] = {}
 
     def doubts(self, cls: str) -> Iterator[Doubt]:
         if cls not in self.cues.pointers:
@@ -42,6 +48,8 @@ class Rules:
     def _swap(self, cls: str) -> Iterator[Doubt]:
         """'petal vein' is_a petal, part_of vein"""
         label, links = self.wordings.parsed[cls].label, self._links(cls)
+        if _INVERTED.search(self.wordings.written[cls].label):
+            return
         phrase = noun_phrase(label)
         splits = [(label[cut : phrase.end], label[:cut]) for cut in range(1, len(label))]
         if phrase.end < len(label):
@@ -50,7 +58,7 @@ class Rules:
             heads, modifiers = self.wordings.bearers(head), self.wordings.bearers(modifier)
             for parent in (link for link in links if link.role == IS_A and link.target in modifiers):
                 for relation in (link for link in links if link.role != IS_A and link.target in heads):
-                    if self._supported(cls, parent.target) or self.hierarchy.is_under(cls, relation.target):
+                    if self.hierarchy.is_under(cls, relation.target) or not self._is_genus(cls, relation.target):
                         continue
                     kind, other = self.render(relation.target), self.render(parent.target)
                     text = f"its label makes it a {kind} of a {other}, but its axioms have the two swapped"
@@ -58,30 +66,62 @@ class Rules:
                     yield Doubt(cls, parent, Link(IS_A, relation.target), 0.97, reasons)
                     yield Doubt(cls, relation, Link(relation.role, parent.target), 0.97, reasons)
 
-    def _supported(self, cls: str, parent: str) -> bool:
-        """Whether the text definition opens with the parent."""
-        return any(p.cue == Cue(Place.GENUS, target=parent) for p in self.cues.pointers[cls])
+    def _is_genus(self, cls: str, head: str) -> bool:
+        """Whether the text definition opens with the label's head, or most terms with that head are under it."""
+        if any(p.cue.place == Place.GENUS and p.target == head for p in self.cues.pointers[cls]):
+            return True
+        usage = self.cues.usage(Cue(Place.HEAD, target=head))
+        return 2 * len(usage.by_role.get(IS_A, ())) >= len(usage.users) > 0
+
+    @cached_property
+    def _stating(self) -> dict[Link, list[str]]:
+        """The own classes that state each link."""
+        found = defaultdict(list)
+        for cls in self.cues.pointers:
+            for link in self._links(cls):
+                found[link].append(cls)
+        return found
 
     def _twins(self, cls: str) -> Iterator[Doubt]:
         """'left kidney cortex' part_of 'right kidney', where there is a 'left kidney'"""
-        hierarchy, own = self.hierarchy, self.wordings.parsed[cls]
-        said = {root(word) for words in (own.label, own.definition, *own.synonyms) for word in words}
+        hierarchy, parsed = self.hierarchy, self.wordings.parsed
+        own = parsed[cls]
+        said = own.name_roots | roots(own.definition)
         for link in self._links(cls):
-            name = self.wordings.parsed[link.target].label
-            unsaid = [place for place, word in enumerate(name) if root(word) not in said and word not in FUNCTION_WORDS]
+            name = parsed[link.target].label
+            unsaid = [word for word in name if root(word) not in said and word not in FUNCTION_WORDS]
             if len(unsaid) != 1 or len(name) == 1:
                 continue
-            (place,) = unsaid
             for word in sorted(set(own.label) - set(name) - FUNCTION_WORDS):
-                twin_name = (*name[:place], word, *name[place + 1 :])
+                twin_name = tuple(word if part in unsaid else part for part in name)
                 twin = self.wordings.named(twin_name)
-                if not twin or twin == cls or not set(twin_name) <= set(own.label) | FUNCTION_WORDS:
+                if not twin or twin == cls or parsed[twin].label != twin_name:
                     continue
-                better = Link(link.role, twin)
-                siblings = hierarchy.parents(twin) & hierarchy.parents(link.target)
-                if siblings and not hierarchy.roles_between(cls, twin) and not hierarchy.roles_between(twin, cls):
-                    text = f'its label says "{word}", as {self.render(twin)} does, and nothing in its wording says "{name[place]}"'
-                    yield Doubt(cls, link, better, 0.85, (Reason(Basis.NAME, "TWIN " + text),))
+                if hierarchy.roles_between(cls, twin) or hierarchy.roles_between(twin, cls):
+                    continue
+                pairs = self._contrasts(unsaid[0], word)
+                if pairs >= _FEWEST_PRECEDENTS:
+                    text = (
+                        f'TWIN its label says "{word}" and not "{unsaid[0]}"; {pairs:,} pairs of terms here differ '
+                        "in just those words"
+                    )
+                    yield Doubt(cls, link, Link(link.role, twin), 0.9, (Reason(Basis.NAME, text),))
+
+    def _contrasts(self, first: str, second: str) -> int:
+        """How many pairs of labels differ in these two words alone; 0 unless the two keep apart otherwise."""
+        if (first, second) not in self._contrast_counts:
+            parsed, pairs, crossing, links = self.wordings.parsed, 0, 0, 0
+            for cls in self.wordings.with_word(second):
+                label = parsed[cls].label
+                other = self.wordings.named(tuple(first if word == second else word for word in label))
+                pairs += other is not None and other != cls
+                for link in self._links(cls):
+                    name = parsed[link.target].label
+                    links += (first in name) != (second in name)
+                    crossing += first in name and second not in name
+                crossing += first in label
+            self._contrast_counts[first, second] = pairs if crossing <= 1 + links / 50 and links > _FEWEST_PRECEDENTS else 0
+        return self._contrast_counts[first, second]
 
     def _record(self, cls: str, pointer: Pointer) -> tuple[str, float] | None:
         """The role that a cue stands for, and how surely."""
@@ -153,6 +193,12 @@ class Rules:
             if hierarchy.roles_between(better.target, link.target):
                 continue  # true, if not the whole truth
             said = wordings.share_said(cls, link.target)
+            if link.role == IS_A:  # a second parent may be just as true
+                others = [other for other in self._stating[link] if other != cls]
+                naming = sum(wordings.share_said(other, link.target) == 1 for other in others[:50])
+                if said < 1 and len(rivals) == 1 and naming >= max(2, 0.9 * len(others[:50])) and said <= 0.5:
+                    return link
+                continue
             siblings = hierarchy.parents(link.target) & hierarchy.parents(better.target)
             if (siblings and said < 1) or (len(rivals) == 1 and said == 0):
                 return link

@@ -1,5 +1,7 @@
 """The names and text definitions of an ontology's live classes, as stems."""
 
+from collections import defaultdict
+from functools import cached_property
 from itertools import chain
 
 from owlembed.embedding.words import Words
@@ -18,6 +20,18 @@ class Wordings:
         self._index = NameIndex(
             (number, scope, words) for number, own in enumerate(self.parsed.values()) for scope, words in own.names
         )
+
+    @cached_property
+    def _by_word(self) -> dict[str, list[str]]:
+        found = defaultdict(list)
+        for cls, own in self.parsed.items():
+            for word in set(own.label):
+                found[word].append(cls)
+        return dict(found)
+
+    def with_word(self, word: str) -> list[str]:
+        """The classes that have it in their labels."""
+        return self._by_word.get(word, [])
 
     def bearers(self, name: Words) -> list[str]:
         """The classes that have this label or synonym, of whatever scope."""
