@@ -4,19 +4,21 @@ In 'leaf development', the cue '… development' points at 'leaf'. If nearly all
 to what it points at by one property, the few that are not stand out.
 """
 
+import re
 from collections import defaultdict
 from collections.abc import Iterator
 from enum import StrEnum
 from functools import cached_property
 from typing import NamedTuple
 
-from owlembed.checking.hierarchy import IS_A, Hierarchy
+from owlembed.checking.hierarchy import IS_A
 from owlembed.checking.wording import Wordings
 from owlembed.embedding.words import Words
-from owlembed.text.language import CONNECTIVES, FUNCTION_WORDS, denied, quote, spaced
+from owlembed.text.language import CONNECTIVES, FUNCTION_WORDS, denied, quote, spaced, stems
 
 _ARTICLES = {"a", "an", "the", "some", "any"}
 _LEADING_WORDS = 3
+_FULL_STOP = re.compile(r"\. [A-Z]")
 
 
 class Place(StrEnum):
@@ -61,18 +63,21 @@ class Usage(NamedTuple):
 
 
 class Cues:
-    def __init__(self, hierarchy: Hierarchy, wordings: Wordings) -> None:
-        self.hierarchy, self.wordings = hierarchy, wordings
-        self.pointers = {
+    def __init__(self, wordings: Wordings) -> None:
+        self.hierarchy, self.wordings = wordings.hierarchy, wordings
+        self._pointers = {
             cls: [*self._in_label(cls), *self._in_definition(cls)]
             for cls in wordings.classes
-            if cls in hierarchy.ontology.own_classes
+            if cls in self.hierarchy.ontology.own_classes
         }
         self._users: dict[Cue, dict[str, str]] = defaultdict(dict)
-        for cls, pointers in self.pointers.items():
+        for cls, pointers in self._pointers.items():
             for pointer in pointers:
                 self._users[pointer.cue].setdefault(cls, pointer.target)
         self._usage: dict[Cue, Usage] = {}
+
+    def pointers(self, cls: str) -> list[Pointer]:
+        return self._pointers.get(cls, [])
 
     def _in_label(self, cls: str) -> Iterator[Pointer]:
         words, label = self.wordings.parsed[cls].label, spaced(self.wordings.written[cls].label)
@@ -85,6 +90,8 @@ class Cues:
     def _in_definition(self, cls: str) -> Iterator[Pointer]:
         own, definition = self.wordings.parsed[cls], self.wordings.written[cls].definition
         words = own.definition
+        if stop := _FULL_STOP.search(definition):  # later sentences are remarks
+            words = stems(definition[: stop.start()])
         for (start, end), target in self.wordings.names_in(words, cls).items():
             following = words[end] if end < len(words) else None
             if start == own.opening.start and end >= own.opening.end:

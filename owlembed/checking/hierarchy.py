@@ -112,6 +112,23 @@ class Hierarchy:
                 covered |= above[other]
         return self._classes(direct)
 
+    def children(self, cls: str) -> set[str]:
+        """The classes that are stated to be under a class."""
+        return self._children.get(cls, set())
+
+    @cached_property
+    def _children(self) -> dict[str, set[str]]:
+        children = defaultdict(set)
+        for cls, axioms in self._frames.items():
+            for axiom in axioms if cls != THING else ():
+                for part in conditions_in(axiom, cls):
+                    if isinstance(part, str):
+                        children[part].add(cls)
+        return dict(children)
+
+    def are_siblings(self, first: str, second: str) -> bool:
+        return not self.parents(first).isdisjoint(self.parents(second))
+
     def roles_between(self, cls: str, filler: str) -> set[str]:
         """The most specific roles r for which cls ⊑ ∃r.filler follows, and IS_A if cls ⊑ filler does."""
         restrictions, above, target = self.reasoner.graph.restrictions, self._above, self._ids[filler]

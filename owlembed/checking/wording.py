@@ -4,8 +4,8 @@ from collections import defaultdict
 from functools import cached_property
 from itertools import chain
 
+from owlembed.checking.hierarchy import Hierarchy, Link
 from owlembed.embedding.words import Words
-from owlembed.ontology.ontology import Ontology
 from owlembed.placement.catalogue import wordings
 from owlembed.placement.reader import Parsed
 from owlembed.text.language import Phrase, roots
@@ -13,7 +13,8 @@ from owlembed.text.mentions import NameIndex, Scope
 
 
 class Wordings:
-    def __init__(self, ontology: Ontology) -> None:
+    def __init__(self, hierarchy: Hierarchy) -> None:
+        self.hierarchy, ontology = hierarchy, hierarchy.ontology
         self.classes = [str(ontology.forms.concepts[node]) for node in ontology.eligible.nonzero()[0]]
         self.written = dict(zip(self.classes, wordings(ontology.names, self.classes), strict=True))
         self.parsed = {cls: Parsed.of(wording) for cls, wording in self.written.items()}
@@ -32,6 +33,10 @@ class Wordings:
     def with_word(self, word: str) -> list[str]:
         """The classes that have it in their labels."""
         return self._by_word.get(word, [])
+
+    def links(self, cls: str) -> list[Link]:
+        """Those that a class states, to live classes."""
+        return [link for link in self.hierarchy.links(cls) if link.target in self.parsed]
 
     def bearers(self, name: Words) -> list[str]:
         """The classes that have this label or synonym, of whatever scope."""

@@ -1,0 +1,134 @@
+"""Holds a class's axioms against what its wording stands for in the ontology's other terms."""
+
+from collections.abc import Iterator
+
+from owlembed.changes import Basis, Reason
+from owlembed.checking.cues import Cues, Place, Pointer
+from owlembed.checking.doubts import Doubt
+from owlembed.checking.hierarchy import IS_A, Link
+from owlembed.logic.terms import SUBCLASS
+from owlembed.ontology.own_terms import namespace_of
+
+FEWEST_PRECEDENTS = 4
+_LEAST_SCORE = 0.75
+_GENUS_PRIOR = 2
+"""How many terms' worth the ontology's record weighs beside one genus's own."""
+_BY_SYNONYM, _AGAINST_DEFINITION = 0.88, 0.85
+"""What a score is multiplied by if the name is only a synonym, or if the definition has another head."""
+_MOST_COMPARED = 50
+
+
+class Patterns:
+    def __init__(self, cues: Cues) -> None:
+        self.cues, self.hierarchy, self.wordings = cues, cues.hierarchy, cues.wordings
+        self.render = cues.hierarchy.ontology.render
+
+    def doubts(self, cls: str) -> Iterator[Doubt]:
+        found = [doubt for pointer in self.cues.pointers(cls) if (doubt := self._broken(cls, pointer))]
+        # A label that ends in a class's name has two cues, which are one piece of evidence.
+        found.sort(key=lambda doubt: doubt.score)
+        yield from {(doubt.better, doubt.reasons[0].basis): doubt for doubt in found}.values()
+
+    def _record(self, cls: str, pointer: Pointer) -> tuple[str, float] | None:
+        """The role that a cue stands for, and how surely."""
+        usage = self.cues.usage(pointer.cue)
+        role = IS_A if pointer.cue.target else usage.role
+        if role is None:
+            return None
+        keeping = usage.by_role.get(role, [])
+        if pointer.cue.place == Place.GENUS and not pointer.cue.after:
+            under, total = self.cues.genus_record
+            if not keeping and namespace_of(pointer.target) != namespace_of(cls):
+                return None  # often an adjective: "An immature, nucleated cell"
+            share = (len(keeping) + _GENUS_PRIOR * under / total) / (len(usage.users) - 1 + _GENUS_PRIOR)
+            return role, 0.9 * share
+        if len(keeping) < FEWEST_PRECEDENTS:
+            return None
+        if namespace_of(pointer.target) not in {namespace_of(usage.users[other]) for other in keeping}:
+            return None
+        return role, len(keeping) / len(usage.users)
+
+    def _broken(self, cls: str, pointer: Pointer) -> Doubt | None:
+        """The term lacks the link that its cue stands for in other terms."""
+        hierarchy = self.hierarchy
+        if hierarchy.is_under(cls, pointer.target) or hierarchy.is_under(pointer.target, cls):
+            return None
+        role, score = self._record(cls, pointer) or (IS_A, 0.0)
+        own = self.wordings.parsed[cls]
+        if pointer.name != self.wordings.parsed[pointer.target].label:
+            score *= _BY_SYNONYM
+        if role == IS_A and own.definition and pointer.name[-1] not in own.genus_words[-1:]:
+            score *= 1 if pointer.cue.place == Place.GENUS else _AGAINST_DEFINITION
+        if score < _LEAST_SCORE:
+            return None
+        better = Link(role, pointer.target)
+        if any(hierarchy.holds(cls, Link(role, other)) for other in self.wordings.bearers(pointer.name)):
+            return None
+        if role == IS_A and pointer.cue.place != Place.GENUS and not self._plainly_a_kind(cls, pointer):
+            return None
+        if hierarchy.roles_between(cls, pointer.target):
+            stated = self._with_another_role(cls, pointer, role)
+            if not stated:
+                return None
+        else:
+            stated = self._displaced(cls, better)
+        verdict = hierarchy.ontology.check((SUBCLASS, cls, better.expression))
+        if verdict != "new" and not (stated and verdict == "incoherent"):
+            return None
+        return Doubt(cls, stated, better, score, (self._reason(cls, pointer, role),))
+
+    def _plainly_a_kind(self, cls: str, pointer: Pointer) -> bool:
+        """A 'presumptive gut' is no gut, however many other '… gut' are; and not all '… disc' are one kind."""
+        if pointer.cue.place == Place.DEFINITION:
+            return False
+        for other in self.cues.pointers(cls):
+            if other.target == pointer.target and other.cue.place in (Place.HEAD, Place.LABEL):
+                usage = self.cues.usage(other.cue)
+                if len(usage.by_role.get(IS_A, ())) < (len(usage.users) - 1) * 0.7:
+                    return False
+        return True
+
+    def _with_another_role(self, cls: str, pointer: Pointer, role: str) -> Link | None:
+        """A stated link to the target whose role no other term with the cue has."""
+        by_role = self.cues.usage(pointer.cue).by_role
+        for link in self.wordings.links(cls):
+            if link.target == pointer.target and role != IS_A and by_role.get(link.role) == [cls]:
+                return link
+        return None
+
+    def _displaced(self, cls: str, better: Link) -> Link | None:
+        """The stated link that the better one is to replace: one that the term's wording has no word for."""
+        hierarchy, wordings = self.hierarchy, self.wordings
+        rivals = [link for link in self.wordings.links(cls) if link.role == better.role]
+        for link in rivals:
+            if hierarchy.roles_between(better.target, link.target):
+                continue  # true, if not the whole truth
+            said = wordings.share_said(cls, link.target)
+            if link.role == IS_A:  # a second parent may be just as true
+                others = sorted(hierarchy.children(link.target) - {cls})[:_MOST_COMPARED]
+                naming = sum(wordings.share_said(other, link.target) == 1 for other in others)
+                if len(rivals) == 1 and said <= 0.5 and naming >= max(FEWEST_PRECEDENTS, 0.9 * len(others)):
+                    return link
+                continue
+            siblings = hierarchy.parents(link.target) & hierarchy.parents(better.target)
+            if (siblings and said < 1) or (len(rivals) == 1 and said == 0):
+                return link
+        return None
+
+    def _reason(self, cls: str, pointer: Pointer, role: str) -> Reason:
+        usage, cue = self.cues.usage(pointer.cue), pointer.cue
+        keeping = usage.by_role.get(role, [])
+        count = f"{len(keeping):,} of the {len(usage.users) - 1:,} other terms"
+        if cue.place == Place.GENUS:
+            if keeping:
+                record = f"{count} defined so are under {self.render(pointer.target)}"
+            else:
+                under, total = self.cues.genus_record
+                record = f"{under / total:.0%} of the terms here are under the class that opens theirs"
+            return Reason(Basis.DEFINITION, f'its definition opens "{pointer.quote}", and {record}', quote=pointer.quote)
+        example = self.render((SUBCLASS, keeping[0], Link(role, usage.users[keeping[0]]).expression))
+        if cue.place == Place.DEFINITION:
+            text = f'its definition says "{pointer.quote}", and {count} with those words follow them, as {example}'
+            return Reason(Basis.DEFINITION, text, quote=pointer.quote)
+        frame = f"… {pointer.quote}" if cue.place == Place.HEAD else " ".join([*cue.before, "…", *cue.after])
+        return Reason(Basis.PATTERN, f'{count} named "{frame}" keep the pattern of {example}')
