@@ -105,7 +105,7 @@ class Patterns:
                 continue  # true, if not the whole truth
             said = wordings.share_said(cls, link.target)
             if link.role == IS_A:  # a second parent may be just as true
-                others = sorted(hierarchy.children(link.target) - {cls})[:_MOST_COMPARED]
+                others = sorted((hierarchy.children(link.target) - {cls}) & wordings.parsed.keys())[:_MOST_COMPARED]
                 naming = sum(wordings.share_said(other, link.target) == 1 for other in others)
                 if len(rivals) == 1 and said <= 0.5 and naming >= max(FEWEST_PRECEDENTS, 0.9 * len(others)):
                     return link
