@@ -20,6 +20,8 @@ class Doubt:
     better: Link
     score: float
     reasons: tuple[Reason, ...]
+    wording_at_fault: bool = False
+    """Whether it is more likely the text that needs mending, so that no axiom is proposed."""
 
 
 def merged(doubts: Iterable[Doubt]) -> list[Doubt]:
@@ -63,7 +65,11 @@ def problems_of(doubts: list[Doubt], hierarchy: Hierarchy, lacking: Fault) -> It
             addition = (SUBCLASS, doubt.cls, doubt.better.expression)
             text = f"{render(doubt.cls)} is not under {render(doubt.better.expression)}"
             terms = (doubt.cls, doubt.better.target)
-            yield Problem(lacking, terms, None, text, doubt.reasons, Change.add(addition), doubt.score)
+            if doubt.wording_at_fault:
+                kind, change = Fault.DOUBTFUL, Change.flag(addition)
+            else:
+                kind, change = lacking, Change.add(addition)
+            yield Problem(kind, terms, None, text, doubt.reasons, change, doubt.score)
     for axiom, found in about.items():
         cls = found[0].cls
         better = _mended(axiom, cls, {d.stated.expression: d.better.expression for d in found if d.stated})

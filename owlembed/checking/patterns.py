@@ -75,7 +75,21 @@ class Patterns:
         verdict = hierarchy.ontology.check((SUBCLASS, cls, better.expression))
         if verdict != "new" and not (stated and verdict == "incoherent"):
             return None
-        return Doubt(cls, stated, better, score, (self._reason(cls, pointer, role),))
+        reason = self._reason(cls, pointer, role)
+        if pointer.cue.place == Place.GENUS and (head := self._other_head(cls, pointer.target)):
+            text = f"its label and its axioms agree on {self.render(head)}, so the definition may be what is wrong"
+            return Doubt(cls, None, better, score, (reason, Reason(Basis.NAME, text)), wording_at_fault=True)
+        return Doubt(cls, stated, better, score, (reason,))
+
+    def _other_head(self, cls: str, genus: str) -> str | None:
+        """'artery', for a 'thymic artery' that is under it but is defined as "A vein that …"."""
+        hierarchy = self.hierarchy
+        for pointer in self.cues.pointers(cls):
+            head = pointer.target
+            if pointer.cue.place == Place.HEAD and hierarchy.is_under(cls, head):
+                if hierarchy.are_siblings(head, genus) and self.wordings.parsed[genus].label[-1] != pointer.name[-1]:
+                    return head
+        return None
 
     def _plainly_a_kind(self, cls: str, pointer: Pointer) -> bool:
         """A 'presumptive gut' is no gut, however many other '… gut' are; and not all '… disc' are one kind."""

@@ -18,6 +18,8 @@ from owlembed.logic.normalize import normalize
 from owlembed.logic.reasoner import Reasoner
 from owlembed.logic.terms import EQUIVALENT, SUBCLASS, THING, Compound, Term, names_in
 
+_FEWEST_FOR_HABIT = 20
+
 
 def _implies(hierarchy: Hierarchy, narrow: Term, wide: Term) -> bool:
     if isinstance(narrow, str) and isinstance(wide, str):
@@ -40,6 +42,21 @@ def _suspects(hierarchy: Hierarchy, cls: str, last: Set[Compound]) -> list[Compo
         if count or composite:
             implied_by[axiom] = count
     return sorted(implied_by, key=lambda axiom: (implied_by[axiom], axiom in last))
+
+
+def _in_definition(hierarchy: Hierarchy, axiom: Compound) -> bool:
+    _, cls, sup = axiom
+    return any(sup in conditions_in(definition, cls) for definition in hierarchy.definitions(cls))
+
+
+def _repeats_definitions(hierarchy: Hierarchy) -> bool:
+    """Whether it is the ontology's habit to state again what its logical definitions say, as OBO files do."""
+    ontology = hierarchy.ontology
+    defined = [(axiom[1], axiom) for axiom in ontology.axioms if axiom[0] == EQUIVALENT and axiom[1] in ontology.own_classes]
+    repeating = sum(
+        any((SUBCLASS, cls, part) in ontology.axioms for part in conditions_in(axiom, cls)) for cls, axiom in defined
+    )
+    return repeating >= max(_FEWEST_FOR_HABIT, len(defined) / 2)
 
 
 def _in_order(hierarchy: Hierarchy, classes: Set[str]) -> list[str]:
@@ -87,7 +104,7 @@ def _why(hierarchy: Hierarchy, axiom: Compound, redundant: Set[Compound]) -> tup
             if part == sup:
                 return 0.25, f"{render(other)} says so already"
             if _implies(hierarchy, part, sup):
-                score = 1.0 if other[0] == SUBCLASS else 0.5
+                score = 1.0 if other[0] == SUBCLASS and isinstance(part, str) == isinstance(sup, str) else 0.5
                 return score, f"it is under {render(part)}, which is under {render(sup)}"
     for definition in hierarchy.definitions(sup):
         return 0.25, f"it meets the definition {render(definition)}"
@@ -102,6 +119,8 @@ def redundant_axioms(hierarchy: Hierarchy, classes: Iterable[str], edit: Edit | 
     added = edit.added if edit else set()
     subjects = set(classes) - hierarchy.unsatisfiable
     by_class = {cls: found for cls in sorted(subjects) if (found := _suspects(hierarchy, cls, added))}
+    if by_class and _repeats_definitions(hierarchy):
+        by_class = {cls: [a for a in found if not _in_definition(hierarchy, a)] for cls, found in by_class.items()}
     suspects = [axiom for cls in _in_order(hierarchy, by_class.keys()) for axiom in by_class[cls]]
     found = _following(hierarchy, suspects)
     redundant = set(found)

@@ -75,6 +75,7 @@ class Slips:
         hierarchy, parsed = self.hierarchy, self.wordings.parsed
         own = parsed[cls]
         said = own.name_roots | roots(own.definition)
+        named = {pointer.target for pointer in self.cues.pointers(cls) if pointer.cue.place == Place.LABEL}
         for link in self.wordings.links(cls):
             name = parsed[link.target].label
             unsaid = [word for word in name if root(word) not in said and word not in FUNCTION_WORDS]
@@ -83,6 +84,9 @@ class Slips:
             for word in sorted(set(own.label) - set(name) - FUNCTION_WORDS):
                 twin = self._twin(link.target, unsaid[0], word)
                 if not twin or hierarchy.roles_between(cls, twin) or hierarchy.roles_between(twin, cls):
+                    continue
+                # The word must do the same job in both labels.
+                if twin not in named and not word == own.label[0] == parsed[twin].label[0]:
                     continue
                 if (pairs := self._contrasting_pairs(unsaid[0], word)) >= FEWEST_PRECEDENTS:
                     text = (
