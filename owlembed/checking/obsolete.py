@@ -61,7 +61,7 @@ def obsolete_uses(ontology: Ontology, edit: Edit | None) -> Iterator[Problem]:
     for axiom in sorted(suspects, key=functional):
         used = [iri for iri in dict.fromkeys(names_in(axiom)) if not iri.startswith(OWL)]
         retired = [iri for iri in used if iri in obsolete]
-        if retired == used and (axiom[0] != "SubClassOf" or axiom[1] in obsolete):
+        if not retired or (retired == used and (axiom[0] != "SubClassOf" or axiom[1] in obsolete)):
             continue  # obsolete terms are often filed under a class that is kept for that
         subjects = subjects_of(axiom) or used[:1]
         yield Problem(
