@@ -4,7 +4,6 @@ In 'leaf development', the cue '… development' points at 'leaf'. If nearly all
 to what it points at by one property, the few that are not stand out.
 """
 
-import re
 from collections import defaultdict
 from collections.abc import Iterator
 from enum import StrEnum
@@ -12,13 +11,13 @@ from functools import cached_property
 from typing import NamedTuple
 
 from owlembed.checking.hierarchy import IS_A
-from owlembed.checking.wording import Wordings
+from owlembed.checking.wording import Wordings, whole_names
 from owlembed.embedding.words import Words
-from owlembed.text.language import CONNECTIVES, FUNCTION_WORDS, denied, quote, spaced, stems
+from owlembed.text.language import CONNECTIVES, FUNCTION_WORDS, Phrase, denied
 
 _ARTICLES = {"a", "an", "the", "some", "any"}
-_LEADING_WORDS = 3
-_FULL_STOP = re.compile(r"\. [A-Z]")
+_LEADING_WORDS, _FIRST_WORDS = 3, 25
+"""How many words before a name make a definition's cue, and how far into a definition names count."""
 
 
 class Place(StrEnum):
@@ -46,29 +45,29 @@ class Pointer(NamedTuple):
     cue: Cue
     target: str
     name: Words
-    quote: str
+    phrase: Phrase
+    """The words to quote."""
 
 
 class Usage(NamedTuple):
-    """The terms that have a cue, each with what it points at."""
-
     users: dict[str, str]
+    """The terms that have a cue, each with what it points at."""
     by_role: dict[str, list[str]]
     """Those that are related to their target by each role."""
 
     @property
     def role(self) -> str | None:
         """The commonest."""
-        return max(sorted(self.by_role), key=lambda role: (len(self.by_role[role]), role == IS_A), default=None)
+        roles = sorted(self.by_role)
+        return max(roles, key=lambda role: (len(self.by_role[role]), role == IS_A), default=None)
 
 
 class Cues:
     def __init__(self, wordings: Wordings) -> None:
         self.hierarchy, self.wordings = wordings.hierarchy, wordings
+        own = self.hierarchy.ontology.own_classes
         self._pointers = {
-            cls: [*self._in_label(cls), *self._in_definition(cls)]
-            for cls in wordings.classes
-            if cls in self.hierarchy.ontology.own_classes
+            cls: [*self._in_label(cls), *self._in_definition(cls)] for cls in wordings.parsed if cls in own
         }
         self._users: dict[Cue, dict[str, str]] = defaultdict(dict)
         for cls, pointers in self._pointers.items():
@@ -80,29 +79,31 @@ class Cues:
         return self._pointers.get(cls, [])
 
     def _in_label(self, cls: str) -> Iterator[Pointer]:
-        words, label = self.wordings.parsed[cls].label, spaced(self.wordings.written[cls].label)
-        for (start, end), target in self.wordings.names_in(words, cls).items():
-            name, text = words[start:end], quote(label, start, end)
-            yield Pointer(Cue(Place.LABEL, words[:start], words[end:]), target, name, text)
-            if end == len(words) and FUNCTION_WORDS.isdisjoint(words[:start]) and not denied(words, start):
-                yield Pointer(Cue(Place.HEAD, target=target), target, name, text)
+        words = self.wordings.parsed[cls].label
+        for phrase in whole_names(self.wordings.found[cls].in_label):
+            before, name, after = words[: phrase.start], words[phrase.start : phrase.end], words[phrase.end :]
+            if (before or after) and (target := self.wordings.named(name)) and target != cls:
+                yield Pointer(Cue(Place.LABEL, before, after), target, name, phrase)
+                if not after and FUNCTION_WORDS.isdisjoint(before) and not denied(words, phrase.start):
+                    yield Pointer(Cue(Place.HEAD, target=target), target, name, phrase)
 
     def _in_definition(self, cls: str) -> Iterator[Pointer]:
-        own, definition = self.wordings.parsed[cls], self.wordings.written[cls].definition
-        words = own.definition
-        if stop := _FULL_STOP.search(definition):  # later sentences are remarks
-            words = stems(definition[: stop.start()])
-        for (start, end), target in self.wordings.names_in(words, cls).items():
+        words, opening = self.wordings.parsed[cls].definition, self.wordings.parsed[cls].opening
+        for start, end in whole_names(self.wordings.found[cls].in_definition):
             following = words[end] if end < len(words) else None
-            if start == own.opening.start and end >= own.opening.end:
-                if following in CONNECTIVES or following is None or end == own.opening.end:
-                    cue = Cue(Place.GENUS, after=("of",) if following == "of" else (), target=target)
-                    yield Pointer(cue, target, words[start:end], quote(definition, 0, end))
-            elif start > own.opening.end and not denied(words, start):
-                if following in (None, "and") or (following in CONNECTIVES and following != "of"):
-                    places = [place for place in range(start) if words[place] not in _ARTICLES][-_LEADING_WORDS:]
-                    cue = Cue(Place.DEFINITION, tuple(words[place] for place in places))
-                    yield Pointer(cue, target, words[start:end], quote(definition, places[0], end))
+            ends_phrase = following is None or following in CONNECTIVES or end == opening.end
+            if start > _FIRST_WORDS or not (ends_phrase or following == "and"):
+                continue
+            name = words[start:end]
+            if not (target := self.wordings.named(name)) or target == cls:
+                continue
+            if start == opening.start and end >= opening.end and ends_phrase:
+                cue = Cue(Place.GENUS, after=("of",) if following == "of" else (), target=target)
+                yield Pointer(cue, target, name, Phrase(0, end))
+            elif start > opening.end and following != "of" and not denied(words, start):
+                places = [place for place in range(start) if words[place] not in _ARTICLES][-_LEADING_WORDS:]
+                cue = Cue(Place.DEFINITION, tuple(words[place] for place in places))
+                yield Pointer(cue, target, name, Phrase(places[0], end))
 
     def usage(self, cue: Cue) -> Usage:
         if cue not in self._usage:
@@ -114,8 +115,8 @@ class Cues:
         return self._usage[cue]
 
     @cached_property
-    def genus_record(self) -> tuple[int, int]:
-        """Of the definitions that open with a class, how many of their terms are under it; and their number."""
-        cues = [cue for cue in self._users if cue.place == Place.GENUS and not cue.after]
-        usages = list(map(self.usage, cues))
-        return sum(len(usage.by_role.get(IS_A, ())) for usage in usages), sum(len(u.users) for u in usages)
+    def genus_share(self) -> float:
+        """Of the terms whose definitions open with a class, the share that are under it."""
+        genera = (users for cue, users in self._users.items() if cue.place == Place.GENUS and not cue.after)
+        kept = [self.hierarchy.is_under(cls, genus) for users in genera for cls, genus in users.items()]
+        return sum(kept) / max(len(kept), 1)

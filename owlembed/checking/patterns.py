@@ -6,8 +6,10 @@ from owlembed.changes import Basis, Reason
 from owlembed.checking.cues import Cues, Place, Pointer
 from owlembed.checking.doubts import Doubt
 from owlembed.checking.hierarchy import IS_A, Link
+from owlembed.checking.problems import counted
 from owlembed.logic.terms import SUBCLASS
 from owlembed.ontology.own_terms import namespace_of
+from owlembed.text.language import quote, spaced
 
 FEWEST_PRECEDENTS = 4
 _LEAST_SCORE = 0.75
@@ -37,10 +39,9 @@ class Patterns:
             return None
         keeping = usage.by_role.get(role, [])
         if pointer.cue.place == Place.GENUS and not pointer.cue.after:
-            under, total = self.cues.genus_record
             if not keeping and namespace_of(pointer.target) != namespace_of(cls):
                 return None  # often an adjective: "An immature, nucleated cell"
-            share = (len(keeping) + _GENUS_PRIOR * under / total) / (len(usage.users) - 1 + _GENUS_PRIOR)
+            share = (len(keeping) + _GENUS_PRIOR * self.cues.genus_share) / (len(usage.users) - 1 + _GENUS_PRIOR)
             return role, 0.9 * share
         if len(keeping) < FEWEST_PRECEDENTS:
             return None
@@ -130,19 +131,25 @@ class Patterns:
         return None
 
     def _reason(self, cls: str, pointer: Pointer, role: str) -> Reason:
-        usage, cue = self.cues.usage(pointer.cue), pointer.cue
+        cue, written = pointer.cue, self.wordings.written[cls]
+        usage = self.cues.usage(cue)
         keeping = usage.by_role.get(role, [])
-        count = f"{len(keeping):,} of the {len(usage.users) - 1:,} other terms"
+        count = f"{len(keeping):,} of {counted(len(usage.users) - 1, 'other term')}"
         if cue.place == Place.GENUS:
+            words = quote(written.definition, *pointer.phrase)
             if keeping:
-                record = f"{count} defined so are under {self.render(pointer.target)}"
+                record = f"that is a superclass of {count} defined so"
             else:
-                under, total = self.cues.genus_record
-                record = f"{under / total:.0%} of the terms here are under the class that opens theirs"
-            return Reason(Basis.DEFINITION, f'its definition opens "{pointer.quote}", and {record}', quote=pointer.quote)
+                record = f"{self.cues.genus_share:.0%} of the terms here are under the class that opens theirs"
+            return Reason(Basis.DEFINITION, f'its definition opens "{words}", and {record}', quote=words)
         example = self.render((SUBCLASS, keeping[0], Link(role, usage.users[keeping[0]]).expression))
         if cue.place == Place.DEFINITION:
-            text = f'its definition says "{pointer.quote}", and {count} with those words follow them, as {example}'
-            return Reason(Basis.DEFINITION, text, quote=pointer.quote)
-        frame = f"… {pointer.quote}" if cue.place == Place.HEAD else " ".join([*cue.before, "…", *cue.after])
-        return Reason(Basis.PATTERN, f'{count} named "{frame}" keep the pattern of {example}')
+            words = quote(written.definition, *pointer.phrase)
+            text = f'its definition says "{words}", and {count} defined so have an axiom like {example}'
+            return Reason(Basis.DEFINITION, text, quote=words)
+        label, (start, end) = spaced(written.label), pointer.phrase
+        if cue.place == Place.HEAD:
+            frame = f"… {quote(label, start, end)}"
+        else:
+            frame = f"{quote(label, 0, start)} … {quote(label, end, end + len(cue.after))}".strip()
+        return Reason(Basis.PATTERN, f'{count} named "{frame}" have an axiom like {example}')

@@ -1,26 +1,23 @@
-"""The names and text definitions of an ontology's live classes, as stems."""
+"""The names and text definitions of an ontology's live classes, as placement has read them, by IRI."""
 
 from collections import defaultdict
+from collections.abc import Iterable
 from functools import cached_property
-from itertools import chain
 
 from owlembed.checking.hierarchy import Hierarchy, Link
 from owlembed.embedding.words import Words
-from owlembed.placement.catalogue import wordings
-from owlembed.placement.reader import Parsed
+from owlembed.placement.precedents import Precedents
 from owlembed.text.language import Phrase, roots
-from owlembed.text.mentions import NameIndex, Scope
+from owlembed.text.mentions import Mention, Scope
 
 
 class Wordings:
-    def __init__(self, hierarchy: Hierarchy) -> None:
-        self.hierarchy, ontology = hierarchy, hierarchy.ontology
-        self.classes = [str(ontology.forms.concepts[node]) for node in ontology.eligible.nonzero()[0]]
-        self.written = dict(zip(self.classes, wordings(ontology.names, self.classes), strict=True))
-        self.parsed = {cls: Parsed.of(wording) for cls, wording in self.written.items()}
-        self._index = NameIndex(
-            (number, scope, words) for number, own in enumerate(self.parsed.values()) for scope, words in own.names
-        )
+    def __init__(self, hierarchy: Hierarchy, precedents: Precedents) -> None:
+        self.hierarchy, self._iris, self._index = hierarchy, precedents.catalogue.iris, precedents.reader.index
+        rows = {cls: row for row, cls in enumerate(self._iris) if cls not in hierarchy.unsatisfiable}
+        self.written = {cls: precedents.catalogue.wordings[row] for cls, row in rows.items()}
+        self.parsed = {cls: precedents.reading.parsed[row] for cls, row in rows.items()}
+        self.found = {cls: precedents.reading.found[row] for cls, row in rows.items()}
 
     @cached_property
     def _by_word(self) -> dict[str, list[str]]:
@@ -40,30 +37,23 @@ class Wordings:
 
     def bearers(self, name: Words) -> list[str]:
         """The classes that have this label or synonym, of whatever scope."""
-        return [self.classes[term] for term in self._index.named(name)]
+        return [self._iris[row] for row in self._index.named(name)]
 
     def named(self, name: Words) -> str | None:
         """The one class with this label, or else with this exact synonym."""
         scopes = self._index.named(name)
-        for wanted in (Scope.LABEL, Scope.EXACT):
-            if found := [term for term, scope in scopes.items() if scope == wanted]:
-                return self.classes[found[0]] if len(found) == 1 else None
-        return None
-
-    def names_in(self, words: Words, but: str) -> dict[Phrase, str]:
-        """The longest names among some words, other than all of them, that can mean only one class."""
-        found, reached = {}, 0
-        for mention in self._index.find(words):
-            span = Phrase(mention.start, mention.end)
-            if span.end > reached and (span != (0, len(words)) or words != self.parsed[but].label):
-                reached = span.end
-                if (cls := self.named(words[span.start : span.end])) and cls != but:
-                    found[span] = cls
-        return found
+        surest = min(scopes.values(), default=Scope.LOOSE)
+        found = [self._iris[row] for row, scope in scopes.items() if scope == surest]
+        return found[0] if surest != Scope.LOOSE and len(found) == 1 and found[0] in self.parsed else None
 
     def share_said(self, cls: str, other: str) -> float:
         """How much of another class's name, at best, is in a class's own names and definition."""
         own, names = self.parsed[cls], self.parsed[other]
-        said = roots(tuple(chain(own.label, own.definition, *own.synonyms)))
+        said = own.name_roots | roots(own.definition)
         each = [found for words in (names.label, *names.synonyms) if (found := roots(words))]
         return max((len(found & said) / len(found) for found in each), default=0.0)
+
+
+def whole_names(mentions: Iterable[Mention]) -> list[Phrase]:
+    """Where the names stand that are no part of a longer one."""
+    return sorted({Phrase(mention.start, mention.end) for mention in mentions if mention.whole})
