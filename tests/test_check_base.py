@@ -97,3 +97,21 @@ def test_errors_name_their_cause(project, tmp_path, monkeypatch):
     refused("git:HEAD", "git:HEAD has no file src/ontology/new.owl", "new.owl")
     write(project, "broken.owl", ofn(OLD))
     refused("git:HEAD", "^git:HEAD:src/ontology/broken.owl, line", "broken.owl")
+
+
+def test_a_catalog_above_the_file_may_rewrite_addresses(project):
+    top = project.parents[1]
+    write(top, "catalog-v001.xml", '<catalog><rewriteURI uriStartString="http://example.org/" rewritePrefix="mirror/"/></catalog>')
+    write(top, "mirror/parts", parts(OLD))
+    commit(top)
+    write(top, "mirror/parts", parts(NEW))
+    assert base_axioms(project) == {axiom(OLD)}
+
+
+def test_an_edit_may_add_a_skipped_import_or_take_out_the_last(project):
+    write(project, "parts.owl", parts(OLD))
+    commit(project.parents[1])
+    edit = write(project, "boats-edit.owl", ofn("Import(<urn:absent>)" + EDIT))
+    assert axiom(OLD) in open_base(owlembed.load(edit, skip_imports=["urn:absent"]), "git:HEAD").axioms
+    write(project, "boats-edit.owl", ofn(EDIT.partition(" ")[2]))
+    assert base_axioms(project) == {axiom(OLD)}

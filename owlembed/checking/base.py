@@ -3,18 +3,20 @@
 import os
 import subprocess
 from collections.abc import Iterable
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from owlembed.ontology.loading import load
 from owlembed.ontology.ontology import Ontology, related
-from owlembed.owl.catalog import CATALOG, catalog_text, read_catalog
-from owlembed.support.errors import MissingImportError, ReadError
+from owlembed.owl.catalog import CATALOG, Catalog, catalog_text, catalogs_for
+from owlembed.owl.files import read_document
+from owlembed.owl.imports import _SUFFIX as ONTOLOGY_SUFFIX
+from owlembed.support.errors import MissingImportError, ReadError, UsageError
 from owlembed.support.files import StrPath, write_text
 
 GIT = "git:"
-_SUFFIXES = (".owl", ".ofn", ".owx", ".omn", ".obo", ".ttl", ".rdf", ".nt", ".xml", ".json", ".jsonld")
 
 
 def open_base(ontology: Ontology, base: Ontology | StrPath) -> Ontology:
@@ -34,21 +36,28 @@ def open_base(ontology: Ontology, base: Ontology | StrPath) -> Ontology:
     return found
 
 
-def _load_with(path: Path, like: Ontology, imports: dict[str, Path]) -> Ontology:
-    """Read a file with these imports, and otherwise with the options of `like`."""
+def _load(path: Path, like: Ontology, imports: dict[str, Path] | None = None) -> Ontology:
+    """Read a file with the options of `like`, and with these imports in place of its catalog."""
     with TemporaryDirectory() as folder:
-        catalog = Path(folder) / CATALOG
-        write_text(catalog, catalog_text(imports, catalog.parent))
-        return load(path, **vars(replace(like.options, catalog=catalog)))
+        options = like.options
+        if imports is not None:
+            options = replace(options, catalog=Path(folder) / CATALOG)
+            write_text(Path(folder) / CATALOG, catalog_text(imports, Path(folder)))
+        try:
+            return load(path, **vars(options))
+        except UsageError:  # the options name an import or a prefix that only the edit brings
+            imported = {iri for d in (read_document(path), *like.documents[1:]) for iri in d.imports}
+            skipped = tuple(imported.intersection(options.skip_imports))
+            return load(path, **vars(replace(options, skip_imports=skipped, own=())))
 
 
 def _from_file(ontology: Ontology, path: Path) -> Ontology:
     if not path.exists():
         raise ReadError(f"the base {path} does not exist; give a file, or git:REF for a revision")
     try:
-        return load(path, **vars(ontology.options))
+        return _load(path, ontology)
     except MissingImportError:  # a copy that was saved away from its imports
-        return _load_with(path, ontology, ontology.catalog)
+        return _load(path, ontology, ontology.catalog)
 
 
 def _git(folder: Path, *arguments: str, request: bytes = b"") -> subprocess.CompletedProcess[bytes]:
@@ -69,6 +78,7 @@ class _Revision:
         self.top = Path(os.fsdecode(top.stdout.rstrip(b"\r\n"))).resolve()
         self.copies = copies / self.top.relative_to(self.top.anchor)
         self._outside = copies
+        (self.copies / ".git").mkdir(parents=True)  # where the search for catalogs stops
         found = _git(inside, "rev-parse", "--verify", "--end-of-options", reference + "^{commit}")
         if found.returncode:
             raise ReadError(
@@ -103,22 +113,32 @@ class _Revision:
         inside = [f"{folder}/" for folder in sorted(folders) if folder.is_relative_to(self.top)]
         listing = _git(self.top, "ls-tree", "-z", "--name-only", self.commit, "--", *inside).stdout
         for name in os.fsdecode(listing).split("\0"):
-            if name.removesuffix(".gz").endswith(_SUFFIXES):
+            if ONTOLOGY_SUFFIX.search(name):
                 self.copy(self.top / name)
 
 
-def _imports_at(revision: _Revision, ontology: Ontology) -> dict[str, Path]:
-    """The revision's catalog. Files that git does not hold, such as a mirror, are read where they are."""
-    folder = ontology.path.resolve().parent
-    catalog = (ontology.options.catalog or folder / CATALOG).resolve()
-    folders = {folder, catalog.parent, *(d.path.resolve().parent for d in ontology.documents)}
+def _imports_at(revision: _Revision, ontology: Ontology, root: Path) -> dict[str, Path]:
+    """Where the revision has its imports. Files that git lacks, such as a mirror, are read where they are."""
+    folder, named = ontology.path.resolve().parent, ontology.options.catalog
+    folders = {folder, *(document.path.resolve().parent for document in ontology.documents)}
     revision.copy_ontologies(folders)
-    catalog = revision.copy(catalog) or catalog
-    entries = read_catalog(catalog) if catalog.is_file() else {}
-    files = {iri: revision.working_path(file) for iri, file in entries.items()}
-    imports = {iri: revision.copy(file) or file for iri, file in files.items()}
-    untracked = {iri: file for iri, file in ontology.catalog.items() if not revision.copy(file.resolve())}
-    return untracked | imports
+    if named:
+        revision.copy_ontologies([named.resolve().parent])
+        catalog = Catalog()
+        catalog.read(revision.copy(named.resolve()) or named)
+    else:
+        for above in folder.parents:
+            revision.copy(above / CATALOG)
+        catalog = catalogs_for(root.parent)
+    imports = {}
+    for iri in {*catalog.entries, *ontology.catalog}:
+        places = [revision.working_path(place) for place in catalog.places(iri)]
+        if iri in ontology.catalog:
+            places.append(ontology.catalog[iri].resolve())
+        copies = filter(None, map(revision.copy, places))
+        if file := next(copies, None) or next((place for place in places if place.is_file()), None):
+            imports[iri] = file
+    return imports
 
 
 def _from_git(ontology: Ontology, reference: str) -> Ontology:
@@ -131,12 +151,10 @@ def _from_git(ontology: Ontology, reference: str) -> Ontology:
                 "--base; if it was renamed, give a copy of the old file."
             )
         try:
-            if not ontology.options.ignore_imports and ontology.documents[0].imports:
-                return _load_with(copy, ontology, _imports_at(revision, ontology))
-            try:
-                return _load_with(copy, ontology, {})
-            except MissingImportError:  # the edit took out the last import
-                return _load_with(copy, ontology, _imports_at(revision, ontology))
+            if not ontology.documents[0].imports or ontology.options.ignore_imports:
+                with suppress(MissingImportError):  # if the edit took out the last import
+                    return _load(copy, ontology, {})
+            return _load(copy, ontology, _imports_at(revision, ontology, copy))
         except ReadError as problem:
             message = str(problem).replace(f"{revision.copies}{os.sep}", f"git:{reference}:")
             raise type(problem)(message) from None

@@ -58,6 +58,7 @@ def obsolete_uses(ontology: Ontology, edit: Edit | None) -> Iterator[Problem]:
         suspects, newly = set(), obsolete
     if newly:
         suspects |= {axiom for axiom in ontology.axioms if not newly.isdisjoint(names_in(axiom))}
+    live = ontology.entities["C"] - obsolete
     for axiom in sorted(suspects, key=functional):
         used = [iri for iri in dict.fromkeys(names_in(axiom)) if not iri.startswith(OWL)]
         retired = [iri for iri in used if iri in obsolete]
@@ -71,4 +72,10 @@ def obsolete_uses(ontology: Ontology, edit: Edit | None) -> Iterator[Problem]:
             ontology.render(axiom),
             tuple(Reason(Basis.LOGIC, _advice(ontology, iri)) for iri in retired),
             _remedy(ontology, axiom, retired),
+            pattern=f"{_show(ontology, retired[0])} is obsolete",
+            alternatives=tuple(
+                Change.replace(axiom, substitute(axiom, {retired[0]: other}))
+                for other in ontology.names.consider(retired[0])
+                if other in live and len(retired) == 1 and retired[0] not in subjects
+            ),
         )

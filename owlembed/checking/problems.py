@@ -45,6 +45,9 @@ class Problem:
     score: float = 1.0
     because: tuple[Compound, ...] = ()
     """The axioms to blame for a logical fault, the edit's first."""
+    pattern: str | None = None
+    """What it shares with like problems, which a curator may decide together."""
+    alternatives: tuple[Change, ...] = ()
 
     @property
     def id(self) -> str:

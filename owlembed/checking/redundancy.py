@@ -123,11 +123,19 @@ def redundant_axioms(hierarchy: Hierarchy, classes: Iterable[str], edit: Edit | 
         by_class = {cls: [a for a in found if not _in_definition(hierarchy, a)] for cls, found in by_class.items()}
     suspects = [axiom for cls in _in_order(hierarchy, by_class.keys()) for axiom in by_class[cls]]
     found = _following(hierarchy, suspects)
-    redundant = set(found)
+    redundant, render = set(found), hierarchy.ontology.render
     if edit:
         old = set(_following(edit.before, [axiom for axiom in found if axiom not in added]))
         found = [axiom for axiom in found if axiom not in old]
     for axiom in found:
         score, reason = _why(hierarchy, axiom, redundant)
-        text, reasons = hierarchy.ontology.render(axiom), (Reason(Basis.LOGIC, reason),)
-        yield Problem(Fault.REDUNDANT, (axiom[1],), axiom, text, reasons, Change.remove(axiom), score)
+        yield Problem(
+            Fault.REDUNDANT,
+            (axiom[1],),
+            axiom,
+            render(axiom),
+            (Reason(Basis.LOGIC, reason),),
+            Change.remove(axiom),
+            score,
+            pattern=f"{render(axiom[2])} is redundant",
+        )
