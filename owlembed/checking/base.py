@@ -12,7 +12,7 @@ from owlembed.ontology.loading import load
 from owlembed.ontology.ontology import Ontology, related
 from owlembed.owl.catalog import CATALOG, Catalog, catalog_text, catalogs_for
 from owlembed.owl.files import read_document
-from owlembed.owl.imports import _SUFFIX as ONTOLOGY_SUFFIX
+from owlembed.owl.imports import ONTOLOGY_SUFFIX
 from owlembed.support.errors import MissingImportError, ReadError, UsageError
 from owlembed.support.files import StrPath, write_text
 
