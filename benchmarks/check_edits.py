@@ -12,7 +12,8 @@ from owlembed.checking.hierarchy import IS_A, Hierarchy, Link
 from owlembed.logic.terms import SUBCLASS
 from owlembed.ontology.ontology import Ontology
 
-MISTAKES = ("parent", "filler", "property")
+MISTAKES = ("parent", "far", "filler", "property")
+"""A sibling of the parent, any class for the parent, a sibling of a filler, or any other property."""
 MOST_TERMS, FEWEST_TERMS = 200, 20
 TUNED_ON = {"ENVO", "MAxO", "ECO", "XAO", "SO"}
 """The pairs on which the thresholds were chosen."""
@@ -30,6 +31,7 @@ class Planter:
         self.earlier, self.later, self.hierarchy = earlier, later, Hierarchy(earlier)
         self.live = earlier.entities["C"] - earlier.names.obsolete - self.hierarchy.unsatisfiable
         self.roles = sorted({link.role for cls in earlier.own_classes for link in self.hierarchy.links(cls)} - {IS_A})
+        self.own = sorted(earlier.own_classes & self.live)
         after, self.links = Hierarchy(later), {}
         for cls in sorted(later.own_classes - earlier.entities["C"] - later.names.obsolete):
             links = [link for link in after.links(cls) if link.target in self.live and link.role in (IS_A, *self.roles)]
@@ -40,10 +42,12 @@ class Planter:
         """(right, wrong), where the wrong link does not follow from the term's right ones."""
         hierarchy, links, found = self.hierarchy, self.links[cls], []
         for link in links:
-            if (link.role == IS_A) != (kind == "parent"):
+            if (link.role == IS_A) != (kind in ("parent", "far")):
                 continue
             if kind == "property":
                 rivals = [Link(role, link.target) for role in self.roles]
+            elif kind == "far":
+                rivals = [Link(IS_A, other) for other in random.Random(cls).sample(self.own, 5)]
             else:
                 siblings = {child for parent in hierarchy.parents(link.target) for child in hierarchy.children(parent)}
                 rivals = [Link(link.role, sibling) for sibling in sorted(siblings & self.live)]
