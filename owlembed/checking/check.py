@@ -4,7 +4,7 @@ import os
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
-from owlembed.changes import UNDECIDED, Decided
+from owlembed.changes import UNDECIDED, Action, Decided
 from owlembed.checking.base import open_base
 from owlembed.checking.constraints import clashing_classes, excluded_parents
 from owlembed.checking.edit import Edit
@@ -55,6 +55,14 @@ def check(
             return Report(ontology, name, [inconsistency(hierarchy, edit)], gained, lost)
         progress.step("Checking the logic")
         found = list(_logical(hierarchy, edit, scope))
+        subjects = (edit.touched if edit else ontology.own_classes) & ontology.own_classes
+        subjects = set(filter(scope.has_class, subjects - ontology.names.obsolete - hierarchy.unsatisfiable))
+        if subjects and not logic_only:
+            from owlembed.checking.meaning import wording_problems  # needs torch
+
+            # What the logic has against an axiom is enough, and so is a curator's word for it.
+            settled = {axiom for problem in found if (axiom := problem.axiom)} | set(decided.accepted)
+            found += wording_problems(hierarchy, edit, subjects, settled, text, progress)
     found = [problem for problem in found if scope.has_problem(problem)]
     raised = sorted(_undecided(found, decided), key=_worst_first)
     return Report(ontology, name, raised, gained, lost, silenced=len(found) - len(raised))
@@ -76,7 +84,7 @@ def _logical(hierarchy: Hierarchy, edit: Edit | None, scope: Scope) -> Iterator[
 
 def _undecided(problems: list[Problem], decided: Decided) -> Iterator[Problem]:
     """An error lasts until it is mended or declined, and an unsatisfiable class until it is mended."""
-    kept_axioms = {change.removed for change in decided.withheld} - {None}
+    kept_axioms = {change.old or change.axiom for change in decided.withheld if change.action != Action.ADD}
     for problem in problems:
         if problem.severity != Severity.ERROR:
             # Another alternative to the same axiom would only ask the same question again.

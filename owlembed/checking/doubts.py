@@ -20,8 +20,8 @@ class Doubt:
     better: Link
     score: float
     reasons: tuple[Reason, ...]
-    wording_at_fault: bool = False
-    """Whether it is more likely the text that needs mending, so that no axiom is proposed."""
+    proposed: bool = True
+    """False if the better link is only a guess, or if it is more likely the text that needs mending."""
 
 
 def merged(doubts: Iterable[Doubt]) -> list[Doubt]:
@@ -39,7 +39,7 @@ def merged(doubts: Iterable[Doubt]) -> list[Doubt]:
         for group in groups.values()
     ]
     best: dict[tuple[str, Link], Doubt] = {}
-    for doubt in sorted(joined, key=lambda doubt: -doubt.score):
+    for doubt in sorted(joined, key=lambda doubt: (not doubt.proposed, -doubt.score)):
         best.setdefault((doubt.cls, doubt.stated or doubt.better), doubt)
     return list(best.values())
 
@@ -65,21 +65,27 @@ def problems_of(doubts: list[Doubt], hierarchy: Hierarchy, lacking: Fault) -> It
             addition = (SUBCLASS, doubt.cls, doubt.better.expression)
             text = f"{render(doubt.cls)} is not under {render(doubt.better.expression)}"
             terms = (doubt.cls, doubt.better.target)
-            if doubt.wording_at_fault:
-                kind, change = Fault.DOUBTFUL, Change.flag(addition)
-            else:
+            if doubt.proposed:
                 kind, change = lacking, Change.add(addition)
+            else:
+                kind, change = Fault.DOUBTFUL, Change.flag(addition)
             yield Problem(kind, terms, None, text, doubt.reasons, change, doubt.score)
     for axiom, found in about.items():
         cls = found[0].cls
         better = _mended(axiom, cls, {d.stated.expression: d.better.expression for d in found if d.stated})
         links = [link for doubt in found for link in (doubt.stated, doubt.better) if link]
+        if not all(doubt.proposed for doubt in found):
+            change = Change.flag(axiom)
+        elif better in ontology.axioms:
+            change = Change.remove(axiom)
+        else:
+            change = Change.replace(axiom, better)
         yield Problem(
             Fault.DOUBTFUL,
             tuple(dict.fromkeys([cls, *(link.target for link in links)])),
             axiom,
             render(axiom),
             tuple(dict.fromkeys(reason for doubt in found for reason in doubt.reasons)),
-            Change.remove(axiom) if better in ontology.axioms else Change.replace(axiom, better),
+            change,
             max(doubt.score for doubt in found),
         )

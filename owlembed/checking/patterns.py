@@ -79,7 +79,7 @@ class Patterns:
         reason = self._reason(cls, pointer, role)
         if pointer.cue.place == Place.GENUS and (head := self._other_head(cls, pointer.target)):
             text = f"its label and its axioms agree on {self.render(head)}, so the definition may be what is wrong"
-            return Doubt(cls, None, better, score, (reason, Reason(Basis.NAME, text)), wording_at_fault=True)
+            return Doubt(cls, None, better, score, (reason, Reason(Basis.NAME, text)), proposed=False)
         return Doubt(cls, stated, better, score, (reason,))
 
     def _other_head(self, cls: str, genus: str) -> str | None:

@@ -74,7 +74,7 @@ class Slips:
         """'left kidney cortex' part_of 'right kidney', where there is a 'left kidney'"""
         hierarchy, parsed = self.hierarchy, self.wordings.parsed
         own = parsed[cls]
-        said = own.name_roots | roots(own.definition)
+        said = self.wordings.said(cls)
         named = {pointer.target for pointer in self.cues.pointers(cls) if pointer.cue.place == Place.LABEL}
         for link in self.wordings.links(cls):
             name = parsed[link.target].label

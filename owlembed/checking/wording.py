@@ -46,10 +46,19 @@ class Wordings:
         found = [self._iris[row] for row, scope in scopes.items() if scope == surest]
         return found[0] if surest != Scope.LOOSE and len(found) == 1 and found[0] in self.parsed else None
 
+    def kinds(self, cls: str) -> set[str]:
+        """The classes that its label or its definition says it is."""
+        found = self.found[cls]
+        mentions = (mention for mention in (*found.head, *found.genus) if mention.scope != Scope.LOOSE)
+        return {self._iris[mention.term] for mention in mentions} & self.parsed.keys()
+
+    def said(self, cls: str) -> set[str]:
+        """The roots of the words in a class's names and definition."""
+        return self.parsed[cls].name_roots | roots(self.parsed[cls].definition)
+
     def share_said(self, cls: str, other: str) -> float:
         """How much of another class's name, at best, is in a class's own names and definition."""
-        own, names = self.parsed[cls], self.parsed[other]
-        said = own.name_roots | roots(own.definition)
+        said, names = self.said(cls), self.parsed[other]
         each = [found for words in (names.label, *names.synonyms) if (found := roots(words))]
         return max((len(found & said) / len(found) for found in each), default=0.0)
 

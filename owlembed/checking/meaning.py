@@ -1,0 +1,131 @@
+"""The checks that read names and definitions: duplicates, and doubtful and missing axioms."""
+
+from collections.abc import Iterator, Set
+from dataclasses import replace
+
+from owlembed.checking.cues import Cues
+from owlembed.checking.doubts import Doubt, merged, problems_of
+from owlembed.checking.duplicates import duplicates
+from owlembed.checking.edit import Edit
+from owlembed.checking.hierarchy import IS_A, Hierarchy, Link
+from owlembed.checking.patterns import Patterns
+from owlembed.checking.placing import Placing
+from owlembed.checking.problems import Fault, Problem
+from owlembed.checking.slips import Slips
+from owlembed.checking.wording import Wordings
+from owlembed.logic.terms import SUBCLASS, Compound
+from owlembed.placement.placer import Placer
+from owlembed.support.progress import Progress
+from owlembed.text.language import contains, stems
+
+_EDIT_DOUBT, _AUDIT_DOUBT, _LIKELY = 0.68, 0.9, 0.8
+"""The least scores: of a doubt about an edit's link, of one about a link that has stood, and of a missing link."""
+_AUDIT_DISCOUNT = 0.85
+_MOST_MISSING = 3
+
+
+def _by_rule(wordings: Wordings, classes: list[str]) -> Iterator[Doubt]:
+    cues = Cues(wordings)
+    patterns, slips = Patterns(cues), Slips(cues)
+    for cls in classes:
+        yield from list(slips.swapped(cls)) or [*slips.opposites(cls), *patterns.doubts(cls)]
+
+
+def _brought(doubt: Doubt, edit: Edit, wordings: Wordings) -> bool:
+    """Whether the edit states the link in doubt, takes the better one away, or first names its target."""
+    cls, before = doubt.cls, edit.before
+    if cls in edit.new_classes or before.holds(cls, doubt.better):
+        return True
+    if doubt.stated and doubt.stated not in before.links(cls):
+        return True
+    names, target = before.ontology.names, wordings.parsed[doubt.better.target]
+    texts = [stems(text) for text in (names.label(cls), *names.definitions.get(cls, ()))]
+    named = any(contains(text, name) for text in texts for name in (target.label, *target.synonyms))
+    return cls in edit.reworded and not named
+
+
+def new_links(edit: Edit, wordings: Wordings, classes: list[str]) -> dict[str, list[Link]]:
+    """For each class that has a name, the links that it did not have in the base."""
+    return {
+        cls: [link for link in wordings.links(cls) if cls in edit.new_classes or not edit.before.holds(cls, link)]
+        for cls in classes
+        if wordings.parsed[cls].label
+    }
+
+
+def placing_of(placer: Placer, wordings: Wordings, edit: Edit, classes: list[str]) -> Placing:
+    """The edit's terms are hidden from each other, or a mistake that it repeats would pass for a pattern."""
+    links, children = new_links(edit, wordings, classes), edit.after.children
+    unseen = [cls for cls in links if links[cls] and children(cls) <= edit.touched]
+    return Placing(placer, wordings, links, unseen)
+
+
+def _missing(placing: Placing, doubts: list[Doubt]) -> Iterator[Problem]:
+    hierarchy = placing.hierarchy
+    proposed = {(doubt.cls, doubt.better) for doubt in doubts}
+    misplaced = {(doubt.cls, doubt.stated.role) for doubt in doubts if doubt.stated}
+    found = []
+    for cls, candidates in placing.candidates.items():
+        likely = [
+            Doubt(cls, None, link, scored.chance, tuple(scored.reasons()))
+            for link, scored in candidates.items()
+            if scored.chance >= _LIKELY
+            and not hierarchy.holds(cls, link)
+            and (cls, link) not in proposed
+            and (cls, link.role) not in misplaced
+        ]
+        found += likely[:_MOST_MISSING]
+    if found:
+        with hierarchy.ontology.judge.trial() as judge:
+            found = [d for d in found if judge((SUBCLASS, d.cls, d.better.expression), keep=True) == "new"]
+    return problems_of(found, hierarchy, Fault.MISSING)
+
+
+def _reviewed(placer: Placer, wordings: Wordings, edit: Edit, classes: list[str], settled: Set[Compound]) -> Iterator[Problem]:
+    placing = placing_of(placer, wordings, edit, classes)
+    doubts = [doubt for doubt in _by_rule(wordings, classes) if _brought(doubt, edit, wordings)]
+    doubts += [
+        placing.doubt(case)
+        for cls in placing.candidates
+        for case in placing.cases(cls)
+        if case.score >= _EDIT_DOUBT and (SUBCLASS, cls, case.stated.expression) not in settled
+    ]
+    doubts = merged(doubts)
+    yield from problems_of(doubts, wordings.hierarchy, Fault.MISSING)
+    yield from _missing(placing, doubts)
+
+
+def _audited(placer: Placer, wordings: Wordings, classes: list[str]) -> Iterator[Problem]:
+    """Placement alone is often wrong about a link that has stood. It is asked only where the wording disagrees."""
+    hierarchy, links, kinds = wordings.hierarchy, {}, {}
+    for cls in classes:
+        kinds[cls] = {kind for kind in wordings.kinds(cls) if not hierarchy.roles_between(cls, kind)}
+        parents = [link for link in wordings.links(cls) if link.role == IS_A] if kinds[cls] else []
+        if len(parents) == 1 and not wordings.share_said(cls, parents[0].target):
+            links[cls] = parents
+    placing = Placing(placer, wordings, links)
+    doubts = list(_by_rule(wordings, classes))
+    for cls in placing.candidates:
+        for case in placing.cases(cls):
+            named = any(hierarchy.is_under(case.rival.target, kind) for kind in kinds[cls])
+            if case.score >= _AUDIT_DOUBT and case.scored.chance >= 0.5 and named:
+                doubts.append(replace(placing.doubt(case), score=_AUDIT_DISCOUNT * case.score))
+    return problems_of(merged(doubts), hierarchy, Fault.DOUBTFUL)
+
+
+def wording_problems(
+    hierarchy: Hierarchy, edit: Edit | None, subjects: Set[str], settled: Set[Compound], text: bool, progress: Progress
+) -> Iterator[Problem]:
+    """About `subjects`. The `settled` axioms are not doubted by placement."""
+    ontology = hierarchy.ontology
+    placer = Placer(ontology, text, progress=progress)
+    if placer.encoder:
+        progress.note(f"reading with the text model {placer.encoder.name}; --no-text leaves it out")
+    progress.step("Comparing names, definitions and axioms")
+    wordings = Wordings(hierarchy, placer.precedents)
+    classes = sorted(subjects & wordings.parsed.keys())
+    yield from duplicates(placer, wordings, classes, edit)
+    if edit:
+        yield from _reviewed(placer, wordings, edit, classes, settled)
+    else:
+        yield from _audited(placer, wordings, classes)
