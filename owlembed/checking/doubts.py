@@ -9,7 +9,7 @@ from owlembed.changes import Change, Reason
 from owlembed.checking.hierarchy import Hierarchy, Link, conditions_in
 from owlembed.checking.problems import Fault, Problem
 from owlembed.logic.expressions import conjunction, conjuncts
-from owlembed.logic.terms import SUBCLASS, Compound, Term, make
+from owlembed.logic.terms import SUBCLASS, Compound, Term, make, names_in
 
 
 @dataclass(frozen=True)
@@ -52,8 +52,16 @@ def _mended(axiom: Compound, cls: str, swaps: dict[Term, Term]) -> Compound:
     return make(axiom[0], sides)
 
 
-def problems_of(doubts: list[Doubt], hierarchy: Hierarchy, lacking: Fault) -> Iterator[Problem]:
-    """All the doubts about one axiom make one problem. `lacking` is the kind for those that only add."""
+def lacking(kind: Fault, hierarchy: Hierarchy, change: Change, reasons: tuple[Reason, ...], score: float) -> Problem:
+    """The problem that a class lacks the link which a change is about."""
+    _, cls, superclass = change.axiom
+    *_, target = names_in(superclass)
+    text = f"{hierarchy.ontology.render(change.axiom)} does not follow"
+    return Problem(kind, (cls, target), None, text, reasons, change, score)
+
+
+def problems_of(doubts: list[Doubt], hierarchy: Hierarchy, additions: Fault) -> Iterator[Problem]:
+    """All the doubts about one axiom make one problem. `additions` is the kind for those that only add."""
     ontology, render = hierarchy.ontology, hierarchy.ontology.render
     about: dict[Compound, list[Doubt]] = defaultdict(list)
     for doubt in doubts:
@@ -63,13 +71,10 @@ def problems_of(doubts: list[Doubt], hierarchy: Hierarchy, lacking: Fault) -> It
                     about[axiom].append(doubt)
         else:
             addition = (SUBCLASS, doubt.cls, doubt.better.expression)
-            text = f"{render(doubt.cls)} is not under {render(doubt.better.expression)}"
-            terms = (doubt.cls, doubt.better.target)
             if doubt.proposed:
-                kind, change = lacking, Change.add(addition)
+                yield lacking(additions, hierarchy, Change.add(addition), doubt.reasons, doubt.score)
             else:
-                kind, change = Fault.DOUBTFUL, Change.flag(addition)
-            yield Problem(kind, terms, None, text, doubt.reasons, change, doubt.score)
+                yield lacking(Fault.DOUBTFUL, hierarchy, Change.flag(addition), doubt.reasons, doubt.score)
     for axiom, found in about.items():
         cls = found[0].cls
         better = _mended(axiom, cls, {d.stated.expression: d.better.expression for d in found if d.stated})

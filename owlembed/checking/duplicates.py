@@ -14,7 +14,9 @@ from owlembed.placement.placer import Placer
 from owlembed.placement.reader import Parsed
 from owlembed.text.language import content_words
 
-_LEAST_SCORE = 0.7
+_LEAST_SCORE = 0.6
+_UNLIKE_LABELS, _LINKED = 0.92, 0.82
+_SHORT_LABEL = 3
 
 
 def _keys(term: Parsed) -> set[frozenset[str] | Words]:
@@ -39,21 +41,47 @@ def _brought(edit: Edit, wordings: Wordings, pair: list[str]) -> bool:
     return bool((_keys(wordings.parsed[pair[0]]) & _keys(wordings.parsed[pair[1]])) - (first & second))
 
 
+def _weight(wordings: Wordings, first: str, second: str) -> float:
+    """Below 1 where the two are told apart: by a prime, by the order of words, or as a class and its subclass."""
+    written, parsed = ([table[first], table[second]] for table in (wordings.written, wordings.parsed))
+    labels = [wording.label.casefold() for wording in written]
+    if labels[0] == labels[1]:
+        return 1.0
+    if labels[0].count("'") != labels[1].count("'") and parsed[0].label == parsed[1].label:
+        return 0.0
+    names = [{name.casefold() for name in (wording.label, *wording.synonyms)} for wording in written]
+    spelt_alike = labels[0] in names[1] or labels[1] in names[0]
+    defined_alike = bool(parsed[0].definition) and parsed[0].definition == parsed[1].definition
+    if not (spelt_alike or defined_alike):
+        words, others = parsed[0].label, parsed[1].label
+        reordered = words != others and sorted(words) == sorted(others) and len(words) > _SHORT_LABEL
+        if reordered or _linked(wordings, first, second):
+            return 0.0
+    return _LINKED if _linked(wordings, first, second) else _UNLIKE_LABELS
+
+
+def _linked(wordings: Wordings, first: str, second: str) -> bool:
+    between = wordings.hierarchy.roles_between
+    return bool(between(first, second) or between(second, first))
+
+
 def duplicates(placer: Placer, wordings: Wordings, classes: list[str], edit: Edit | None) -> Iterator[Problem]:
     hierarchy, seen = wordings.hierarchy, set[frozenset[str]]()
-    render = hierarchy.ontology.render
+    render, own = hierarchy.ontology.render, hierarchy.ontology.own_classes
     if edit:
         suspects = [cls for cls in classes if cls in edit.new_classes or cls in edit.reworded]
     else:
         suspects = _sharing(wordings, classes)
     found = [(cls, duplicate) for cls, others in placer.duplicates(suspects).items() for duplicate in others]
     for cls, duplicate in sorted(found, key=lambda each: -each[1].score):
-        pair = [cls, duplicate.iri]
-        if duplicate.score < _LEAST_SCORE or duplicate.iri not in wordings.parsed or frozenset(pair) in seen:
+        other, pair = duplicate.iri, [cls, duplicate.iri]
+        if other not in wordings.parsed or frozenset(pair) in seen or other in hierarchy.equivalents(cls):
             continue
-        if duplicate.iri in hierarchy.equivalents(cls) or (edit and not _brought(edit, wordings, pair)):
-            continue
-        seen.add(frozenset(pair))
-        text = f"{render(cls)} may be the same as {render(duplicate.iri)}"
-        reasons = (Reason(Basis.NAME, duplicate.evidence),)
-        yield Problem(Fault.DUPLICATE, tuple(pair), None, text, reasons, Change.flag(make(EQUIVALENT, pair)), duplicate.score)
+        # A namesake from another ontology that has stood for long is nearly always another thing.
+        relevant = _brought(edit, wordings, pair) if edit else other in own
+        score = duplicate.score * _weight(wordings, cls, other)
+        if relevant and score >= _LEAST_SCORE:
+            seen.add(frozenset(pair))
+            text = f"{render(cls)} may be the same as {render(other)}"
+            reasons = (Reason(Basis.NAME, duplicate.evidence.replace("this term's", "the other's")),)
+            yield Problem(Fault.DUPLICATE, (cls, other), None, text, reasons, Change.flag(make(EQUIVALENT, pair)), score)

@@ -3,8 +3,9 @@
 from collections.abc import Iterator, Set
 from dataclasses import replace
 
+from owlembed.changes import Change
 from owlembed.checking.cues import Cues
-from owlembed.checking.doubts import Doubt, merged, problems_of
+from owlembed.checking.doubts import Doubt, lacking, merged, problems_of
 from owlembed.checking.duplicates import duplicates
 from owlembed.checking.edit import Edit
 from owlembed.checking.hierarchy import IS_A, Hierarchy, Link
@@ -15,6 +16,8 @@ from owlembed.checking.slips import Slips
 from owlembed.checking.wording import Wordings
 from owlembed.logic.terms import SUBCLASS, Compound
 from owlembed.placement.placer import Placer
+from owlembed.suggestions.candidates import Candidate
+from owlembed.suggestions.vetting import vet
 from owlembed.support.progress import Progress
 from owlembed.text.language import contains, stems
 
@@ -64,21 +67,19 @@ def _missing(placing: Placing, doubts: list[Doubt]) -> Iterator[Problem]:
     hierarchy = placing.hierarchy
     proposed = {(doubt.cls, doubt.better) for doubt in doubts}
     misplaced = {(doubt.cls, doubt.stated.role) for doubt in doubts if doubt.stated}
-    found = []
-    for cls, candidates in placing.candidates.items():
+    candidates = []
+    for cls, links in placing.candidates.items():
         likely = [
-            Doubt(cls, None, link, scored.chance, tuple(scored.reasons()))
-            for link, scored in candidates.items()
+            Candidate(scored.chance, (SUBCLASS, cls, link.expression), scored.reasons)
+            for link, scored in links.items()
             if scored.chance >= _LIKELY
             and not hierarchy.holds(cls, link)
             and (cls, link) not in proposed
             and (cls, link.role) not in misplaced
         ]
-        found += likely[:_MOST_MISSING]
-    if found:
-        with hierarchy.ontology.judge.trial() as judge:
-            found = [d for d in found if judge((SUBCLASS, d.cls, d.better.expression), keep=True) == "new"]
-    return problems_of(found, hierarchy, Fault.MISSING)
+        candidates += likely[:_MOST_MISSING]
+    for score, axiom, reasons in vet(hierarchy.ontology, candidates, len(candidates)) if candidates else ():
+        yield lacking(Fault.MISSING, hierarchy, Change.add(axiom), tuple(reasons()), score)
 
 
 def _reviewed(placer: Placer, wordings: Wordings, edit: Edit, classes: list[str], settled: Set[Compound]) -> Iterator[Problem]:
@@ -102,7 +103,9 @@ def _audited(placer: Placer, wordings: Wordings, classes: list[str]) -> Iterator
         kinds[cls] = {kind for kind in wordings.kinds(cls) if not hierarchy.roles_between(cls, kind)}
         parents = [link for link in wordings.links(cls) if link.role == IS_A] if kinds[cls] else []
         if len(parents) == 1 and not wordings.share_said(cls, parents[0].target):
-            links[cls] = parents
+            naming, others = wordings.echo(cls, parents[0].target)
+            if 2 * naming >= others:
+                links[cls] = parents
     placing = Placing(placer, wordings, links)
     doubts = list(_by_rule(wordings, classes))
     for cls in placing.candidates:

@@ -17,7 +17,6 @@ _GENUS_PRIOR = 2
 """How many terms' worth the ontology's record weighs beside one genus's own."""
 _BY_SYNONYM, _AGAINST_DEFINITION = 0.88, 0.85
 """What a score is multiplied by if the name is only a synonym, or if the definition has another head."""
-_MOST_COMPARED = 50
 
 
 class Patterns:
@@ -120,9 +119,8 @@ class Patterns:
                 continue  # true, if not the whole truth
             said = wordings.share_said(cls, link.target)
             if link.role == IS_A:  # a second parent may be just as true
-                others = sorted((hierarchy.children(link.target) - {cls}) & wordings.parsed.keys())[:_MOST_COMPARED]
-                naming = sum(wordings.share_said(other, link.target) == 1 for other in others)
-                if len(rivals) == 1 and said <= 0.5 and naming >= max(FEWEST_PRECEDENTS, 0.9 * len(others)):
+                naming, others = wordings.echo(cls, link.target)
+                if len(rivals) == 1 and said <= 0.5 and naming >= max(FEWEST_PRECEDENTS, 0.9 * others):
                     return link
                 continue
             siblings = hierarchy.parents(link.target) & hierarchy.parents(better.target)

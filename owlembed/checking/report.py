@@ -52,7 +52,7 @@ class Report:
         text = self.ontology.render(remedy.axiom)
         if remedy.action == Action.REPLACE:
             return f"replace it with {text}"
-        return f"{remedy.action} {'it' if text == problem.text else text}"
+        return f"{remedy.action} {'it' if problem.text.startswith(text) else text}"
 
     @property
     def summary(self) -> str:

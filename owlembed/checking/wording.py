@@ -10,6 +10,8 @@ from owlembed.placement.precedents import Precedents
 from owlembed.text.language import Phrase, roots
 from owlembed.text.mentions import Mention, Scope
 
+_MOST_COMPARED = 50
+
 
 class Wordings:
     def __init__(self, hierarchy: Hierarchy, precedents: Precedents) -> None:
@@ -61,6 +63,11 @@ class Wordings:
         said, names = self.said(cls), self.parsed[other]
         each = [found for words in (names.label, *names.synonyms) if (found := roots(words))]
         return max((len(found & said) / len(found) for found in each), default=0.0)
+
+    def echo(self, cls: str, parent: str) -> tuple[int, int]:
+        """Of some of a parent's children other than `cls`, how many say its name; and their number."""
+        others = sorted((self.hierarchy.children(parent) - {cls}) & self.parsed.keys())[:_MOST_COMPARED]
+        return sum(self.share_said(other, parent) == 1 for other in others), len(others)
 
 
 def whole_names(mentions: Iterable[Mention]) -> list[Phrase]:
