@@ -2,13 +2,22 @@
 
 import random
 from dataclasses import replace
+from pathlib import Path
 from statistics import mean
 from typing import NamedTuple
+
+import numpy as np
+from scipy.optimize import minimize
 
 from benchmarks.common import arguments, row
 from benchmarks.releases import PAIRS
 from owlembed.checking.check import check
 from owlembed.checking.hierarchy import IS_A, Hierarchy, Link
+from owlembed.checking.edit import Edit
+from owlembed.checking.meaning import placing_of
+from owlembed.checking.placing import Signs
+from owlembed.checking.wording import Wordings
+from owlembed.placement.placer import Placer
 from owlembed.logic.terms import SUBCLASS
 from owlembed.ontology.ontology import Ontology
 
@@ -91,8 +100,37 @@ def rates(planted: Planted, base: Ontology, text: bool) -> tuple[float, float, f
     )
 
 
+def fit_weights(data: Path) -> None:
+    """The logistic regressions of checking/placing.py, from the pairs in TUNED_ON and without text models."""
+    examples: dict[str, list[tuple[Signs, bool]]] = {"parent": [], "relation": []}
+    for pair in (pair for pair in PAIRS if pair.name in TUNED_ON):
+        planter = Planter(*pair.load(data))
+        for kind in MISTAKES:
+            planted, about_parents = planter.plant(kind, seed=1), kind in ("parent", "far")
+            if len(planted.wrong) + len(planted.right) < FEWEST_TERMS:
+                continue
+            edit, placer = Edit(planter.hierarchy, Hierarchy(planted.ontology)), Placer(planted.ontology, False)
+            wordings = Wordings(edit.after, placer.precedents)
+            placing = placing_of(placer, wordings, edit, sorted(edit.touched & wordings.parsed.keys()))
+            examples["parent" if about_parents else "relation"] += [
+                (case.signs, case.stated not in planter.links[cls])
+                for cls in placing.candidates
+                for case in placing.cases(cls)
+                if (case.stated.role == IS_A) == about_parents
+            ]
+    for name, rows in examples.items():
+        signs, wrong = (np.array(column) for column in zip(*rows, strict=True))
+        row(name, *minimize(loss, np.zeros(signs.shape[1]), (signs, wrong)).x)
+
+
+def loss(weights: np.ndarray, signs: np.ndarray, wrong: np.ndarray) -> float:
+    return np.logaddexp(0, np.where(wrong, -1, 1) * (signs @ weights)).sum() + weights @ weights / 2
+
+
 def main() -> None:
-    options = arguments(__doc__, list(MISTAKES), text="`yes` to use the downloaded text models")
+    options = arguments(__doc__, list(MISTAKES), text="`yes` to use the text models", fit="`yes` to fit weights")
+    if options.fit == "yes":
+        return fit_weights(options.data)
     results: dict[str, dict[str, tuple[float, ...]]] = {kind: {} for kind in options.only}
     row("mistake", "pair", "terms", "wrong ones flagged", "right ones flagged", "wrong ones mended")
     for pair in PAIRS:

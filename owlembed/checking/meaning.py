@@ -100,7 +100,7 @@ def _audited(placer: Placer, wordings: Wordings, classes: list[str]) -> Iterator
     """Placement alone is often wrong about a link that has stood. It is asked only where the wording disagrees."""
     hierarchy, links, kinds = wordings.hierarchy, {}, {}
     for cls in classes:
-        kinds[cls] = {kind for kind in wordings.kinds(cls) if not hierarchy.roles_between(cls, kind)}
+        kinds[cls] = {kind for kind in wordings.heads(cls) if not hierarchy.roles_between(cls, kind)}
         parents = [link for link in wordings.links(cls) if link.role == IS_A] if kinds[cls] else []
         if len(parents) == 1 and not wordings.share_said(cls, parents[0].target):
             naming, others = wordings.echo(cls, parents[0].target)

@@ -25,10 +25,14 @@ class Patterns:
         self.render = cues.hierarchy.ontology.render
 
     def doubts(self, cls: str) -> Iterator[Doubt]:
+        follows = self.hierarchy.reasoner.follows
         found = [doubt for pointer in self.cues.pointers(cls) if (doubt := self._broken(cls, pointer))]
         # A label that ends in a class's name has two cues, which are one piece of evidence.
         found.sort(key=lambda doubt: doubt.score)
-        yield from {(doubt.better, doubt.reasons[0].basis): doubt for doubt in found}.values()
+        for doubt in {(doubt.better, doubt.reasons[0].basis): doubt for doubt in found}.values():
+            narrower = (other.better for other in found if other.better != doubt.better and other.proposed)
+            if doubt.stated or not any(follows((SUBCLASS, n.expression, doubt.better.expression)) for n in narrower):
+                yield doubt
 
     def _record(self, cls: str, pointer: Pointer) -> tuple[str, float] | None:
         """The role that a cue stands for, and how surely."""

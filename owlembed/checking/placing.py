@@ -41,7 +41,7 @@ class Signs(NamedTuple):
     constant: float = 1.0
 
 
-# Fitted by `python -m benchmarks.check_edits DATA --only weights`.
+# Fitted by `python -m benchmarks.check_edits DATA --fit yes`.
 _PARENT_WEIGHTS = Signs(-0.71, 0.82, -1.57, 1.03, 0.26)
 _RELATION_WEIGHTS = Signs(-1.15, 1.2, -2.23, 1.75, -0.99)
 

@@ -48,10 +48,9 @@ class Wordings:
         found = [self._iris[row] for row, scope in scopes.items() if scope == surest]
         return found[0] if surest != Scope.LOOSE and len(found) == 1 and found[0] in self.parsed else None
 
-    def kinds(self, cls: str) -> set[str]:
-        """The classes that its label or its definition says it is."""
-        found = self.found[cls]
-        mentions = (mention for mention in (*found.head, *found.genus) if mention.scope != Scope.LOOSE)
+    def heads(self, cls: str) -> set[str]:
+        """The classes that its label says it is: 'fruit' for 'dried fruit of a vine'."""
+        mentions = (mention for mention in self.found[cls].head if mention.scope == Scope.LABEL)
         return {self._iris[mention.term] for mention in mentions} & self.parsed.keys()
 
     def said(self, cls: str) -> set[str]:
