@@ -12,14 +12,14 @@ from scipy.optimize import minimize
 from benchmarks.common import arguments, row
 from benchmarks.releases import PAIRS
 from owlembed.checking.check import check
-from owlembed.checking.hierarchy import IS_A, Hierarchy, Link
 from owlembed.checking.edit import Edit
+from owlembed.checking.hierarchy import IS_A, Hierarchy, Link
 from owlembed.checking.meaning import placing_of
 from owlembed.checking.placing import Signs
 from owlembed.checking.wording import Wordings
-from owlembed.placement.placer import Placer
 from owlembed.logic.terms import SUBCLASS
 from owlembed.ontology.ontology import Ontology
+from owlembed.placement.placer import Placer
 
 MISTAKES = ("parent", "far", "filler", "property")
 """A sibling of the parent, any class for the parent, a sibling of a filler, or any other property."""
@@ -39,11 +39,17 @@ class Planter:
     def __init__(self, earlier: Ontology, later: Ontology) -> None:
         self.earlier, self.later, self.hierarchy = earlier, later, Hierarchy(earlier)
         self.live = earlier.entities["C"] - earlier.names.obsolete - self.hierarchy.unsatisfiable
-        self.roles = sorted({link.role for cls in earlier.own_classes for link in self.hierarchy.links(cls)} - {IS_A})
+        self.roles = sorted(
+            {link.role for cls in earlier.own_classes for link in self.hierarchy.links(cls)} - {IS_A}
+        )
         self.own = sorted(earlier.own_classes & self.live)
         after, self.links = Hierarchy(later), {}
         for cls in sorted(later.own_classes - earlier.entities["C"] - later.names.obsolete):
-            links = [link for link in after.links(cls) if link.target in self.live and link.role in (IS_A, *self.roles)]
+            links = [
+                link
+                for link in after.links(cls)
+                if link.target in self.live and link.role in (IS_A, *self.roles)
+            ]
             if cls in later.names.labels and any(link.role == IS_A for link in links):
                 self.links[cls] = links
 
@@ -58,7 +64,9 @@ class Planter:
             elif kind == "far":
                 rivals = [Link(IS_A, other) for other in random.Random(cls).sample(self.own, 5)]
             else:
-                siblings = {child for parent in hierarchy.parents(link.target) for child in hierarchy.children(parent)}
+                siblings = {
+                    child for parent in hierarchy.parents(link.target) for child in hierarchy.children(parent)
+                }
                 rivals = [Link(link.role, sibling) for sibling in sorted(siblings & self.live)]
             follows = hierarchy.reasoner.follows
             found += [
@@ -79,11 +87,16 @@ class Planter:
         axioms |= {(SUBCLASS, cls, wrong.expression) for cls, (_, wrong) in swaps.items()}
         root, notes = self.earlier.documents[0], self.later.documents[0].annotations
         annotations = {
-            prop: [*root.annotations.get(prop, ()), *(pair for pair in notes.get(prop, ()) if pair[0] in terms)]
+            prop: [
+                *root.annotations.get(prop, ()),
+                *(pair for pair in notes.get(prop, ()) if pair[0] in terms),
+            ]
             for prop in {*root.annotations, *notes}
         }
         entities = root.entities | {"C": root.entities["C"] | terms.keys()}
-        edited = Ontology([replace(root, axioms=root.axioms | axioms, annotations=annotations, entities=entities)])
+        edited = Ontology(
+            [replace(root, axioms=root.axioms | axioms, annotations=annotations, entities=entities)]
+        )
         return Planted(edited, {cls: right for cls, (right, _) in swaps.items()}, list(terms)[1::2])
 
 
@@ -109,7 +122,10 @@ def fit_weights(data: Path) -> None:
             planted, about_parents = planter.plant(kind, seed=1), kind in ("parent", "far")
             if len(planted.wrong) + len(planted.right) < FEWEST_TERMS:
                 continue
-            edit, placer = Edit(planter.hierarchy, Hierarchy(planted.ontology)), Placer(planted.ontology, False)
+            edit, placer = (
+                Edit(planter.hierarchy, Hierarchy(planted.ontology)),
+                Placer(planted.ontology, False),
+            )
             wordings = Wordings(edit.after, placer.precedents)
             placing = placing_of(placer, wordings, edit, sorted(edit.touched & wordings.parsed.keys()))
             examples["parent" if about_parents else "relation"] += [
@@ -128,7 +144,9 @@ def loss(weights: np.ndarray, signs: np.ndarray, wrong: np.ndarray) -> float:
 
 
 def main() -> None:
-    options = arguments(__doc__, list(MISTAKES), text="`yes` to use the text models", fit="`yes` to fit weights")
+    options = arguments(
+        __doc__, list(MISTAKES), text="`yes` to use the text models", fit="`yes` to fit weights"
+    )
     if options.fit == "yes":
         return fit_weights(options.data)
     results: dict[str, dict[str, tuple[float, ...]]] = {kind: {} for kind in options.only}
@@ -141,7 +159,10 @@ def main() -> None:
                 results[kind][pair.name] = found = rates(planted, planter.earlier, options.text == "yes")
                 row(kind, pair.name, count, *map(float, found))
     for kind, by_pair in results.items():
-        for title, names in (("mean", by_pair.keys()), ("mean of those not tuned on", by_pair.keys() - TUNED_ON)):
+        for title, names in (
+            ("mean", by_pair.keys()),
+            ("mean of those not tuned on", by_pair.keys() - TUNED_ON),
+        ):
             columns = zip(*(by_pair[name] for name in names), strict=True)
             row(kind, title, "", *(float(mean(column)) for column in columns))
 

@@ -21,20 +21,29 @@ def inferences(name: str, old: owlembed.Ontology, new: owlembed.Ontology) -> Non
     """ELK is given the axioms as they were read, so that only the reasoning is compared."""
     report = check(new, old, logic_only=True)
     with closing(Oracle("Taxonomy.java")) as elk, TemporaryDirectory() as folder:
-        before, after = (classification(elk, save_axioms(Path(folder) / "x.ofn", o.axioms)) for o in (old, new))
+        before, after = (
+            classification(elk, save_axioms(Path(folder) / "x.ofn", o.axioms)) for o in (old, new)
+        )
     for title, ours, theirs in (
         ("gained", report.gained, only_in(after, before)),
         ("lost", report.lost, only_in(before, after)),
     ):
         found = {inference.axiom for inference in ours}
-        row(name, title, len(found), f"only ours: {len(found - theirs)}", f"only ELK's: {len(theirs - found)}")
+        row(
+            name, title, len(found), f"only ours: {len(found - theirs)}", f"only ELK's: {len(theirs - found)}"
+        )
 
 
 def redundancy(name: str, ontology: owlembed.Ontology) -> None:
     problems = check(ontology, logic_only=True).problems
     redundant = {problem.axiom for problem in problems if problem.kind == "redundant"}
     rest = ontology.with_axioms(ontology.axioms - redundant)
-    row(name, "redundant", len(redundant), f"still entailed without all of them: {sum(map(rest.entails, redundant))}")
+    row(
+        name,
+        "redundant",
+        len(redundant),
+        f"still entailed without all of them: {sum(map(rest.entails, redundant))}",
+    )
 
 
 def main() -> None:

@@ -101,7 +101,11 @@ def test_errors_name_their_cause(project, tmp_path, monkeypatch):
 
 def test_a_catalog_above_the_file_may_rewrite_addresses(project):
     top = project.parents[1]
-    write(top, "catalog-v001.xml", '<catalog><rewriteURI uriStartString="http://example.org/" rewritePrefix="mirror/"/></catalog>')
+    write(
+        top,
+        "catalog-v001.xml",
+        '<catalog><rewriteURI uriStartString="http://example.org/" rewritePrefix="mirror/"/></catalog>',
+    )
     write(top, "mirror/parts", parts(OLD))
     commit(top)
     write(top, "mirror/parts", parts(NEW))

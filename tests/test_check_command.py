@@ -36,10 +36,19 @@ def check(cli, tmp_path):
 
 @pytest.mark.parametrize(
     ("more", "plain", "strict"),
-    [("", 0, 0), ("SubClassOf(:Sloop :Vessel)", 0, 0), ("SubClassOf(:Raft :Boat)", 0, 1), ("SubClassOf(:Sloop :Keel)", 1, 1)],
+    [
+        ("", 0, 0),
+        ("SubClassOf(:Sloop :Vessel)", 0, 0),
+        ("SubClassOf(:Raft :Boat)", 0, 1),
+        ("SubClassOf(:Sloop :Keel)", 1, 1),
+    ],
 )
 def test_exit_codes(check, more, plain, strict):
-    assert (check(more).code, check(more, "--strict").code, check(more, "--markdown").code) == (plain, strict, plain)
+    assert (check(more).code, check(more, "--strict").code, check(more, "--markdown").code) == (
+        plain,
+        strict,
+        plain,
+    )
 
 
 def test_json(check):
@@ -47,16 +56,32 @@ def test_json(check):
     report = json.loads(result.out)
     (finding,) = report["findings"]
     assert finding.keys() >= {"id", "kind", "severity", "terms", "axiom", "text", "evidence", "score"}
-    assert (finding["kind"], finding["severity"], finding["terms"]) == ("unsatisfiable", "error", [T + "Sloop"])
+    assert (finding["kind"], finding["severity"], finding["terms"]) == (
+        "unsatisfiable",
+        "error",
+        [T + "Sloop"],
+    )
     assert finding["axiom"] == f"SubClassOf(<{T}Sloop> <{T}Keel>)"
     assert [row["text"] for row in report["gained"]] == ["Fin SubClassOf Keel"]
     assert check("", "--json", "--markdown").code == 2
 
 
 def test_rejected_findings_are_not_raised_again(check):
-    assert check("SubClassOf(:Sloop :Vessel)\nSubClassOf(:Racer :Yacht)\nSubClassOf(:Part :Keel)\nSubClassOf(:Raft :Sloop)", "-o", "edit.review").code == 1
+    assert (
+        check(
+            "SubClassOf(:Sloop :Vessel)\nSubClassOf(:Racer :Yacht)\nSubClassOf(:Part :Keel)\nSubClassOf(:Raft :Sloop)",
+            "-o",
+            "edit.review",
+        ).code
+        == 1
+    )
     review = owlembed.open_review("edit.review")
-    assert [finding.fault for finding in review.pending] == ["equivalence", "obsolete", "doubtful", "redundant"]
+    assert [finding.fault for finding in review.pending] == [
+        "equivalence",
+        "obsolete",
+        "doubtful",
+        "redundant",
+    ]
     review.reject(*review.pending)
     again = check(None, "--json", "--strict").json
     assert (again["findings"], again["silenced"]) == ([], 4)
@@ -64,7 +89,10 @@ def test_rejected_findings_are_not_raised_again(check):
 
 
 def test_the_logical_part_does_without_torch(tmp_path):
-    base, edit = write(tmp_path, "base.ofn", ofn(BASE)), write(tmp_path, "edit.ofn", ofn(BASE + "SubClassOf(:Fin :Keel)"))
+    base, edit = (
+        write(tmp_path, "base.ofn", ofn(BASE)),
+        write(tmp_path, "edit.ofn", ofn(BASE + "SubClassOf(:Fin :Keel)")),
+    )
     program = "import sys; sys.modules['torch'] = None; from owlembed.cli.main import main; main()"
     command = [sys.executable, "-c", program, "check", edit, "--base", base, "--logic-only", "-o", "out"]
     done = subprocess.run(command, capture_output=True, text=True)
@@ -93,13 +121,22 @@ def test_a_comment_fits_and_keeps_something_of_each_list():
 
 @pytest.mark.skipif(not shutil.which("actionlint"), reason="needs actionlint")
 def test_the_example_workflow_is_valid():
-    done = subprocess.run(["actionlint", ROOT / "examples" / "ci" / "check.yml"], capture_output=True, text=True)
+    done = subprocess.run(
+        ["actionlint", ROOT / "examples" / "ci" / "check.yml"], capture_output=True, text=True
+    )
     assert done.returncode == 0, done.stdout
 
 
 @pytest.mark.skipif(not shutil.which("make"), reason="needs make")
 def test_the_example_makefile_runs_check(tmp_path):
     edit = write(tmp_path, "edit.ofn", ofn(BASE))
-    command = ["make", "-n", "-f", ROOT / "examples" / "ci" / "check.Makefile", "check_edit", f"SRC={Path(edit).name}"]
+    command = [
+        "make",
+        "-n",
+        "-f",
+        ROOT / "examples" / "ci" / "check.Makefile",
+        "check_edit",
+        f"SRC={Path(edit).name}",
+    ]
     printed = subprocess.run(command, capture_output=True, text=True, check=True).stdout
     assert 'owlembed check edit.ofn --base "git:$(git merge-base origin/HEAD HEAD)"' in printed

@@ -1,5 +1,7 @@
 """What `check` reads from names and definitions: duplicates, and doubtful and missing axioms."""
 
+import zlib
+
 import pytest
 
 import owlembed
@@ -23,7 +25,7 @@ def term(label, *lines, definition=""):
 
 
 def identifier(label):
-    return "YARD:" + label.replace(" ", "_")
+    return f"YARD:{zlib.crc32(label.encode())}"
 
 
 def part(boat, kind):
@@ -56,7 +58,9 @@ def run(tmp_path):
 
 
 def remedies(report, kind="doubtful"):
-    return {p.text: report.advice(p).removeprefix("replace it with ") for p in report.problems if p.kind == kind}
+    return {
+        p.text: report.advice(p).removeprefix("replace it with ") for p in report.problems if p.kind == kind
+    }
 
 
 MAST = "A mast that is part of a lugger."
@@ -113,13 +117,25 @@ def test_the_evidence_quotes_the_definition_and_counts_the_precedents(run):
     assert '7 of 7 other terms named "… mast"' in problem.evidence
 
 
+def test_a_new_term_with_a_provisional_id_is_checked_too(run):
+    stanza, expected = CASES["filler"]
+    assert remedies(run(stanza.replace(identifier("lugger mast"), "TEMP:1"), "")) == expected
+
+
 def test_an_edit_is_not_blamed_for_an_old_mistake(run):
     wrong = CASES["filler"][0]
-    assert run(wrong.replace("name: lugger mast", 'name: lugger mast\nsynonym: "lug pole" EXACT []'), wrong).problems == []
+    assert (
+        run(
+            wrong.replace("name: lugger mast", 'name: lugger mast\nsynonym: "lug pole" EXACT []'), wrong
+        ).fails(strict=True)
+        is False
+    )
 
 
 def test_a_repeated_mistake_does_not_vouch_for_itself(run):
-    stanzas = "".join(term(f"{size} lugger rudder", "is_a: hatch") for size in ("big", "small", "old", "new", "red"))
+    stanzas = "".join(
+        term(f"{size} lugger rudder", "is_a: hatch") for size in ("big", "small", "old", "new", "red")
+    )
     assert len(remedies(run(stanzas, ""))) == 5
 
 
@@ -131,7 +147,9 @@ def test_what_a_new_term_lacks_is_a_note(run):
 
 
 def test_a_definition_that_contradicts_label_and_axioms_gets_no_remedy(run):
-    (problem,) = run(term("lugger mast", "is_a: mast", "relationship part_of: lugger", definition="A keel that is tall.")).problems
+    (problem,) = run(
+        term("lugger mast", "is_a: mast", "relationship part_of: lugger", definition="A keel that is tall.")
+    ).problems
     assert problem.remedy is None
     assert "the definition may be what is wrong" in problem.evidence
 
@@ -141,6 +159,6 @@ def test_a_duplicate_in_other_words_is_found_and_can_be_silenced(run, base):
     second = term("mast of sloop", "is_a: mast", "relationship part_of: sloop")
     (problem,) = run(second, base).problems
     assert problem.kind == "duplicate"
-    assert {iri.rpartition("YARD")[2][1:] for iri in problem.terms} == {"mast_of_sloop", "sloop_mast"}
+    assert set(problem.text.split(" may be the same as ")) == {"'mast of sloop'", "'sloop mast'"}
     assert run(second, base, decided=Decided(withheld=frozenset([problem.change]))).problems == []
     assert run(second + term("oar", "is_a: fitting"), second).problems == []

@@ -55,7 +55,7 @@ def check(
             return Report(ontology, name, [inconsistency(hierarchy, edit)], gained, lost)
         progress.step("Checking the logic")
         found = list(_logical(hierarchy, edit, scope))
-        subjects = (edit.touched if edit else ontology.own_classes) & ontology.own_classes
+        subjects = edit.own_touched if edit else ontology.own_classes
         subjects = set(filter(scope.has_class, subjects - ontology.names.obsolete - hierarchy.unsatisfiable))
         if subjects and not logic_only:
             from owlembed.checking.meaning import wording_problems  # needs torch
@@ -78,7 +78,7 @@ def _logical(hierarchy: Hierarchy, edit: Edit | None, scope: Scope) -> Iterator[
     for problem in obsolete_uses(ontology, edit):
         if edit or problem.axiom in ontology.documents[0].axioms or problem.terms[0] in own:
             yield problem
-    classes = (edit.downstream & (own | edit.touched)) if edit else own
+    classes = (edit.downstream & (own | edit.own_touched)) if edit else own
     yield from redundant_axioms(hierarchy, filter(scope.has_class, classes - ontology.names.obsolete), edit)
 
 

@@ -5,7 +5,7 @@ to what it points at by one property, the few that are not stand out.
 """
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from enum import StrEnum
 from functools import cached_property
 from typing import NamedTuple
@@ -63,9 +63,9 @@ class Usage(NamedTuple):
 
 
 class Cues:
-    def __init__(self, wordings: Wordings) -> None:
+    def __init__(self, wordings: Wordings, checked: Iterable[str]) -> None:
         self.hierarchy, self.wordings = wordings.hierarchy, wordings
-        own = self.hierarchy.ontology.own_classes
+        own = self.hierarchy.ontology.own_classes.union(checked)
         self._pointers = {
             cls: [*self._in_label(cls), *self._in_definition(cls)] for cls in wordings.parsed if cls in own
         }

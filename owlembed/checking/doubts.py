@@ -52,7 +52,9 @@ def _mended(axiom: Compound, cls: str, swaps: dict[Term, Term]) -> Compound:
     return make(axiom[0], sides)
 
 
-def lacking(kind: Fault, hierarchy: Hierarchy, change: Change, reasons: tuple[Reason, ...], score: float) -> Problem:
+def lacking(
+    kind: Fault, hierarchy: Hierarchy, change: Change, reasons: tuple[Reason, ...], score: float
+) -> Problem:
     """The problem that a class lacks the link which a change is about."""
     _, cls, superclass = change.axiom
     *_, target = names_in(superclass)

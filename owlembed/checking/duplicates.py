@@ -65,7 +65,9 @@ def _linked(wordings: Wordings, first: str, second: str) -> bool:
     return bool(between(first, second) or between(second, first))
 
 
-def duplicates(placer: Placer, wordings: Wordings, classes: list[str], edit: Edit | None) -> Iterator[Problem]:
+def duplicates(
+    placer: Placer, wordings: Wordings, classes: list[str], edit: Edit | None
+) -> Iterator[Problem]:
     hierarchy, seen = wordings.hierarchy, set[frozenset[str]]()
     render, own = hierarchy.ontology.render, hierarchy.ontology.own_classes
     if edit:
@@ -84,4 +86,6 @@ def duplicates(placer: Placer, wordings: Wordings, classes: list[str], edit: Edi
             seen.add(frozenset(pair))
             text = f"{render(cls)} may be the same as {render(other)}"
             reasons = (Reason(Basis.NAME, duplicate.evidence.replace("this term's", "the other's")),)
-            yield Problem(Fault.DUPLICATE, (cls, other), None, text, reasons, Change.flag(make(EQUIVALENT, pair)), score)
+            yield Problem(
+                Fault.DUPLICATE, (cls, other), None, text, reasons, Change.flag(make(EQUIVALENT, pair)), score
+            )

@@ -6,6 +6,7 @@ from owlembed.checking.hierarchy import Hierarchy, subjects_of
 from owlembed.logic.inclusions import inclusions
 from owlembed.logic.terms import Compound
 from owlembed.ontology.ontology import Ontology
+from owlembed.ontology.own_terms import namespace_of
 
 
 class Edit:
@@ -28,6 +29,15 @@ class Edit:
         """The classes that are new or reworded, or have gained or lost an axiom."""
         restated = {cls for axiom in self.added | self.removed for cls in subjects_of(axiom)}
         return (restated & self.after.ontology.entities["C"]) | self.new_classes | self.reworded
+
+    @cached_property
+    def own_touched(self) -> set[str]:
+        """Those that the ontology maintains, and new ones in its file that still have a provisional id."""
+        ontology = self.after.ontology
+        known = set(map(namespace_of, self.before.ontology.entities["C"]))
+        stated = {cls for axiom in self.added & ontology.documents[0].axioms for cls in subjects_of(axiom)}
+        provisional = {cls for cls in stated & self.new_classes if namespace_of(cls) not in known}
+        return (self.touched & ontology.own_classes) | provisional
 
     @cached_property
     def downstream(self) -> set[str]:

@@ -28,7 +28,7 @@ _MOST_MISSING = 3
 
 
 def _by_rule(wordings: Wordings, classes: list[str]) -> Iterator[Doubt]:
-    cues = Cues(wordings)
+    cues = Cues(wordings, classes)
     patterns, slips = Patterns(cues), Slips(cues)
     for cls in classes:
         yield from list(slips.swapped(cls)) or [*slips.opposites(cls), *patterns.doubts(cls)]
@@ -50,7 +50,11 @@ def _brought(doubt: Doubt, edit: Edit, wordings: Wordings) -> bool:
 def new_links(edit: Edit, wordings: Wordings, classes: list[str]) -> dict[str, list[Link]]:
     """For each class that has a name, the links that it did not have in the base."""
     return {
-        cls: [link for link in wordings.links(cls) if cls in edit.new_classes or not edit.before.holds(cls, link)]
+        cls: [
+            link
+            for link in wordings.links(cls)
+            if cls in edit.new_classes or not edit.before.holds(cls, link)
+        ]
         for cls in classes
         if wordings.parsed[cls].label
     }
@@ -82,7 +86,9 @@ def _missing(placing: Placing, doubts: list[Doubt]) -> Iterator[Problem]:
         yield lacking(Fault.MISSING, hierarchy, Change.add(axiom), tuple(reasons()), score)
 
 
-def _reviewed(placer: Placer, wordings: Wordings, edit: Edit, classes: list[str], settled: Set[Compound]) -> Iterator[Problem]:
+def _reviewed(
+    placer: Placer, wordings: Wordings, edit: Edit, classes: list[str], settled: Set[Compound]
+) -> Iterator[Problem]:
     placing = placing_of(placer, wordings, edit, classes)
     doubts = [doubt for doubt in _by_rule(wordings, classes) if _brought(doubt, edit, wordings)]
     doubts += [
@@ -117,7 +123,12 @@ def _audited(placer: Placer, wordings: Wordings, classes: list[str]) -> Iterator
 
 
 def wording_problems(
-    hierarchy: Hierarchy, edit: Edit | None, subjects: Set[str], settled: Set[Compound], text: bool, progress: Progress
+    hierarchy: Hierarchy,
+    edit: Edit | None,
+    subjects: Set[str],
+    settled: Set[Compound],
+    text: bool,
+    progress: Progress,
 ) -> Iterator[Problem]:
     """About `subjects`. The `settled` axioms are not doubted by placement."""
     ontology = hierarchy.ontology

@@ -31,7 +31,9 @@ class Patterns:
         found.sort(key=lambda doubt: doubt.score)
         for doubt in {(doubt.better, doubt.reasons[0].basis): doubt for doubt in found}.values():
             narrower = (other.better for other in found if other.better != doubt.better and other.proposed)
-            if doubt.stated or not any(follows((SUBCLASS, n.expression, doubt.better.expression)) for n in narrower):
+            if doubt.stated or not any(
+                follows((SUBCLASS, n.expression, doubt.better.expression)) for n in narrower
+            ):
                 yield doubt
 
     def _record(self, cls: str, pointer: Pointer) -> tuple[str, float] | None:
@@ -42,9 +44,11 @@ class Patterns:
             return None
         keeping = usage.by_role.get(role, [])
         if pointer.cue.place == Place.GENUS and not pointer.cue.after:
-            if not keeping and namespace_of(pointer.target) != namespace_of(cls):
+            if not keeping and pointer.target not in self.hierarchy.ontology.own_classes:
                 return None  # often an adjective: "An immature, nucleated cell"
-            share = (len(keeping) + _GENUS_PRIOR * self.cues.genus_share) / (len(usage.users) - 1 + _GENUS_PRIOR)
+            share = (len(keeping) + _GENUS_PRIOR * self.cues.genus_share) / (
+                len(usage.users) - 1 + _GENUS_PRIOR
+            )
             return role, 0.9 * share
         if len(keeping) < FEWEST_PRECEDENTS:
             return None
@@ -91,7 +95,10 @@ class Patterns:
         for pointer in self.cues.pointers(cls):
             head = pointer.target
             if pointer.cue.place == Place.HEAD and hierarchy.is_under(cls, head):
-                if hierarchy.are_siblings(head, genus) and self.wordings.parsed[genus].label[-1] != pointer.name[-1]:
+                if (
+                    hierarchy.are_siblings(head, genus)
+                    and self.wordings.parsed[genus].label[-1] != pointer.name[-1]
+                ):
                     return head
         return None
 
@@ -142,7 +149,9 @@ class Patterns:
             if keeping:
                 record = f"that is a superclass of {count} defined so"
             else:
-                record = f"{self.cues.genus_share:.0%} of the terms here are under the class that opens theirs"
+                record = (
+                    f"{self.cues.genus_share:.0%} of the terms here are under the class that opens theirs"
+                )
             return Reason(Basis.DEFINITION, f'its definition opens "{words}", and {record}', quote=words)
         example = self.render((SUBCLASS, keeping[0], Link(role, usage.users[keeping[0]]).expression))
         if cue.place == Place.DEFINITION:

@@ -68,7 +68,11 @@ def _share(words: set[str], said: set[str], default: float) -> float:
 
 class Placing:
     def __init__(
-        self, placer: Placer, wordings: Wordings, links: Mapping[str, list[Link]], unseen: Collection[str] = ()
+        self,
+        placer: Placer,
+        wordings: Wordings,
+        links: Mapping[str, list[Link]],
+        unseen: Collection[str] = (),
     ) -> None:
         """`links` are those to judge, for each class. Nothing is learnt from the `unseen` classes."""
         self.wordings, self.hierarchy, self._links = wordings, wordings.hierarchy, links
@@ -80,7 +84,9 @@ class Placing:
             self.candidates[cls] = {
                 link: scored
                 for link, scored in pairs
-                if link and link.target in wordings.parsed and (scored.chance > _NEGLIGIBLE or link in links[cls])
+                if link
+                and link.target in wordings.parsed
+                and (scored.chance > _NEGLIGIBLE or link in links[cls])
             }
 
     def _rivals(self, cls: str, stated: Link) -> Iterator[tuple[Link, Scored]]:
@@ -129,9 +135,14 @@ class Placing:
             f"as a new term it would get {render(case.rival.expression)} ({_percent(other)}) "
             f"rather than {render(stated.expression)} ({_percent(own)})"
         )
-        reasons = [Reason(Basis.NEIGHBOURS, text), *(r for r in case.scored.reasons() if r.basis != Basis.NOTE)]
+        reasons = [
+            Reason(Basis.NEIGHBOURS, text),
+            *(r for r in case.scored.reasons() if r.basis != Basis.NOTE),
+        ]
         name = self.wordings.parsed[stated.target].label
-        if case.rival.target != stated.target and (unsaid := [word for word in name if root(word) in roots(name) - said]):
+        if case.rival.target != stated.target and (
+            unsaid := [word for word in name if root(word) in roots(name) - said]
+        ):
             words = " or ".join(f'"{word}"' for word in unsaid)
             reasons.append(Reason(Basis.NAME, f"its names and definition do not say {words}"))
         return Doubt(case.cls, stated, case.rival, case.score, tuple(reasons), proposed=other >= _FAIR_CHANCE)

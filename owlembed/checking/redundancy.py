@@ -52,9 +52,14 @@ def _in_definition(hierarchy: Hierarchy, axiom: Compound) -> bool:
 def _repeats_definitions(hierarchy: Hierarchy) -> bool:
     """Whether it is the ontology's habit to state again what its logical definitions say, as OBO files do."""
     ontology = hierarchy.ontology
-    defined = [(axiom[1], axiom) for axiom in ontology.axioms if axiom[0] == EQUIVALENT and axiom[1] in ontology.own_classes]
+    defined = [
+        (axiom[1], axiom)
+        for axiom in ontology.axioms
+        if axiom[0] == EQUIVALENT and axiom[1] in ontology.own_classes
+    ]
     repeating = sum(
-        any((SUBCLASS, cls, part) in ontology.axioms for part in conditions_in(axiom, cls)) for cls, axiom in defined
+        any((SUBCLASS, cls, part) in ontology.axioms for part in conditions_in(axiom, cls))
+        for cls, axiom in defined
     )
     return repeating >= max(_FEWEST_FOR_HABIT, len(defined) / 2)
 
@@ -120,7 +125,9 @@ def redundant_axioms(hierarchy: Hierarchy, classes: Iterable[str], edit: Edit | 
     subjects = set(classes) - hierarchy.unsatisfiable
     by_class = {cls: found for cls in sorted(subjects) if (found := _suspects(hierarchy, cls, added))}
     if by_class and _repeats_definitions(hierarchy):
-        by_class = {cls: [a for a in found if not _in_definition(hierarchy, a)] for cls, found in by_class.items()}
+        by_class = {
+            cls: [a for a in found if not _in_definition(hierarchy, a)] for cls, found in by_class.items()
+        }
     suspects = [axiom for cls in _in_order(hierarchy, by_class.keys()) for axiom in by_class[cls]]
     found = _following(hierarchy, suspects)
     redundant, render = set(found), hierarchy.ontology.render

@@ -40,7 +40,14 @@ class Report:
         render = self.ontology.render
         return [
             Finding(
-                rank, problem.score, change, render(change.axiom), problem.reasons, fault=problem.kind.value, pattern=problem.pattern, alternatives=problem.alternatives
+                rank,
+                problem.score,
+                change,
+                render(change.axiom),
+                problem.reasons,
+                fault=problem.kind.value,
+                pattern=problem.pattern,
+                alternatives=problem.alternatives,
             )
             for rank, (change, problem) in enumerate(first.items(), 1)
         ]

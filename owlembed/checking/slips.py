@@ -9,7 +9,7 @@ from owlembed.checking.doubts import Doubt
 from owlembed.checking.hierarchy import IS_A, Link
 from owlembed.checking.patterns import FEWEST_PRECEDENTS
 from owlembed.embedding.words import Words
-from owlembed.text.language import FUNCTION_WORDS, noun_phrase, root, roots
+from owlembed.text.language import FUNCTION_WORDS, noun_phrase, root
 
 _INVERTED = re.compile(r", | \(")
 """Marks a label whose head does not come last, such as 'B cell, human'."""
@@ -62,7 +62,9 @@ class Slips:
         if genera & {head, parent}:
             return head in genera
         parsed, name = self.wordings.parsed, self.wordings.parsed[parent].label
-        siblings = (parsed[other].label for other in self.hierarchy.children(parent) - {cls} if other in parsed)
+        siblings = (
+            parsed[other].label for other in self.hierarchy.children(parent) - {cls} if other in parsed
+        )
         if any(label[: len(name)] == name for label in siblings):
             return False
         kinds = [other for other in self.hierarchy.children(head) if other in parsed]

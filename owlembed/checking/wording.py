@@ -15,7 +15,11 @@ _MOST_COMPARED = 50
 
 class Wordings:
     def __init__(self, hierarchy: Hierarchy, precedents: Precedents) -> None:
-        self.hierarchy, self._iris, self._index = hierarchy, precedents.catalogue.iris, precedents.reader.index
+        self.hierarchy, self._iris, self._index = (
+            hierarchy,
+            precedents.catalogue.iris,
+            precedents.reader.index,
+        )
         rows = {cls: row for row, cls in enumerate(self._iris) if cls not in hierarchy.unsatisfiable}
         self.written = {cls: precedents.catalogue.wordings[row] for cls, row in rows.items()}
         self.parsed = {cls: precedents.reading.parsed[row] for cls, row in rows.items()}
