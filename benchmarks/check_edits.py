@@ -1,4 +1,4 @@
-"""Adds a later release's new terms to the earlier one, half of them with a mistake, and counts what `check` doubts."""
+"""Adds a release's new terms to the one before, half of them with a mistake, and counts what is doubted."""
 
 import random
 from dataclasses import replace
@@ -101,7 +101,7 @@ class Planter:
 
 
 def rates(planted: Planted, base: Ontology, text: bool) -> tuple[float, float, float]:
-    """The shares flagged of the wrong terms and of the right ones, and of the wrong ones mended as they were."""
+    """The shares of the wrong terms and of the right ones that are flagged, and of the wrong ones mended."""
     problems = check(planted.ontology, base, text=text).problems
     flagged = {p.terms[0] for p in problems if p.kind == "doubtful"}
     flagged |= {term for p in problems if p.kind == "unsatisfiable" for term in p.terms}

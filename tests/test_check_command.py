@@ -94,10 +94,10 @@ def test_the_logical_part_does_without_torch(tmp_path):
         write(tmp_path, "edit.ofn", ofn(BASE + "SubClassOf(:Fin :Keel)")),
     )
     program = "import sys; sys.modules['torch'] = None; from owlembed.cli.main import main; main()"
-    command = [sys.executable, "-c", program, "check", edit, "--base", base, "--logic-only", "-o", "out"]
+    command = [sys.executable, "-c", program, "check", edit, "--base", base, "-o", "out"]
     done = subprocess.run(command, capture_output=True, text=True)
     assert done.returncode == 0, done.stderr
-    assert "1 subsumption gained" in done.stdout
+    assert "1 subsumption gained and 0 lost; only the logic was checked" in done.stdout
 
 
 @pytest.mark.parametrize(

@@ -3,6 +3,7 @@
 import os
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
+from importlib.util import find_spec
 
 from owlembed.changes import UNDECIDED, Action, Decided
 from owlembed.checking.base import open_base
@@ -39,16 +40,14 @@ def check(
     and patterns; `text=False` leaves out only the downloaded text models.
     """
     branches, properties = resolved(ontology, under, "C"), resolved(ontology, relations, "P")
+    name = base.path.name if isinstance(base, Ontology) else None if base is None else os.fspath(base)
     with paused_gc():
-        edit, name = None, None
         if base is not None:
-            name = base.path.name if isinstance(base, Ontology) else os.fspath(base)
             progress.step(f"Reading {name}")
-            before = open_base(ontology, base)
+            base = open_base(ontology, base)
         progress.step("Classifying")
         hierarchy = Hierarchy(ontology)
-        if base is not None:
-            edit = Edit(Hierarchy(before), hierarchy)
+        edit = None if base is None else Edit(Hierarchy(base), hierarchy)
         scope = Scope(hierarchy, edit, branches, properties)
         gained, lost = gained_and_lost(edit, scope.has_class) if edit else ([], [])
         if not ontology.reasoner.consistent:
@@ -57,15 +56,18 @@ def check(
         found = list(_logical(hierarchy, edit, scope))
         subjects = edit.own_touched if edit else ontology.own_classes
         subjects = set(filter(scope.has_class, subjects - ontology.names.obsolete - hierarchy.unsatisfiable))
+        if subjects and not logic_only and not find_spec("torch"):
+            progress.note("torch is not installed, so only the logic is checked")
+            logic_only = True
         if subjects and not logic_only:
-            from owlembed.checking.meaning import wording_problems  # needs torch
+            from owlembed.checking.meaning import wording_problems  # imports torch
 
             # What the logic has against an axiom is enough, and so is a curator's word for it.
             settled = {axiom for problem in found if (axiom := problem.axiom)} | set(decided.accepted)
             found += wording_problems(hierarchy, edit, subjects, settled, text, progress)
     found = [problem for problem in found if scope.has_problem(problem)]
     raised = sorted(_undecided(found, decided), key=_worst_first)
-    return Report(ontology, name, raised, gained, lost, silenced=len(found) - len(raised))
+    return Report(ontology, name, raised, gained, lost, len(found) - len(raised), logic_only)
 
 
 def _logical(hierarchy: Hierarchy, edit: Edit | None, scope: Scope) -> Iterator[Problem]:

@@ -42,7 +42,7 @@ def _brought(edit: Edit, wordings: Wordings, pair: list[str]) -> bool:
 
 
 def _weight(wordings: Wordings, first: str, second: str) -> float:
-    """Below 1 where the two are told apart: by a prime, by the order of words, or as a class and its subclass."""
+    """Below 1 where the two are told apart: by a prime, by the order of words, or by a link between them."""
     written, parsed = ([table[first], table[second]] for table in (wordings.written, wordings.parsed))
     labels = [wording.label.casefold() for wording in written]
     if labels[0] == labels[1]:

@@ -143,6 +143,11 @@ class Hierarchy:
     def holds(self, cls: str, link: Link) -> bool:
         return self.reasoner.follows((SUBCLASS, cls, link.expression))
 
+    def implies(self, narrow: Link, wide: Link) -> bool:
+        if narrow.role == wide.role == IS_A:
+            return self.is_under(narrow.target, wide.target)
+        return self.reasoner.follows((SUBCLASS, narrow.expression, wide.expression))
+
     def _reached(self, nodes: set[int]) -> set[int]:
         graph, found = self.reasoner.graph, set[int]()
         while nodes:

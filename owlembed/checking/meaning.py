@@ -21,9 +21,12 @@ from owlembed.suggestions.vetting import vet
 from owlembed.support.progress import Progress
 from owlembed.text.language import contains, stems
 
-_EDIT_DOUBT, _AUDIT_DOUBT, _LIKELY = 0.68, 0.9, 0.8
-"""The least scores: of a doubt about an edit's link, of one about a link that has stood, and of a missing link."""
-_AUDIT_DISCOUNT = 0.85
+_EDIT_DOUBT = 0.68
+"""The least score at which placement doubts a link that an edit adds."""
+_AUDIT_DOUBT, _AUDIT_CHANCE, _AUDIT_DISCOUNT = 0.9, 0.5, 0.85
+"""For a link that has stood: the least score, the rival's least chance, and the score's discount."""
+_LIKELY = 0.8
+"""The least chance of a missing link."""
 _MOST_MISSING = 3
 
 
@@ -47,7 +50,7 @@ def _brought(doubt: Doubt, edit: Edit, wordings: Wordings) -> bool:
     return cls in edit.reworded and not named
 
 
-def new_links(edit: Edit, wordings: Wordings, classes: list[str]) -> dict[str, list[Link]]:
+def _new_links(edit: Edit, wordings: Wordings, classes: list[str]) -> dict[str, list[Link]]:
     """For each class that has a name, the links that it did not have in the base."""
     return {
         cls: [
@@ -62,7 +65,7 @@ def new_links(edit: Edit, wordings: Wordings, classes: list[str]) -> dict[str, l
 
 def placing_of(placer: Placer, wordings: Wordings, edit: Edit, classes: list[str]) -> Placing:
     """The edit's terms are hidden from each other, or a mistake that it repeats would pass for a pattern."""
-    links, children = new_links(edit, wordings, classes), edit.after.children
+    links, children = _new_links(edit, wordings, classes), edit.after.children
     unseen = [cls for cls in links if links[cls] and children(cls) <= edit.touched]
     return Placing(placer, wordings, links, unseen)
 
@@ -102,22 +105,25 @@ def _reviewed(
     yield from _missing(placing, doubts)
 
 
+def _stray_parent(wordings: Wordings, cls: str) -> list[Link]:
+    """A class's only parent, if its wording has no word of it though most of that one's other children do."""
+    parents = [link for link in wordings.links(cls) if link.role == IS_A]
+    if len(parents) != 1 or wordings.share_said(cls, parents[0].target):
+        return []
+    naming, others = wordings.echo(cls, parents[0].target)
+    return parents if 2 * naming >= others else []
+
+
 def _audited(placer: Placer, wordings: Wordings, classes: list[str]) -> Iterator[Problem]:
-    """Placement alone is often wrong about a link that has stood. It is asked only where the wording disagrees."""
-    hierarchy, links, kinds = wordings.hierarchy, {}, {}
-    for cls in classes:
-        kinds[cls] = {kind for kind in wordings.heads(cls) if not hierarchy.roles_between(cls, kind)}
-        parents = [link for link in wordings.links(cls) if link.role == IS_A] if kinds[cls] else []
-        if len(parents) == 1 and not wordings.share_said(cls, parents[0].target):
-            naming, others = wordings.echo(cls, parents[0].target)
-            if 2 * naming >= others:
-                links[cls] = parents
-    placing = Placing(placer, wordings, links)
-    doubts = list(_by_rule(wordings, classes))
+    """Placement is often wrong about a link that has stood, so it is asked only where the label disagrees."""
+    hierarchy = wordings.hierarchy
+    heads = {cls: [h for h in wordings.heads(cls) if not hierarchy.roles_between(cls, h)] for cls in classes}
+    links = {cls: parents for cls in classes if heads[cls] and (parents := _stray_parent(wordings, cls))}
+    placing, doubts = Placing(placer, wordings, links), list(_by_rule(wordings, classes))
     for cls in placing.candidates:
         for case in placing.cases(cls):
-            named = any(hierarchy.is_under(case.rival.target, kind) for kind in kinds[cls])
-            if case.score >= _AUDIT_DOUBT and case.scored.chance >= 0.5 and named:
+            named = any(hierarchy.is_under(case.rival.target, head) for head in heads[cls])
+            if named and case.score >= _AUDIT_DOUBT and case.scored.chance >= _AUDIT_CHANCE:
                 doubts.append(replace(placing.doubt(case), score=_AUDIT_DISCOUNT * case.score))
     return problems_of(merged(doubts), hierarchy, Fault.DOUBTFUL)
 

@@ -12,7 +12,7 @@ from owlembed.ontology.own_terms import namespace_of
 from owlembed.text.language import quote, spaced
 
 FEWEST_PRECEDENTS = 4
-_LEAST_SCORE = 0.75
+_LEAST_SCORE, _LEAST_AGREEMENT, _SUREST_GENUS = 0.75, 0.7, 0.9
 _GENUS_PRIOR = 2
 """How many terms' worth the ontology's record weighs beside one genus's own."""
 _BY_SYNONYM, _AGAINST_DEFINITION = 0.88, 0.85
@@ -25,91 +25,87 @@ class Patterns:
         self.render = cues.hierarchy.ontology.render
 
     def doubts(self, cls: str) -> Iterator[Doubt]:
-        follows = self.hierarchy.reasoner.follows
         found = [doubt for pointer in self.cues.pointers(cls) if (doubt := self._broken(cls, pointer))]
         # A label that ends in a class's name has two cues, which are one piece of evidence.
         found.sort(key=lambda doubt: doubt.score)
-        for doubt in {(doubt.better, doubt.reasons[0].basis): doubt for doubt in found}.values():
-            narrower = (other.better for other in found if other.better != doubt.better and other.proposed)
-            if doubt.stated or not any(
-                follows((SUBCLASS, n.expression, doubt.better.expression)) for n in narrower
-            ):
+        strongest = {(doubt.better, doubt.reasons[0].basis): doubt for doubt in found}
+        proposed = {doubt.better for doubt in found if doubt.proposed}
+        for doubt in strongest.values():
+            others = proposed - {doubt.better}
+            if doubt.stated or not any(self.hierarchy.implies(other, doubt.better) for other in others):
                 yield doubt
 
-    def _record(self, cls: str, pointer: Pointer) -> tuple[str, float] | None:
-        """The role that a cue stands for, and how surely."""
+    def _reliability(self, pointer: Pointer, role: str) -> float:
+        """How surely a cue stands for a role, by the other terms that have it."""
         usage = self.cues.usage(pointer.cue)
-        role = IS_A if pointer.cue.target else usage.role
-        if role is None:
-            return None
         keeping = usage.by_role.get(role, [])
         if pointer.cue.place == Place.GENUS and not pointer.cue.after:
             if not keeping and pointer.target not in self.hierarchy.ontology.own_classes:
-                return None  # often an adjective: "An immature, nucleated cell"
-            share = (len(keeping) + _GENUS_PRIOR * self.cues.genus_share) / (
-                len(usage.users) - 1 + _GENUS_PRIOR
-            )
-            return role, 0.9 * share
-        if len(keeping) < FEWEST_PRECEDENTS:
-            return None
-        if namespace_of(pointer.target) not in {namespace_of(usage.users[other]) for other in keeping}:
-            return None
-        return role, len(keeping) / len(usage.users)
+                return 0.0  # often an adjective: "An immature, nucleated cell"
+            expected = len(keeping) + _GENUS_PRIOR * self.cues.genus_share
+            return _SUREST_GENUS * expected / (len(usage.users) - 1 + _GENUS_PRIOR)
+        namespaces = {namespace_of(usage.users[other]) for other in keeping}
+        if len(keeping) < FEWEST_PRECEDENTS or namespace_of(pointer.target) not in namespaces:
+            return 0.0
+        return len(keeping) / len(usage.users)
+
+    def _score(self, cls: str, pointer: Pointer, role: str) -> float:
+        score, own = self._reliability(pointer, role), self.wordings.parsed[cls]
+        if pointer.name != self.wordings.parsed[pointer.target].label:
+            score *= _BY_SYNONYM
+        if role == IS_A and pointer.cue.place != Place.GENUS:
+            if not self._plainly_a_kind(cls, pointer):
+                return 0.0
+            if own.definition and own.genus_words[-1:] != pointer.name[-1:]:
+                score *= _AGAINST_DEFINITION
+        return score
 
     def _broken(self, cls: str, pointer: Pointer) -> Doubt | None:
         """The term lacks the link that its cue stands for in other terms."""
-        hierarchy = self.hierarchy
-        if hierarchy.is_under(cls, pointer.target) or hierarchy.is_under(pointer.target, cls):
+        hierarchy, target = self.hierarchy, pointer.target
+        if hierarchy.is_under(cls, target) or hierarchy.is_under(target, cls):
             return None
-        role, score = self._record(cls, pointer) or (IS_A, 0.0)
-        own = self.wordings.parsed[cls]
-        if pointer.name != self.wordings.parsed[pointer.target].label:
-            score *= _BY_SYNONYM
-        if role == IS_A and own.definition and pointer.name[-1] not in own.genus_words[-1:]:
-            score *= 1 if pointer.cue.place == Place.GENUS else _AGAINST_DEFINITION
-        if score < _LEAST_SCORE:
+        role = IS_A if pointer.cue.target else self.cues.usage(pointer.cue).role
+        if role is None or role in (roles := hierarchy.roles_between(cls, target)):
             return None
-        better = Link(role, pointer.target)
+        if (score := self._score(cls, pointer, role)) < _LEAST_SCORE:
+            return None
         if any(hierarchy.holds(cls, Link(role, other)) for other in self.wordings.bearers(pointer.name)):
             return None
-        if role == IS_A and pointer.cue.place != Place.GENUS and not self._plainly_a_kind(cls, pointer):
+        better = Link(role, target)
+        stated = self._with_another_role(cls, pointer, role) if roles else self._displaced(cls, better)
+        if roles and not stated:
             return None
-        if hierarchy.roles_between(cls, pointer.target):
-            stated = self._with_another_role(cls, pointer, role)
-            if not stated:
-                return None
-        else:
-            stated = self._displaced(cls, better)
+        # What clashes with the better link may be the very one that it is to replace.
         verdict = hierarchy.ontology.check((SUBCLASS, cls, better.expression))
         if verdict != "new" and not (stated and verdict == "incoherent"):
             return None
         reason = self._reason(cls, pointer, role)
-        if pointer.cue.place == Place.GENUS and (head := self._other_head(cls, pointer.target)):
-            text = f"its label and its axioms agree on {self.render(head)}, so the definition may be what is wrong"
+        if pointer.cue.place == Place.GENUS and (head := self._other_head(cls, target)):
+            text = (
+                f"its label and axioms agree on {self.render(head)}, so the definition may be what is wrong"
+            )
             return Doubt(cls, None, better, score, (reason, Reason(Basis.NAME, text)), proposed=False)
         return Doubt(cls, stated, better, score, (reason,))
 
     def _other_head(self, cls: str, genus: str) -> str | None:
         """'artery', for a 'thymic artery' that is under it but is defined as "A vein that …"."""
-        hierarchy = self.hierarchy
-        for pointer in self.cues.pointers(cls):
-            head = pointer.target
-            if pointer.cue.place == Place.HEAD and hierarchy.is_under(cls, head):
-                if (
-                    hierarchy.are_siblings(head, genus)
-                    and self.wordings.parsed[genus].label[-1] != pointer.name[-1]
-                ):
-                    return head
-        return None
+        hierarchy, noun = self.hierarchy, self.wordings.parsed[genus].label[-1:]
+        heads = (
+            p.target for p in self.cues.pointers(cls) if p.cue.place == Place.HEAD and p.name[-1:] != noun
+        )
+        return next(
+            (h for h in heads if hierarchy.is_under(cls, h) and hierarchy.are_siblings(h, genus)), None
+        )
 
     def _plainly_a_kind(self, cls: str, pointer: Pointer) -> bool:
-        """A 'presumptive gut' is no gut, however many other '… gut' are; and not all '… disc' are one kind."""
+        """Both cues of a label's head must agree: a 'presumptive gut' is no gut, though most '… gut' are."""
         if pointer.cue.place == Place.DEFINITION:
             return False
         for other in self.cues.pointers(cls):
             if other.target == pointer.target and other.cue.place in (Place.HEAD, Place.LABEL):
                 usage = self.cues.usage(other.cue)
-                if len(usage.by_role.get(IS_A, ())) < (len(usage.users) - 1) * 0.7:
+                if len(usage.by_role.get(IS_A, ())) < _LEAST_AGREEMENT * (len(usage.users) - 1):
                     return False
         return True
 

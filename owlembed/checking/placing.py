@@ -42,8 +42,8 @@ class Signs(NamedTuple):
 
 
 # Fitted by `python -m benchmarks.check_edits DATA --fit yes`.
-_PARENT_WEIGHTS = Signs(-0.71, 0.82, -1.57, 1.03, 0.26)
-_RELATION_WEIGHTS = Signs(-1.15, 1.2, -2.23, 1.75, -0.99)
+_PARENT_WEIGHTS = Signs(-0.63, 0.72, -1.56, 0.95, 0.14)
+_RELATION_WEIGHTS = Signs(-0.92, 1.0, -1.88, 0.33, -0.31)
 
 
 class Case(NamedTuple):
@@ -91,13 +91,12 @@ class Placing:
 
     def _rivals(self, cls: str, stated: Link) -> Iterator[tuple[Link, Scored]]:
         """The candidates that differ in the target or in the property, and are neither wider nor narrower."""
-        follows, own = self.hierarchy.reasoner.follows, self.hierarchy.links(cls)
+        implies, own = self.hierarchy.implies, self.hierarchy.links(cls)
         for link, scored in self.candidates[cls].items():
             other_property = link.target == stated.target and IS_A not in (link.role, stated.role)
-            if link not in own and (link.role == stated.role or other_property):
-                pair = link.expression, stated.expression
-                if not (follows((SUBCLASS, *pair)) or follows((SUBCLASS, *reversed(pair)))):
-                    yield link, scored
+            comparable = link not in own and (link.role == stated.role or other_property)
+            if comparable and not implies(link, stated) and not implies(stated, link):
+                yield link, scored
 
     def _nearness(self, stated: Link, rival: Link) -> float:
         """The chance that one who meant the rival, and slipped, wrote the stated link."""
@@ -145,7 +144,10 @@ class Placing:
         ):
             words = " or ".join(f'"{word}"' for word in unsaid)
             reasons.append(Reason(Basis.NAME, f"its names and definition do not say {words}"))
-        return Doubt(case.cls, stated, case.rival, case.score, tuple(reasons), proposed=other >= _FAIR_CHANCE)
+        # The judge's `incoherent` is no objection: the clash may be with the link that is to go.
+        verdict = self.hierarchy.ontology.check((SUBCLASS, case.cls, case.rival.expression))
+        proposed = other >= _FAIR_CHANCE and verdict not in ("excluded", "equivalence")
+        return Doubt(case.cls, stated, case.rival, case.score, tuple(reasons), proposed)
 
 
 def _percent(chance: float) -> str:

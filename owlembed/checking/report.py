@@ -22,6 +22,8 @@ class Report:
     lost: list[Inference]
     silenced: int = 0
     """How many problems are left out because of a decision in a review folder."""
+    logic_only: bool = False
+    """Whether names and definitions were left unread."""
 
     def of(self, severity: Severity) -> list[Problem]:
         return [problem for problem in self.problems if problem.severity == severity]
@@ -68,6 +70,8 @@ class Report:
             text += f"; {counted(len(self.gained), 'subsumption')} gained and {len(self.lost):,} lost"
         if self.silenced:
             text += f"; {self.silenced:,} left out as already decided"
+        if self.logic_only:
+            text += "; only the logic was checked"
         return text
 
     def _axiom_json(self, axiom: Compound) -> dict[str, str]:
@@ -94,6 +98,7 @@ class Report:
             "gained": [inference.as_json() for inference in self.gained],
             "lost": [inference.as_json() for inference in self.lost],
             "silenced": self.silenced,
+            "logic_only": self.logic_only,
         }
 
     def _item(self, problem: Problem) -> list[str]:

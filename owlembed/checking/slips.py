@@ -13,7 +13,7 @@ from owlembed.text.language import FUNCTION_WORDS, noun_phrase, root
 
 _INVERTED = re.compile(r", | \(")
 """Marks a label whose head does not come last, such as 'B cell, human'."""
-_SCORE = 0.97
+_SCORE, _UNSUPPORTED_SCORE = 0.97, 0.8
 _MOST_CROSSING = 0.02
 """Of the links between terms that have one of two opposite words, the share that may join the two sides."""
 
@@ -45,32 +45,27 @@ class Slips:
             heads, modifiers = self.wordings.bearers(head), self.wordings.bearers(modifier)
             for parent in (link for link in links if link.role == IS_A and link.target in modifiers):
                 for relation in (link for link in links if link.role != IS_A and link.target in heads):
-                    if self._is_head(cls, relation.target, parent.target):
-                        text = (
-                            f"its label has {self.render(relation.target)} for its head, which "
-                            f"{self.render(parent.target)} only qualifies, so the parent and the relation are swapped"
-                        )
+                    if score := self._swap_score(cls, relation.target, parent.target):
+                        kind, other = self.render(relation.target), self.render(parent.target)
+                        text = f"by its label it is a kind of {kind}, related to {other}: the two are swapped"
                         reasons = (Reason(Basis.NAME, text),)
-                        yield Doubt(cls, parent, Link(IS_A, relation.target), _SCORE, reasons)
-                        yield Doubt(cls, relation, Link(relation.role, parent.target), _SCORE, reasons)
+                        yield Doubt(cls, parent, Link(IS_A, relation.target), score, reasons)
+                        yield Doubt(cls, relation, Link(relation.role, parent.target), score, reasons)
 
-    def _is_head(self, cls: str, head: str, parent: str) -> bool:
-        """Some labels are the other way round: 'myotome somite 4'. The definition tells, or else the siblings."""
-        if self.hierarchy.is_under(cls, head):
-            return False
+    def _swap_score(self, cls: str, head: str, parent: str) -> float:
+        """Some labels put the head first: 'myotome somite 4'. The definition tells, or other terms do."""
+        hierarchy, parsed = self.hierarchy, self.wordings.parsed
         genera = {pointer.target for pointer in self.cues.pointers(cls) if pointer.cue.place == Place.GENUS}
-        if genera & {head, parent}:
-            return head in genera
-        parsed, name = self.wordings.parsed, self.wordings.parsed[parent].label
-        siblings = (
-            parsed[other].label for other in self.hierarchy.children(parent) - {cls} if other in parsed
-        )
-        if any(label[: len(name)] == name for label in siblings):
-            return False
-        kinds = [other for other in self.hierarchy.children(head) if other in parsed]
-        return bool(self.cues.usage(Cue(Place.HEAD, target=head)).by_role.get(IS_A)) or any(
-            parsed[other].label[-1:] == parsed[head].label[-1:] for other in kinds
-        )
+        if hierarchy.is_under(cls, head) or parent in genera:
+            return 0.0
+        if head in genera:
+            return _SCORE
+        name = parsed[parent].label
+        siblings = (hierarchy.children(parent) - {cls}) & parsed.keys()
+        if any(parsed[sibling].label[: len(name)] == name for sibling in siblings):
+            return 0.0
+        usual = self.cues.usage(Cue(Place.HEAD, target=head)).by_role.get(IS_A)
+        return _SCORE if usual else _UNSUPPORTED_SCORE
 
     def opposites(self, cls: str) -> Iterator[Doubt]:
         """'left kidney cortex' part_of 'right kidney', where there is a 'left kidney'"""
@@ -106,7 +101,7 @@ class Slips:
         return None
 
     def _contrasting_pairs(self, first: str, second: str) -> int:
-        """How many pairs of siblings differ in these words alone; 0 if terms with the two are often linked."""
+        """How many pairs of siblings differ in these words alone; 0 if the two sides are often linked."""
         if (first, second) not in self._pairs:
             parsed, classes = self.wordings.parsed, self.wordings.with_word(second)
             names = [parsed[link.target].label for cls in classes for link in self.wordings.links(cls)]
