@@ -1,13 +1,12 @@
 """Pairs of live classes that seem to be one."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 
 from owlembed.changes import Basis, Change, Reason
 from owlembed.checking.edit import Edit
 from owlembed.checking.problems import Fault, Problem
 from owlembed.checking.wording import Wordings
-from owlembed.embedding.words import Words
 from owlembed.logic.terms import EQUIVALENT, make
 from owlembed.placement.catalogue import wordings as wordings_of
 from owlembed.placement.placer import Placer
@@ -19,7 +18,7 @@ _UNLIKE_LABELS, _LINKED = 0.92, 0.82
 _SHORT_LABEL = 3
 
 
-def _keys(term: Parsed) -> set[frozenset[str] | Words]:
+def _keys(term: Parsed) -> set[Collection[str]]:
     """What two duplicates are likely to share: the words of a name, in any order, or the definition."""
     names = {frozenset(content_words(words)) for words in (term.label, *term.synonyms)}
     return {key for key in (*names, term.definition) if key}
@@ -43,7 +42,8 @@ def _brought(edit: Edit, wordings: Wordings, pair: list[str]) -> bool:
 
 def _weight(wordings: Wordings, first: str, second: str) -> float:
     """Below 1 where the two are told apart: by a prime, by the order of words, or by a link between them."""
-    written, parsed = ([table[first], table[second]] for table in (wordings.written, wordings.parsed))
+    written = wordings.written[first], wordings.written[second]
+    parsed = wordings.parsed[first], wordings.parsed[second]
     labels = [wording.label.casefold() for wording in written]
     if labels[0] == labels[1]:
         return 1.0

@@ -10,7 +10,7 @@ from owlembed.checking.duplicates import duplicates
 from owlembed.checking.edit import Edit
 from owlembed.checking.hierarchy import IS_A, Hierarchy, Link
 from owlembed.checking.patterns import Patterns
-from owlembed.checking.placing import Placing
+from owlembed.checking.placing import Case, Placing
 from owlembed.checking.problems import Fault, Problem
 from owlembed.checking.slips import Slips
 from owlembed.checking.wording import Wordings
@@ -21,8 +21,8 @@ from owlembed.suggestions.vetting import vet
 from owlembed.support.progress import Progress
 from owlembed.text.language import contains, stems
 
-_EDIT_DOUBT = 0.68
-"""The least score at which placement doubts a link that an edit adds."""
+_PARENT_DOUBT, _RELATION_DOUBT, _LEAST_RIVAL = 0.62, 0.72, 0.02
+"""For a link that an edit adds: the least score of a doubt, and the rival's least chance."""
 _AUDIT_DOUBT, _AUDIT_CHANCE, _AUDIT_DISCOUNT = 0.9, 0.5, 0.85
 """For a link that has stood: the least score, the rival's least chance, and the score's discount."""
 _LIKELY = 0.8
@@ -89,6 +89,11 @@ def _missing(placing: Placing, doubts: list[Doubt]) -> Iterator[Problem]:
         yield lacking(Fault.MISSING, hierarchy, Change.add(axiom), tuple(reasons()), score)
 
 
+def _is_doubtful(case: Case) -> bool:
+    least = _PARENT_DOUBT if case.stated.role == IS_A else _RELATION_DOUBT
+    return case.score >= least and case.scored.chance >= _LEAST_RIVAL
+
+
 def _reviewed(
     placer: Placer, wordings: Wordings, edit: Edit, classes: list[str], settled: Set[Compound]
 ) -> Iterator[Problem]:
@@ -98,7 +103,7 @@ def _reviewed(
         placing.doubt(case)
         for cls in placing.candidates
         for case in placing.cases(cls)
-        if case.score >= _EDIT_DOUBT and (SUBCLASS, cls, case.stated.expression) not in settled
+        if _is_doubtful(case) and (SUBCLASS, cls, case.stated.expression) not in settled
     ]
     doubts = merged(doubts)
     yield from problems_of(doubts, wordings.hierarchy, Fault.MISSING)
