@@ -24,6 +24,15 @@ class Doubt:
     """False if the better link is only a guess, or if it is more likely the text that needs mending."""
 
 
+def _distinct(reasons: list[Reason]) -> tuple[Reason, ...]:
+    """The longest quotation first, and none that is part of another."""
+    kept: list[Reason] = []
+    for reason in sorted(reasons, key=lambda reason: -len(reason.quote)):
+        if reason not in kept and not (reason.quote and any(reason.quote in other.quote for other in kept)):
+            kept.append(reason)
+    return tuple(kept)
+
+
 def merged(doubts: Iterable[Doubt]) -> list[Doubt]:
     """One doubt for each better link, with all its reasons, and no more than one for each stated link."""
     groups = defaultdict(list)
@@ -34,7 +43,7 @@ def merged(doubts: Iterable[Doubt]) -> list[Doubt]:
             group[0],
             stated=next((doubt.stated for doubt in group if doubt.stated), None),
             score=1 - prod(1 - doubt.score for doubt in group),
-            reasons=tuple(dict.fromkeys(reason for doubt in group for reason in doubt.reasons)),
+            reasons=_distinct([reason for doubt in group for reason in doubt.reasons]),
         )
         for group in groups.values()
     ]

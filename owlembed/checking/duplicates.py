@@ -11,11 +11,13 @@ from owlembed.logic.terms import EQUIVALENT, make
 from owlembed.placement.catalogue import wordings as wordings_of
 from owlembed.placement.placer import Placer
 from owlembed.placement.reader import Parsed
+from owlembed.suggestions.results import Duplicate
 from owlembed.text.language import content_words
 
 _LEAST_SCORE = 0.6
 _UNLIKE_LABELS, _LINKED = 0.92, 0.82
 _SHORT_LABEL = 3
+_INVERTED, _OF = 0.98, (("of",), ("of", "the"))
 
 
 def _keys(term: Parsed) -> set[Collection[str]]:
@@ -31,6 +33,19 @@ def _sharing(wordings: Wordings, classes: Iterable[str]) -> list[str]:
         for key in _keys(term):
             bearers[key].append(cls)
     return [cls for cls in classes if any(len(bearers[key]) > 1 for key in _keys(wordings.parsed[cls]))]
+
+
+def _inversions(wordings: Wordings, cls: str) -> Iterator[Duplicate]:
+    """'cortex of root' and 'root cortex', whichever of the two is the class's own label."""
+    label = tuple(word for word in wordings.parsed[cls].label if word != "the")
+    if "of" in label:
+        place = label.index("of")
+        names = [label[place + 1 :] + label[:place]]
+    else:
+        names = [(*label[cut:], *link, *label[:cut]) for cut in range(1, len(label)) for link in _OF]
+    for other in filter(None, map(wordings.named, names)):
+        if other != cls and wordings.parsed[other].label in names:
+            yield Duplicate(other, "", _INVERTED, "one label is the other turned round")
 
 
 def _brought(edit: Edit, wordings: Wordings, pair: list[str]) -> bool:
@@ -75,6 +90,7 @@ def duplicates(
     else:
         suspects = _sharing(wordings, classes)
     found = [(cls, duplicate) for cls, others in placer.duplicates(suspects).items() for duplicate in others]
+    found += [(cls, duplicate) for cls in suspects for duplicate in _inversions(wordings, cls)]
     for cls, duplicate in sorted(found, key=lambda each: -each[1].score):
         other, pair = duplicate.iri, [cls, duplicate.iri]
         if other not in wordings.parsed or frozenset(pair) in seen or other in hierarchy.equivalents(cls):

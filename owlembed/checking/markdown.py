@@ -12,7 +12,7 @@ _FRAME = 300  # what a section takes besides its items
 _MARKUP = re.compile(r"[\\`*_\[\]|~$]")
 _LIST_MARKER = re.compile(r"^(\d*)([-+=.)])")
 # GitHub makes mentions, references, links and emoji of these even after a backslash.
-_LINKED = re.compile(r"[@#]|:(?=\S)|(?i:www)(?=\.)|(?i:gh-)(?=\d)")
+_LINKED = re.compile(r"[@#]|:(?=//|[\w+-]+:)|(?i:www)(?=\.)|(?i:gh-)(?=\d)")
 _WORD_JOINER = "&#8288;"
 
 

@@ -23,6 +23,7 @@ _LEAST_ODDS, _NEGLIGIBLE, _FAR_SHARE = -12.0, 2e-4, 0.003
 _SIBLING_BONUS, _PROPERTIES = 2.0, 3
 _FAIR_CHANCE = 0.1
 """A rival with less is named, but not proposed."""
+_UNCHECKABLE = (Basis.NOTE, Basis.EMBEDDING)
 _MOST_FOR_BOXES = 10_000
 """In a larger ontology, learning boxes would take longer than all the rest."""
 
@@ -136,7 +137,7 @@ class Placing:
         )
         reasons = [
             Reason(Basis.NEIGHBOURS, text),
-            *(r for r in case.scored.reasons() if r.basis != Basis.NOTE),
+            *(r for r in case.scored.reasons() if r.basis not in _UNCHECKABLE),
         ]
         name = self.wordings.parsed[stated.target].label
         if case.rival.target != stated.target and (

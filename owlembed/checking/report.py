@@ -43,7 +43,7 @@ class Report:
         return [
             Finding(
                 rank,
-                problem.score,
+                round(problem.score, 4),
                 change,
                 render(change.axiom),
                 problem.reasons,
