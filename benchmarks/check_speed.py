@@ -44,8 +44,9 @@ def timed(run: Callable[[], object]) -> str:
 
 def check(base: Path, edit: Path, *options: str) -> str:
     command = [*OWLEMBED, "check", str(edit), "--base", str(base), "--no-text", "--no-nearby", *options]
-    cold = os.environ | {"OWLEMBED_CACHE": "off"}
-    return timed(lambda: subprocess.run(command, env=cold, check=True, capture_output=True))
+    with TemporaryDirectory() as cache:
+        cold = os.environ | {"OWLEMBED_CACHE": cache}
+        return timed(lambda: subprocess.run(command, env=cold, check=True, capture_output=True))
 
 
 def elk(*files: Path) -> str:

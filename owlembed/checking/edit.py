@@ -4,7 +4,7 @@ from functools import cached_property
 
 from owlembed.checking.hierarchy import Hierarchy, subjects_of
 from owlembed.logic.inclusions import inclusions
-from owlembed.logic.terms import Compound
+from owlembed.logic.terms import Compound, Term
 from owlembed.ontology.ontology import Ontology
 from owlembed.ontology.own_terms import namespace_of
 
@@ -20,9 +20,9 @@ class Edit:
     def reworded(self) -> set[str]:
         """The classes whose label, exact synonyms or text definition have changed."""
         old, new = self.before.ontology, self.after.ontology
-        return {
-            cls for cls in new.entities["C"] - self.new_classes if _wording(old, cls) != _wording(new, cls)
-        }
+        annotated = {subject for subject, *_ in _annotations(old) ^ _annotations(new)}
+        classes = (annotated & new.entities["C"]) - self.new_classes
+        return {cls for cls in classes if _wording(old, cls) != _wording(new, cls)}
 
     @cached_property
     def touched(self) -> set[str]:
@@ -46,6 +46,11 @@ class Edit:
         if None in each:  # an axiom about properties
             return self.after.ontology.entities["C"]
         return self.after.dependents(sub for pairs in each for sub, _ in pairs or ())
+
+
+def _annotations(ontology: Ontology) -> set[tuple[str, str, Term]]:
+    tables = (table for document in ontology.documents for table in document.annotations.items())
+    return {(subject, prop, value) for prop, pairs in tables for subject, value in pairs}
 
 
 def _wording(ontology: Ontology, cls: str) -> tuple[list[str] | None, ...]:

@@ -1,6 +1,7 @@
 """The checks that read names and definitions: duplicates, and doubtful and missing axioms."""
 
 from collections.abc import Iterator, Set
+from copy import copy
 from dataclasses import replace
 
 from owlembed.changes import Change
@@ -143,6 +144,9 @@ def wording_problems(
 ) -> Iterator[Problem]:
     """About `subjects`. The `settled` axioms are not doubted by placement."""
     ontology = hierarchy.ontology
+    if edit and ontology.cache and not ontology.cache.started:
+        ontology = copy(ontology)
+        ontology.cache = None  # a file that is being edited will have changed before the cache is of use
     placer = Placer(ontology, text, progress=progress)
     if placer.encoder:
         progress.note(f"reading with the text model {placer.encoder.name}; --no-text leaves it out")
