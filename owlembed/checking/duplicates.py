@@ -1,5 +1,6 @@
 """Pairs of live classes that seem to be one."""
 
+import re
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator
 
@@ -12,11 +13,12 @@ from owlembed.placement.catalogue import wordings as wordings_of
 from owlembed.placement.placer import Placer
 from owlembed.placement.reader import Parsed
 from owlembed.suggestions.results import Duplicate
-from owlembed.text.language import content_words
+from owlembed.text.language import FUNCTION_WORDS, content_words, stems
 
 _LEAST_SCORE = 0.6
 _UNLIKE_LABELS, _LINKED = 0.92, 0.82
 _SHORT_LABEL = 3
+_MARKS = re.compile(r"[+'′]|-(?!\w)")
 _INVERTED, _OF = 0.98, (("of",), ("of", "the"))
 
 
@@ -55,24 +57,37 @@ def _brought(edit: Edit, wordings: Wordings, pair: list[str]) -> bool:
     return bool((_keys(wordings.parsed[pair[0]]) & _keys(wordings.parsed[pair[1]])) - (first & second))
 
 
-def _weight(wordings: Wordings, first: str, second: str) -> float:
-    """Below 1 where the two are told apart: by a prime, by the order of words, or by a link between them."""
-    written = wordings.written[first], wordings.written[second]
-    parsed = wordings.parsed[first], wordings.parsed[second]
-    labels = [wording.label.casefold() for wording in written]
-    if labels[0] == labels[1]:
+def _plain(name: str) -> str:
+    return re.sub(r"(?<=\w)[-_](?=\w)", " ", name.casefold())
+
+
+def _told_apart(first: str, second: str) -> bool:
+    """Whether like labels differ where it matters: CD8+ and CD8-, or 'displaced to' and 'displaced'."""
+    words, others = stems(first), stems(second)
+    if content_words(words) ^ content_words(others) <= {"a", "+"} and _MARKS.findall(first) != _MARKS.findall(
+        second
+    ):
+        return True
+    reordered = words != others and sorted(words) == sorted(others) and len(words) > _SHORT_LABEL
+    shorter, longer = sorted([words, others], key=len)
+    return reordered or (longer[:-1] == shorter and longer[-1] in FUNCTION_WORDS)
+
+
+def _weight(wordings: Wordings, first: str, second: str, audit: bool) -> float:
+    """What the likeness of two classes counts for."""
+    one, other = wordings.written[first], wordings.written[second]
+    if _plain(one.label) == _plain(other.label):
         return 1.0
-    if labels[0].count("'") != labels[1].count("'") and parsed[0].label == parsed[1].label:
+    if _told_apart(_plain(one.label), _plain(other.label)):
         return 0.0
-    names = [{name.casefold() for name in (wording.label, *wording.synonyms)} for wording in written]
-    spelt_alike = labels[0] in names[1] or labels[1] in names[0]
-    defined_alike = bool(parsed[0].definition) and parsed[0].definition == parsed[1].definition
-    if not (spelt_alike or defined_alike):
-        words, others = parsed[0].label, parsed[1].label
-        reordered = words != others and sorted(words) == sorted(others) and len(words) > _SHORT_LABEL
-        if reordered or _linked(wordings, first, second):
-            return 0.0
-    return _LINKED if _linked(wordings, first, second) else _UNLIKE_LABELS
+    is_synonym = any(_plain(a.label) in map(_plain, b.synonyms) for a, b in ((one, other), (other, one)))
+    definition = wordings.parsed[first].definition
+    if is_synonym or (definition and definition == wordings.parsed[second].definition):
+        return _LINKED if _linked(wordings, first, second) else _UNLIKE_LABELS
+    same_words = content_words(wordings.parsed[first].label) == content_words(wordings.parsed[second].label)
+    if _linked(wordings, first, second) or (audit and not same_words):
+        return 0.0
+    return _UNLIKE_LABELS
 
 
 def _linked(wordings: Wordings, first: str, second: str) -> bool:
@@ -97,7 +112,7 @@ def duplicates(
             continue
         # A namesake from another ontology that has stood for long is nearly always another thing.
         relevant = _brought(edit, wordings, pair) if edit else other in own
-        score = duplicate.score * _weight(wordings, cls, other)
+        score = duplicate.score * _weight(wordings, cls, other, audit=not edit)
         if relevant and score >= _LEAST_SCORE:
             seen.add(frozenset(pair))
             text = f"{render(cls)} may be the same as {render(other)}"

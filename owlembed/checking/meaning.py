@@ -32,10 +32,17 @@ _MOST_MISSING = 3
 
 
 def _by_rule(wordings: Wordings, classes: list[str]) -> Iterator[Doubt]:
+    """A class that lacks what a superclass of it lacks too is left out: mending that one mends both."""
     cues = Cues(wordings, classes)
     patterns, slips = Patterns(cues), Slips(cues)
+    doubts: list[Doubt] = []
     for cls in classes:
-        yield from list(slips.swapped(cls)) or [*slips.opposites(cls), *patterns.doubts(cls)]
+        doubts += list(slips.swapped(cls)) or [*slips.opposites(cls), *patterns.doubts(cls)]
+    hierarchy, lacks = wordings.hierarchy, {(doubt.cls, doubt.better) for doubt in doubts if doubt.proposed}
+    for doubt in doubts:
+        above = hierarchy.ancestors(doubt.cls) - hierarchy.equivalents(doubt.cls) - {doubt.cls}
+        if doubt.stated or not any((ancestor, doubt.better) in lacks for ancestor in above):
+            yield doubt
 
 
 def _brought(doubt: Doubt, edit: Edit, wordings: Wordings) -> bool:

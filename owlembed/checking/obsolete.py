@@ -9,6 +9,8 @@ from owlembed.checking.problems import Fault, Problem
 from owlembed.logic.terms import OWL, Compound, functional, names_in, substitute
 from owlembed.ontology.ontology import Ontology
 
+_ABOUT_A_PROPERTY = ("SubObjectPropertyOf", "ObjectPropertyDomain", "ObjectPropertyRange")
+
 
 def _show(ontology: Ontology, iri: str) -> str:
     return ontology.names.show(iri, next((kind for kind in "PI" if iri in ontology.entities[kind]), "C"))
@@ -33,7 +35,8 @@ def _advice(ontology: Ontology, iri: str) -> str:
 
 
 def _remedy(ontology: Ontology, axiom: Compound, retired: list[str]) -> Change:
-    if set(subjects_of(axiom)) & set(retired) or (axiom[0] == "SubObjectPropertyOf" and axiom[1] in retired):
+    about = axiom[1] if axiom[0] in _ABOUT_A_PROPERTY else None
+    if about in retired or not set(subjects_of(axiom)).isdisjoint(retired):
         return Change.remove(axiom)
     replacements = {iri: new for iri in retired if (new := _replacement(ontology, iri))}
     if len(replacements) < len(retired):

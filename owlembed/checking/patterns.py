@@ -9,10 +9,11 @@ from owlembed.checking.hierarchy import IS_A, Link
 from owlembed.checking.problems import counted
 from owlembed.logic.terms import SUBCLASS
 from owlembed.ontology.own_terms import namespace_of
-from owlembed.text.language import quote, spaced
+from owlembed.text.language import CONNECTIVES, quote, spaced
 
 FEWEST_PRECEDENTS = 4
 _LEAST_SCORE, _LEAST_AGREEMENT, _SUREST_GENUS = 0.75, 0.7, 0.9
+_AFTER_NOUN = CONNECTIVES - {"to", "from"}
 _GENUS_PRIOR = 2
 """How many terms' worth the ontology's record weighs beside one genus's own."""
 _BY_SYNONYM, _AGAINST_DEFINITION = 0.88, 0.85
@@ -35,13 +36,15 @@ class Patterns:
             if doubt.stated or not any(self.hierarchy.implies(other, doubt.better) for other in others):
                 yield doubt
 
-    def _reliability(self, pointer: Pointer, role: str) -> float:
+    def _reliability(self, cls: str, pointer: Pointer, role: str) -> float:
         """How surely a cue stands for a role, by the other terms that have it."""
         usage = self.cues.usage(pointer.cue)
         keeping = usage.by_role.get(role, [])
         if pointer.cue.place == Place.GENUS and not pointer.cue.after:
-            if not keeping and pointer.target not in self.hierarchy.ontology.own_classes:
-                return 0.0  # often an adjective: "An immature, nucleated cell"
+            following = self.wordings.parsed[cls].definition[pointer.phrase.end :][:1]
+            own = pointer.target in self.hierarchy.ontology.own_classes
+            if not keeping and not (own and _AFTER_NOUN.issuperset(following)):
+                return 0.0  # often an adjective: "An immature, nucleated cell", "Open to view"
             expected = len(keeping) + _GENUS_PRIOR * self.cues.genus_share
             return _SUREST_GENUS * expected / (len(usage.users) - 1 + _GENUS_PRIOR)
         namespaces = {namespace_of(usage.users[other]) for other in keeping}
@@ -50,7 +53,7 @@ class Patterns:
         return len(keeping) / len(usage.users)
 
     def _score(self, cls: str, pointer: Pointer, role: str) -> float:
-        score, own = self._reliability(pointer, role), self.wordings.parsed[cls]
+        score, own = self._reliability(cls, pointer, role), self.wordings.parsed[cls]
         if pointer.name != self.wordings.parsed[pointer.target].label:
             score *= _BY_SYNONYM
         if role == IS_A and pointer.cue.place != Place.GENUS:
