@@ -151,7 +151,7 @@ def test_a_definition_that_contradicts_label_and_axioms_gets_no_remedy(run):
         term("lugger mast", "is_a: mast", "relationship part_of: lugger", definition="A keel that is tall.")
     ).problems
     assert problem.remedy is None
-    assert "the definition may be what is wrong" in problem.evidence
+    assert "the definition may be wrong" in problem.evidence
 
 
 @pytest.mark.parametrize("base", [None, ""], ids=["audit", "edit"])

@@ -100,7 +100,7 @@ class Cues:
             if start == opening.start and end >= opening.end and ends_phrase:
                 cue = Cue(Place.GENUS, after=("of",) if following == "of" else (), target=target)
                 yield Pointer(cue, target, name, Phrase(0, end))
-            elif start > opening.end and following != "of" and not denied(words, start):
+            elif start > opening.end and following not in ("of", "to") and not denied(words, start):
                 places = [place for place in range(start) if words[place] not in _ARTICLES][-_LEADING_WORDS:]
                 cue = Cue(Place.DEFINITION, tuple(words[place] for place in places))
                 yield Pointer(cue, target, name, Phrase(places[0], end))

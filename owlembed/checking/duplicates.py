@@ -6,9 +6,10 @@ from collections.abc import Collection, Iterable, Iterator
 
 from owlembed.changes import Basis, Change, Reason
 from owlembed.checking.edit import Edit
+from owlembed.checking.hierarchy import Hierarchy
 from owlembed.checking.problems import Fault, Problem
 from owlembed.checking.wording import Wordings
-from owlembed.logic.terms import EQUIVALENT, make
+from owlembed.logic.terms import AND, EQUIVALENT, NOTHING, SUBCLASS, make
 from owlembed.placement.catalogue import wordings as wordings_of
 from owlembed.placement.placer import Placer
 from owlembed.placement.reader import Parsed
@@ -73,9 +74,20 @@ def _told_apart(first: str, second: str) -> bool:
     return reordered or (longer[:-1] == shorter and longer[-1] in FUNCTION_WORDS)
 
 
+def _different_in_kind(hierarchy: Hierarchy, first: str, second: str) -> bool:
+    """Whether they are disjoint, or in separate trees. Many ontologies name a process after its product."""
+    above, other = hierarchy.ancestors(first), hierarchy.ancestors(second)
+    if len(above) > 1 and len(other) > 1 and above.isdisjoint(other):
+        return True
+    disjoint = hierarchy.reasoner.follows((SUBCLASS, make(AND, [first, second]), NOTHING))
+    return disjoint and not hierarchy.are_siblings(first, second)
+
+
 def _weight(wordings: Wordings, first: str, second: str, audit: bool) -> float:
     """What the likeness of two classes counts for."""
     one, other = wordings.written[first], wordings.written[second]
+    if audit and _different_in_kind(wordings.hierarchy, first, second):
+        return 0.0
     if _plain(one.label) == _plain(other.label):
         return 1.0
     if _told_apart(_plain(one.label), _plain(other.label)):

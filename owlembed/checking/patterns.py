@@ -84,22 +84,27 @@ class Patterns:
         if verdict != "new" and not (stated and verdict == "incoherent"):
             return None
         reason = self._reason(cls, pointer, role)
-        if pointer.cue.place == Place.GENUS and (head := self._other_head(cls, target)):
-            text = (
-                f"its label and axioms agree on {self.render(head)}, so the definition may be what is wrong"
-            )
+        if reason.basis == Basis.DEFINITION and (other := self._named_instead(cls, better)):
+            text = f"its label and axioms agree on {self.render(other)}, so the definition may be wrong"
             return Doubt(cls, None, better, score, (reason, Reason(Basis.NAME, text)), proposed=False)
         return Doubt(cls, stated, better, score, (reason,))
 
-    def _other_head(self, cls: str, genus: str) -> str | None:
+    def _named_instead(self, cls: str, link: Link) -> str | None:
         """'artery', for a 'thymic artery' that is under it but is defined as "A vein that …"."""
-        hierarchy, noun = self.hierarchy, self.wordings.parsed[genus].label[-1:]
-        heads = (
-            p.target for p in self.cues.pointers(cls) if p.cue.place == Place.HEAD and p.name[-1:] != noun
-        )
-        return next(
-            (h for h in heads if hierarchy.is_under(cls, h) and hierarchy.are_siblings(h, genus)), None
-        )
+        hierarchy, noun = self.hierarchy, self.wordings.parsed[link.target].label[-1:]
+        for pointer in self.cues.pointers(cls):
+            if link.role == IS_A:  # a 'hinge joint' may well be a 'synovial joint' too
+                rival = pointer.cue.place == Place.HEAD and pointer.name[-1:] != noun
+            else:
+                rival = pointer.cue.place == Place.LABEL
+            other = pointer.target
+            if (
+                rival
+                and hierarchy.are_siblings(other, link.target)
+                and hierarchy.holds(cls, Link(link.role, other))
+            ):
+                return other
+        return None
 
     def _plainly_a_kind(self, cls: str, pointer: Pointer) -> bool:
         """Both cues of a label's head must agree: a 'presumptive gut' is no gut, though most '… gut' are."""
