@@ -22,10 +22,11 @@ from owlembed.suggestions.vetting import vet
 from owlembed.support.progress import Progress
 from owlembed.text.language import contains, stems
 
-_PARENT_DOUBT, _RELATION_DOUBT, _LEAST_RIVAL = 0.62, 0.72, 0.02
-"""For a link that an edit adds: the least score of a doubt, and the rival's least chance."""
-_AUDIT_DOUBT, _AUDIT_CHANCE, _AUDIT_DISCOUNT = 0.9, 0.5, 0.85
-"""For a link that has stood: the least score, the rival's least chance, and the score's discount."""
+_PARENT_DOUBT, _RELATION_DOUBT = 0.62, 0.72
+"""The least score of a doubt about a link that an edit adds."""
+_AUDIT_DOUBT, _AUDIT_DISCOUNT = 0.9, 0.85
+"""The same for a link that has stood, and what its score then counts for."""
+_LEAST_RIVAL, _STRONG_RIVAL = 0.02, 0.5
 _LIKELY = 0.8
 """The least chance of a missing link."""
 _MOST_MISSING = 3
@@ -97,9 +98,11 @@ def _missing(placing: Placing, doubts: list[Doubt]) -> Iterator[Problem]:
         yield lacking(Fault.MISSING, hierarchy, Change.add(axiom), tuple(reasons()), score)
 
 
-def _is_doubtful(case: Case) -> bool:
-    least = _PARENT_DOUBT if case.stated.role == IS_A else _RELATION_DOUBT
-    return case.score >= least and case.scored.chance >= _LEAST_RIVAL
+def _is_doubtful(case: Case, edit: Edit) -> bool:
+    """A target that is new itself has no children to speak for it, so then the rival must be likely."""
+    least_score = _PARENT_DOUBT if case.stated.role == IS_A else _RELATION_DOUBT
+    least_chance = _STRONG_RIVAL if case.stated.target in edit.new_classes else _LEAST_RIVAL
+    return case.score >= least_score and case.scored.chance >= least_chance
 
 
 def _reviewed(
@@ -111,7 +114,7 @@ def _reviewed(
         placing.doubt(case)
         for cls in placing.candidates
         for case in placing.cases(cls)
-        if _is_doubtful(case) and (SUBCLASS, cls, case.stated.expression) not in settled
+        if _is_doubtful(case, edit) and (SUBCLASS, cls, case.stated.expression) not in settled
     ]
     doubts = merged(doubts)
     yield from problems_of(doubts, wordings.hierarchy, Fault.MISSING)
@@ -136,7 +139,7 @@ def _audited(placer: Placer, wordings: Wordings, classes: list[str]) -> Iterator
     for cls in placing.candidates:
         for case in placing.cases(cls):
             named = any(hierarchy.is_under(case.rival.target, head) for head in heads[cls])
-            if named and case.score >= _AUDIT_DOUBT and case.scored.chance >= _AUDIT_CHANCE:
+            if named and case.score >= _AUDIT_DOUBT and case.scored.chance >= _STRONG_RIVAL:
                 doubts.append(replace(placing.doubt(case), score=_AUDIT_DISCOUNT * case.score))
     return problems_of(merged(doubts), hierarchy, Fault.DOUBTFUL)
 

@@ -113,6 +113,8 @@ class Placing:
         parsed = self.wordings.parsed
         said = self.wordings.said(cls)
         for stated in self._links[cls]:
+            if not parsed[stated.target].label:  # as in an import that was left out
+                continue
             rivals = [(*pair, self._nearness(stated, pair[0])) for pair in self._rivals(cls, stated)]
             if not rivals or stated not in self.candidates[cls]:  # the target may be under the class
                 continue
