@@ -80,7 +80,7 @@ class Placing:
         include = {cls: [link.expression for link in own] for cls, own in links.items()}
         boxes = bool(unseen) and 2 * len(links) < placer.catalogue.size <= _MOST_FOR_BOXES
         self.candidates: dict[str, dict[Link, Scored]] = {}
-        for cls, found in placer.assess(links, include, boxes, unseen):
+        for cls, found in placer.assess(links, include, boxes):
             pairs = ((Link.of(scored.superclass), scored) for scored in found)
             self.candidates[cls] = {
                 link: scored
