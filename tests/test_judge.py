@@ -76,7 +76,7 @@ CREW = """InverseObjectProperties(:sails :sailedBy) ObjectPropertyDomain(:sails 
     SubObjectPropertyOf(:steeredBy :sailedBy) SubObjectPropertyOf(:steers :sails) InverseObjectProperties(:steers :helmedBy)
     SymmetricObjectProperty(:twinnedWith) ObjectPropertyDomain(:twinnedWith :Port) SubClassOf(:Bay ObjectSomeValuesFrom(:helmedBy :Mate))
     SubClassOf(:Cadet ObjectAllValuesFrom(:sails :Dinghy)) DisjointClasses(:Dinghy :Barge)
-    ObjectPropertyDomain(:moors ObjectUnionOf(:Boat :Port)) ObjectPropertyAssertion(:sails :ann :tern)
+    ObjectPropertyDomain(:moors ObjectUnionOf(:Boat :Port)) ObjectPropertyAssertion(:sails :skipper :tern)
     ObjectPropertyDomain(ObjectInverseOf(:tows) :Boat) SubObjectPropertyOf(:pulledBy ObjectInverseOf(:tows))"""
 
 
@@ -86,7 +86,7 @@ CREW = """InverseObjectProperties(:sails :sailedBy) ObjectPropertyDomain(:sails 
         ("Ketch SubClassOf Boat", "entailed"),
         ("Ketch SubClassOf sailedBy some Sailor", "entailed"),
         ("Bay SubClassOf sailedBy some Mate", "entailed"),
-        ("tern Type sailedBy value ann", "entailed"),
+        ("tern Type sailedBy value skipper", "entailed"),
         ("Ketch SubClassOf sailedBy some Cove", "incoherent"),
         ("Ketch SubClassOf steeredBy some Cove", "incoherent"),
         ("Cove SubClassOf helmedBy some Mate", "incoherent"),

@@ -95,3 +95,8 @@ def test_a_long_chain_of_subclass_axioms_is_explained():
 def test_input_past_a_limit_is_refused_with_the_cause(cli, tmp_path, body, options, message):
     result = cli("reason", write(tmp_path, "a.ofn", ofn(body)), *options)
     assert (result.code, message in result.err) == (1, True)
+
+
+def test_a_hierarchy_too_deep_to_train_on_is_refused(cli, tmp_path):
+    result = cli("suggest", write(tmp_path, "a.ofn", ofn(ladder(500))))
+    assert (result.code, "251 superclasses on average" in result.err) == (1, True)

@@ -61,7 +61,7 @@ def press(page, keys):
         page.keyboard.press(key)
 
 
-def save(page, who="Ann Lee", folder="."):
+def save(page, who="first curator", folder="."):
     press(page, "Control+s")
     page.get_by_label("Your name").fill(who)
     with page.expect_download() as saving:
@@ -190,21 +190,21 @@ def test_saved_files_merge_conflict_and_outlive_their_list(visit, cli):
     press(page, "1 a a 1 w")
     page.keyboard.type("-1, from me")
     press(page, "Enter x")
-    save(page, "Ann Lee").rename("review/first (1).csv")
+    save(page, "first curator").rename("review/first (1).csv")
     press(page, "Home j j Delete")
-    save(page, "Ann Lee", "review")
+    save(page, "first curator", "review")
     page.once("dialog", lambda question: question.accept())
     press(page, "?")
     page.get_by_role("button", name="Start again").click()
     press(page, "Home j r End a")
-    late = save(page, "Bo/梁")
+    late = save(page, "second/二")
 
     owlembed.write_review(rows[6:], ontology, "review")
     report = json.loads(cli("review", "review", late, "--json").out)
     assert {(row["text"], row["who"]) for row in report["accepted"]} == {
-        ("quince SubClassOf berry", "Ann Lee"),
-        ("medlar SubClassOf fruit", "Ann Lee"),
-        (rows[5].text, "Bo/梁"),
+        ("quince SubClassOf berry", "first curator"),
+        ("medlar SubClassOf fruit", "first curator"),
+        (rows[5].text, "second/二"),
     }
     assert [row["id"] for row in report["conflicts"]] == [rows[1].id]
     assert [(row["id"], row["reason"]) for row in report["unwanted"]] == [(rows[4].id, "-1, from me")]

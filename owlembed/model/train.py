@@ -5,6 +5,8 @@ from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from owlembed.embedding.devices import choose_device
 from owlembed.embedding.method import Geometric
 from owlembed.embedding.registry import load_method
@@ -20,10 +22,13 @@ from owlembed.model.two_stages import TwoStages
 from owlembed.ontology.ontology import Ontology
 from owlembed.ranking.inputs import RankerInputs
 from owlembed.ranking.tables import OntologyTables
-from owlembed.support.errors import ModelError, UsageError
+from owlembed.support.errors import LimitError, ModelError, UsageError
 from owlembed.support.files import StrPath
 from owlembed.support.process import free_last_run, paused_gc
 from owlembed.support.progress import SILENT, Prefixed, Progress
+
+MAX_MEAN_ANCESTORS = 150
+"""The features compare sets of ancestors, in time that grows with the square of their size."""
 
 
 def train(
@@ -88,7 +93,23 @@ def _tables(ontology: Ontology, settings: Settings, progress: Progress) -> Ontol
     progress.step("Classifying")
     if (ontology.eligible | ontology.forms.nominal).sum() < 2:
         raise _nothing_to_learn(ontology)
+    _check_depth(ontology)
     return OntologyTables.of(ontology, settings.words)
+
+
+def _check_depth(ontology: Ontology) -> None:
+    named = set(np.flatnonzero(ontology.eligible).tolist())
+    above = ontology.reasoner.above
+    if sum(len(above[cls]) for cls in named) <= MAX_MEAN_ANCESTORS * len(
+        named
+    ):  # with restrictions, and quick
+        return
+    mean = sum(len(above[cls] & named) for cls in named) / len(named)
+    if mean > MAX_MEAN_ANCESTORS:
+        raise LimitError(
+            f"the hierarchy of {ontology.path} is too deep to train on: a class has {mean:,.0f} superclasses "
+            f"on average, and the limit is {MAX_MEAN_ANCESTORS}"
+        )
 
 
 def _nothing_to_learn(ontology: Ontology) -> ModelError:

@@ -146,7 +146,7 @@ class Names(Texts):
         """The IRI of a Manchester name. Raises ValueError if there is not exactly one."""
         if kind not in self._entities:
             return expand(token if ":" in token else "xsd:" + token, self.prefixes)
-        if token[0] == "<" and token[-1] == ">":
+        if token.startswith("<") and token.endswith(">"):
             name = token[1:-1]
             found = [name] if name in self._entities[kind] else []
         else:
