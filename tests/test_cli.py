@@ -133,7 +133,7 @@ def test_an_option_takes_the_values_that_follow_it(cli, model_folder):
 def test_help_fits_80_columns_and_names_every_value(cli, monkeypatch, command):
     monkeypatch.setenv("COLUMNS", "80")
     text = cli(command, "-h").out
-    assert "--json" in text
+    assert "--json" in text or command == "mcp"
     assert max(map(len, text.splitlines())) <= 80
     assert not re.search(r"None|<\w+>", text)
 

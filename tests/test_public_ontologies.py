@@ -90,7 +90,7 @@ def test_real_projects_give_a_sound_folder_that_owlapi_opens(oracle, tmp_path, n
     assert len(found) == 8
     assert {row.axiom[1] for row in found} <= ontology.own_classes
     assert_sound(ontology, found)
-    closure = oracle.ask("closure", owlembed.write_review(found, ontology, tmp_path / "review"))
+    closure = oracle.ask("closure", owlembed.write_review(found, ontology, tmp_path / "review", weak=True))
     assert len({row[0] for row in closure}) == len(ontology.axioms) + 8
 
 

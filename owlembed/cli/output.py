@@ -4,7 +4,7 @@ import json
 import re
 import sys
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 
 from owlembed.support.progress import Progress
 
@@ -61,11 +61,18 @@ def terminal_progress() -> Iterator[Progress]:
     from rich.console import Console
     from rich.text import Text
 
+    class TimeLeft(bars.TimeRemainingColumn):
+        def render(self, task: bars.Task) -> Text:
+            return Text.assemble(super().render(task), " left") if task.time_remaining else Text()
+
     console = Console(stderr=True)
-    columns = bars.TextColumn("{task.description}", markup=False), bars.BarColumn(), bars.TimeElapsedColumn()
-    display = bars.Progress(
-        *columns, console=console, transient=True, redirect_stdout=False, disable=not console.is_terminal
+    columns = (
+        bars.TextColumn("{task.description}", markup=False),
+        bars.BarColumn(),
+        bars.TimeElapsedColumn(),
+        TimeLeft(),
     )
+    display = bars.Progress(*columns, console=console, transient=True, redirect_stdout=False)
 
     class Terminal(Progress):
         current = ""
@@ -81,5 +88,5 @@ def terminal_progress() -> Iterator[Progress]:
                 display.add_task(printable(task), total=total)
             display.update(display.task_ids[0], completed=done, total=total)
 
-    with display:
+    with display if console.is_terminal else nullcontext():
         yield Terminal()

@@ -179,12 +179,17 @@ function forget() {
   applyFilters();
 }
 
+function showHelp() {
+  byId("help").showModal();
+  byId("close-help").focus();
+}
+
 const PAGE_KEYS = {
   "/": () => {
     showList(true);
     byId("search").select();
   },
-  "?": () => byId("help").showModal(),
+  "?": showHelp,
   u: undo,
 };
 const MOVING_KEYS = {
@@ -265,7 +270,7 @@ on("clear", "click", () => {
   applyFilters();
 });
 on("toggle-list", "click", () => showList(!document.body.classList.contains("listing")));
-on("open-help", "click", () => byId("help").showModal());
+on("open-help", "click", showHelp);
 on("forget", "click", forget);
 on("save", "click", openSaving);
 on("saving", "submit", save);
