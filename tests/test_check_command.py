@@ -12,7 +12,7 @@ from markdown_it import MarkdownIt
 
 import owlembed
 from owlembed.checking.markdown import Section, comment, escaped
-from tests.helpers import ROOT, T, ofn, write
+from tests.helpers import ROOT, T, axioms, ofn, write
 
 BASE = """
 SubClassOf(:Sloop :Boat)
@@ -86,6 +86,16 @@ def test_rejected_findings_are_not_raised_again(check):
     again = check(None, "--json", "--strict").json
     assert (again["findings"], again["silenced"]) == ([], 4)
     assert check(None, "--no-nearby").code == 1
+
+
+def test_accepted_remedies_are_applied(check, cli, tmp_path):
+    assert check("SubClassOf(:Sloop :Vessel)\nSubClassOf(:Racer :Yacht)", "-o", "edit.review").code == 1
+    review = owlembed.open_review("edit.review")
+    review.accept(*review.pending)
+    assert check(None).code == 1
+    assert cli("apply", "edit.review").code == 0
+    assert owlembed.load(tmp_path / "edit.ofn").axioms == axioms(BASE + "SubClassOf(:Racer :Sloop)")
+    assert check(None, "--json").json["findings"] == []
 
 
 def test_the_logical_part_does_without_torch(tmp_path):

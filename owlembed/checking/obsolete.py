@@ -75,6 +75,7 @@ def obsolete_uses(ontology: Ontology, edit: Edit | None) -> Iterator[Problem]:
             ontology.render(axiom),
             tuple(Reason(Basis.LOGIC, _advice(ontology, iri)) for iri in retired),
             _remedy(ontology, axiom, retired),
+            0.5 if subjects[0] in retired else 1.0,  # what a live term rests on matters more
             pattern=f"{_show(ontology, retired[0])} is obsolete",
             alternatives=tuple(
                 Change.replace(axiom, substitute(axiom, {retired[0]: other}))

@@ -91,20 +91,15 @@ class Patterns:
 
     def _named_instead(self, cls: str, link: Link) -> str | None:
         """'artery', for a 'thymic artery' that is under it but is defined as "A vein that …"."""
-        hierarchy, noun = self.hierarchy, self.wordings.parsed[link.target].label[-1:]
-        for pointer in self.cues.pointers(cls):
-            if link.role == IS_A:  # a 'hinge joint' may well be a 'synovial joint' too
-                rival = pointer.cue.place == Place.HEAD and pointer.name[-1:] != noun
-            else:
-                rival = pointer.cue.place == Place.LABEL
-            other = pointer.target
-            if (
-                rival
-                and hierarchy.are_siblings(other, link.target)
-                and hierarchy.holds(cls, Link(link.role, other))
-            ):
-                return other
-        return None
+        hierarchy, parsed = self.hierarchy, self.wordings.parsed
+        name, label = set(parsed[link.target].label), set(parsed[cls].label)
+        if link.role == IS_A:  # a 'hinge joint' may well be a 'synovial joint' too
+            heads = (pointer for pointer in self.cues.pointers(cls) if pointer.cue.place == Place.HEAD)
+            rivals = [p.target for p in heads if p.name[-1] not in name and hierarchy.is_under(cls, p.target)]
+        else:
+            stated = (other.target for other in self.wordings.links(cls) if other.role == link.role)
+            rivals = [other for other in stated if label & (set(parsed[other].label) - name)]
+        return next((other for other in rivals if hierarchy.are_siblings(other, link.target)), None)
 
     def _plainly_a_kind(self, cls: str, pointer: Pointer) -> bool:
         """Both cues of a label's head must agree: a 'presumptive gut' is no gut, though most '… gut' are."""
