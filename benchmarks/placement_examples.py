@@ -1,12 +1,15 @@
 """The requests that the placement networks learn from: real new terms, and classes that are held out."""
 
+import re
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
+from enum import StrEnum
 from typing import NamedTuple
 
 import numpy as np
 
 from owlembed.experiments.new_terms import added_terms, hold_back_synonyms, sample
+from owlembed.logic.terms import SUBCLASS, names_in
 from owlembed.ontology.ontology import Ontology
 from owlembed.placement.catalogue import Catalogue, Definition, Wording, wordings
 from owlembed.placement.children import child_shortlist
@@ -23,13 +26,26 @@ from owlembed.ranking.sparse import Mask, row, sizes
 from owlembed.text.encoder import Encoder
 from owlembed.text.language import roots, stems
 
-_MOST_ADDED, _MOST_HELD_OUT, _MOST_SYNONYMS, _MOST_DESCENDANTS, _BATCH = 600, 800, 400, 10, 200
+_MOST_ADDED, _MOST_BY_LABEL, _MOST_HELD_OUT, _MOST_SYNONYMS = 600, 300, 600, 400
+_MOST_DESCENDANTS, _NEWEST, _BATCH = 10, 0.25, 200
 _SHORTLISTS = {
     Question.PARENT: parent_shortlist,
     Question.RELATION: relation_shortlist,
     Question.CHILD: child_shortlist,
     Question.DUPLICATE: duplicate_shortlist,
 }
+
+
+class Source(StrEnum):
+    ADDED = "added"
+    """The new terms of a later release."""
+    BY_LABEL = "by label"
+    """Some of the same, without their definitions."""
+    NEWEST = "newest"
+    """The classes with the highest numbers, as if a later release had added them."""
+    HELD_OUT = "held out"
+    """Any classes, each hidden alone."""
+    SYNONYMS = "synonyms"
 
 
 class Case(NamedTuple):
@@ -50,62 +66,98 @@ class Examples(NamedTuple):
 class Lesson:
     """A batch of cases. Definitions are proposed later, from each panel's own parents and relations."""
 
-    kind: str
+    source: Source
     cases: Sequence[Case]
     precedents: Precedents
     reading: Reading
     examples: dict[Question, Examples]
 
     def comparison(self, boxes: TextBoxes | None = None) -> Comparison:
-        return Comparison(
-            self.precedents, boxes, self.reading, np.array([case.itself for case in self.cases])
-        )
+        selves = np.array([case.itself for case in self.cases])
+        return Comparison(self.precedents, boxes, self.reading, selves)
 
 
-def _lessons(
-    kind: str, cases: list[Case], precedents: Precedents, boxes: TextBoxes | None, encoder: Encoder | None
-) -> Iterator[Lesson]:
-    for start in range(0, len(cases), _BATCH):
-        batch = cases[start : start + _BATCH]
-        selves = np.array([case.itself for case in batch])
-        lesson = Lesson(
-            kind, batch, precedents, precedents.read([c.wording for c in batch], selves, encoder), {}
-        )
-        comparison = lesson.comparison(boxes)
-        for question in batch[0].answers:
-            if question == Question.RELATION and not precedents.catalogue.relations:
-                continue
-            shortlist = _SHORTLISTS[question](comparison)
-            shortlist.features = {name: np.asarray(v, np.float16) for name, v in shortlist.features.items()}
-            answers = (list(case.answers[question]) for case in batch)
-            right = np.array(list(map(np.isin, shortlist.candidates, answers)))
-            lesson.examples[question] = Examples(shortlist, right & shortlist.valid)
-        yield lesson
+@dataclass
+class Teacher:
+    precedents: Precedents
+    encoder: Encoder | None
+
+    def lessons(self, source: Source, cases: list[Case], boxes: TextBoxes | None) -> Iterator[Lesson]:
+        for start in range(0, len(cases), _BATCH):
+            batch = cases[start : start + _BATCH]
+            selves = np.array([case.itself for case in batch])
+            reading = self.precedents.read([case.wording for case in batch], selves, self.encoder)
+            lesson = Lesson(source, batch, self.precedents, reading, {})
+            comparison = lesson.comparison(boxes)
+            for question in batch[0].answers:
+                if question == Question.RELATION and not self.precedents.catalogue.relations:
+                    continue
+                shortlist = _SHORTLISTS[question](comparison)
+                shortlist.features = {
+                    name: np.asarray(v, np.float16) for name, v in shortlist.features.items()
+                }
+                answers = (list(case.answers[question]) for case in batch)
+                right = np.array(list(map(np.isin, shortlist.candidates, answers)))
+                lesson.examples[question] = Examples(shortlist, right & shortlist.valid)
+            yield lesson
 
 
-def _label_alone(case: Case) -> Case:
+def _added_cases(catalogue: Catalogue, earlier: Ontology, later: Ontology) -> list[Case]:
+    terms = sample([term for term in added_terms(catalogue, earlier, later) if term.parents], _MOST_ADDED)
+    cases = []
+    for term in terms:
+        answers = {
+            Question.PARENT: term.parents,
+            Question.RELATION: term.relations,
+            Question.CHILD: term.subclasses,
+        }
+        cases.append(Case(term.wording, NEW, {**answers, Question.DUPLICATE: ()}, term.definition))
+    return cases
+
+
+def _by_label(case: Case) -> Case:
     return case._replace(wording=Wording(case.wording.label))
 
 
 def of_added_terms(earlier: Ontology, later: Ontology, encoder: Encoder | None) -> Iterator[Lesson]:
     precedents = Precedents(Catalogue(earlier), encoder)
-    boxes, added = TextBoxes(precedents), added_terms(precedents.catalogue, earlier, later)
-    cases = [
-        Case(
-            term.wording,
-            NEW,
-            {
-                Question.PARENT: term.parents,
-                Question.RELATION: term.relations,
-                Question.CHILD: term.children,
-                Question.DUPLICATE: (),
-            },
-            term.definition,
-        )
-        for term in sample([term for term in added if term.parents], _MOST_ADDED)
-    ]
-    yield from _lessons("added", cases, precedents, boxes, encoder)
-    yield from _lessons("added, by label", list(map(_label_alone, cases)), precedents, boxes, encoder)
+    teacher, boxes = Teacher(precedents, encoder), TextBoxes(precedents)
+    cases = _added_cases(precedents.catalogue, earlier, later)
+    yield from teacher.lessons(Source.ADDED, cases, boxes)
+    yield from teacher.lessons(Source.BY_LABEL, list(map(_by_label, sample(cases, _MOST_BY_LABEL))), boxes)
+
+
+def _serial_number(iri: str) -> int:
+    digits = re.search(r"\d{3,15}$", iri)
+    return int(digits[0]) if digits else -1
+
+
+def _without_newest(ontology: Ontology) -> Ontology:
+    """The ontology as it may once have been. A class that loses a parent gets that parent's parents."""
+    catalogue = Catalogue(ontology)
+    order = np.lexsort(
+        (np.random.default_rng(0).random(catalogue.size), list(map(_serial_number, catalogue.iris)))
+    )
+    own = order[catalogue.own[order]]
+    gone = set(own[-int(_NEWEST * len(own)) :].tolist())
+    gone_iris = {catalogue.iris[cls] for cls in gone}
+    axioms = {axiom for axiom in ontology.axioms if gone_iris.isdisjoint(names_in(axiom))}
+    for cls in set(range(catalogue.size)) - gone:
+        parents = row(catalogue.parents, cls).tolist()
+        for parent in parents:  # it grows
+            if parent in gone:
+                parents += set(row(catalogue.parents, parent).tolist()).difference(parents)
+            else:
+                axioms.add((SUBCLASS, catalogue.iris[cls], catalogue.iris[parent]))
+    return ontology.with_axioms(axioms, ontology.entities | {"C": ontology.entities["C"] - gone_iris})
+
+
+def of_newest_classes(ontology: Ontology, encoder: Encoder | None) -> Iterator[Lesson]:
+    earlier = _without_newest(ontology)
+    precedents = Precedents(Catalogue(earlier), encoder)
+    cases = _added_cases(precedents.catalogue, earlier, ontology)
+    cases = [case if number % 5 else _by_label(case) for number, case in enumerate(cases)]
+    yield from Teacher(precedents, encoder).lessons(Source.NEWEST, cases, TextBoxes(precedents))
 
 
 def of_held_out_classes(
@@ -115,11 +167,12 @@ def of_held_out_classes(
     synonyms = hold_back_synonyms(catalogue, _MOST_SYNONYMS)
     precedents = Precedents(catalogue, encoder)
     suitable = catalogue.own & (sizes(catalogue.parents) > 0) & (precedents.label_lengths > 0)
-    classes = np.random.default_rng(0).permutation(
-        np.flatnonzero(suitable & (sizes(catalogue.descendants) <= _MOST_DESCENDANTS))
-    )
-    classes = classes[: min(_MOST_HELD_OUT, len(classes) // 3)]
-    boxes = TextBoxes(precedents, unseen=catalogue.ancestors[:, classes].sum(axis=1) > 0)
+    classes = np.flatnonzero(suitable & (sizes(catalogue.descendants) <= _MOST_DESCENDANTS))
+    chances = 1 + 2.0 * precedents.habits["is defined"][classes].astype(
+        float
+    )  # logical definitions are scarce
+    count = min(_MOST_HELD_OUT, len(classes) // 3)
+    classes = np.random.default_rng(0).choice(classes, count, replace=False, p=chances / chances.sum())
     cases = []
     for number, cls in enumerate(classes.tolist()):
         label, definition, exact, *_ = catalogue.wordings[cls]
@@ -128,18 +181,15 @@ def of_held_out_classes(
         relations = [
             catalogue.number(catalogue.relations[stated]) for stated in row(catalogue.restrictions, cls)
         ]
-        answers = {
-            Question.PARENT: row(catalogue.parents, cls),
-            Question.RELATION: relations,
-            Question.DUPLICATE: (),
-        }
-        cases.append(Case(wording, cls, answers, catalogue.definitions.get(cls)))
-    split = len(cases) * 3 // 4
-    yield from _lessons("held out", cases[:split], precedents, boxes, encoder)
-    yield from _lessons("held out, no boxes", cases[split:], precedents, None, encoder)
-    yield from _lessons(
-        "synonyms", _duplicates(catalogue, synonyms, other_release), precedents, None, encoder
-    )
+        answers = {Question.PARENT: row(catalogue.parents, cls).tolist(), Question.RELATION: relations}
+        cases.append(Case(wording, cls, {**answers}, catalogue.definitions.get(cls)))
+    teacher, split = Teacher(precedents, encoder), len(cases) * 2 // 3
+    boxes = TextBoxes(precedents, unseen=catalogue.ancestors[:, classes[:split]].sum(axis=1) > 0)
+    yield from teacher.lessons(Source.HELD_OUT, cases[:split], boxes)
+    # As an audit asks: with no boxes, and for duplicates too.
+    audited = [case._replace(answers={**case.answers, Question.DUPLICATE: ()}) for case in cases[split:]]
+    yield from teacher.lessons(Source.HELD_OUT, audited, None)
+    yield from teacher.lessons(Source.SYNONYMS, _duplicates(catalogue, synonyms, other_release), None)
 
 
 def _duplicates(catalogue: Catalogue, synonyms: dict[int, str], other_release: Ontology | None) -> list[Case]:
@@ -149,14 +199,9 @@ def _duplicates(catalogue: Catalogue, synonyms: dict[int, str], other_release: O
         return cases
     reworded = []
     for cls, other in enumerate(wordings(other_release.names, catalogue.iris)):
-        ours = catalogue.wordings[cls]
-        label = synonyms.get(cls, other.label)
+        ours, label = catalogue.wordings[cls], synonyms.get(cls, other.label)
         these, those = roots(stems(ours.definition)), roots(stems(other.definition))
-        if (
-            catalogue.own[cls]
-            and those
-            and label != ours.label
-            and len(these & those) < 0.8 * len(these | those)
-        ):
+        differs = label != ours.label and len(these & those) < 0.8 * len(these | those)
+        if catalogue.own[cls] and those and differs:
             reworded.append(Case(Wording(label, other.definition), NEW, {Question.DUPLICATE: [cls]}))
-    return cases + reworded[:_MOST_SYNONYMS]
+    return cases + sample(reworded, _MOST_SYNONYMS // 2)

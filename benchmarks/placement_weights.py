@@ -16,7 +16,14 @@ from torch import Tensor
 from torch.nn.functional import binary_cross_entropy_with_logits
 
 import owlembed
-from benchmarks.placement_examples import Examples, Lesson, of_added_terms, of_held_out_classes
+from benchmarks.placement_examples import (
+    Examples,
+    Lesson,
+    Source,
+    of_added_terms,
+    of_held_out_classes,
+    of_newest_classes,
+)
 from benchmarks.releases import GO, PAIRS
 from owlembed.placement.definitions import propose_definitions
 from owlembed.placement.network import SHIPPED, Network, Panel, Question, rank, save_panels
@@ -46,9 +53,12 @@ class Recipe(NamedTuple):
     dropout: float = 0.1
     calibration: float = 0.3
     """The weight of each candidate's own log loss, beside that of the choice among them."""
+    added: float = 1.0
+    """This and the next four are the weights of the sources of examples."""
     by_label: float = 0.3
-    """The weight of added terms without their definition."""
-    held_out: float = 1.0
+    newest: float = 1.0
+    held_out: float = 0.7
+    synonyms: float = 1.0
 
 
 RECIPES = {
@@ -62,13 +72,15 @@ RECIPES = {
 
 def lessons_of(name: str, data: Path, encoder: Encoder | None) -> Iterator[Lesson]:
     if name in SINGLE_RELEASES:
-        yield from of_held_out_classes(owlembed.load(data / SINGLE_RELEASES[name]), None, encoder)
+        ontology = owlembed.load(data / SINGLE_RELEASES[name])
+        yield from of_newest_classes(ontology, encoder)
+        yield from of_held_out_classes(ontology, None, encoder)
         return
     earlier, later = next(pair for pair in (*PAIRS, GO) if pair.name == name).load(data)
     yield from of_added_terms(earlier, later, encoder)
-    if name == GO.name:  # its later release would double the time to encode
-        earlier, later = later, earlier
-    yield from of_held_out_classes(later, earlier, encoder)
+    if name != GO.name:  # it would take as long as all the others
+        yield from of_newest_classes(earlier, encoder)
+        yield from of_held_out_classes(later, earlier, encoder)
 
 
 def definition_examples(lesson: Lesson, panel: Panel) -> Examples | None:
@@ -127,17 +139,24 @@ def weighted(found: dict[str, list[tuple[Lesson, Examples]]], recipe: Recipe) ->
     examples = []
     for own in found.values():
         for lesson, some in own:
-            alike = sum(len(other.right) for known, other in own if known.kind[:5] == lesson.kind[:5])
-            weight = {"added, by label": recipe.by_label}.get(
-                lesson.kind, recipe.held_out if lesson.kind.startswith("held") else 1
-            )
-            examples.append((some, weight / alike**0.6))
+            alike = sum(len(other.right) for known, other in own if known.source == lesson.source)
+            examples.append((some, getattr(recipe, lesson.source.name.lower()) / alike**0.6))
     return examples
+
+
+def _either_way(lessons: list[Lesson]) -> list[Lesson]:
+    """Each batch of cases once: in turn as it was read without the encoder, and with it."""
+    plain = [lesson for lesson in lessons if not lesson.reading.vectors]
+    encoded = [lesson for lesson in lessons if lesson.reading.vectors] or plain
+    return [lesson for lesson in plain[::2] + encoded[1::2] if lesson.source != Source.BY_LABEL]
 
 
 def teach(
     panel: Panel, question: Question, lessons: dict[str, list[Lesson]], recipe: Recipe, seed: int = 0
 ) -> None:
+    if question == Question.DEFINITION:  # they are slow to propose, so each case is taught only once
+        lessons = {name: _either_way(own) for name, own in lessons.items()}
+
     def examples_of(lesson: Lesson) -> Examples | None:
         return (
             definition_examples(lesson, panel)
@@ -178,9 +197,9 @@ def main() -> None:
     lessons = {}
     for name in sum(GROUPS, ()):
         print(name, flush=True)
-        lessons[name] = [
-            lesson for each in (None, encoder) for lesson in lessons_of(name, options.data, each)
-        ]
+        lessons[name] = list(lessons_of(name, options.data, None))
+        if name != GO.name:
+            lessons[name] += lessons_of(name, options.data, encoder)
     save_panels(make_panels(lessons), options.output)
 
 

@@ -95,6 +95,7 @@ def evaluate(
         Path | None, Option(metavar="FILE", help="Keep the test set of --complex, to pass as --test.")
     ] = None,
     rank_thing: RankThing = False,
+    text: Annotated[bool, Option(help="With --later: use the text models, if they were downloaded.")] = True,
     model: ModelFolder = None,
     device: Device = "auto",
     as_json: Json = False,
@@ -125,7 +126,9 @@ def evaluate(
 
             release = open_ontology(later, replace(reading, catalog=None), progress)
             trained = _model(ontology, [], model, chosen, device, progress)
-            report = evaluate_later(ontology, trained, release, ranker=ranker, progress=progress)
+            report = evaluate_later(
+                ontology, trained, release, ranker=ranker, text=text, device=device, progress=progress
+            )
         elif complex_tasks:
             from owlembed.experiments.complex import evaluate_complex
 
@@ -159,7 +162,10 @@ def _cells(measures: dict[str, Any], keys: list[str]) -> list[object]:
 def _print(report: dict[str, Any]) -> None:
     if "later" in report:
         keys = ["added", "hits@1", "hits@10", "mrr", "confirmed@100", "confirmed@1000"]
-        kinds = report["later"] | {"new term": report["new_terms"]}
+        kinds = report["later"] | {
+            "new term": report["new_terms"],
+            "with definition": report["defined_new_terms"],
+        }
         return print_table(
             ["kind", *(">" + key for key in keys)], [(kind, *_cells(m, keys)) for kind, m in kinds.items()]
         )

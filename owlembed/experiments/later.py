@@ -8,13 +8,13 @@ from typing import Any
 import numpy as np
 
 from owlembed.changes import Kind
-from owlembed.embedding.words import split_words
-from owlembed.logic.normal import TOP, NormalForms
+from owlembed.experiments.new_terms import evaluate_new_terms, summarise_ranks
+from owlembed.logic.normal import NormalForms
 from owlembed.logic.terms import EQUIVALENT, SUBCLASS, Compound, names_in
 from owlembed.model.model import Model
 from owlembed.ontology.ontology import Ontology
-from owlembed.ranking import subjects
-from owlembed.ranking.scoring import Scorer, batches
+from owlembed.placement.placer import Placer
+from owlembed.ranking.scoring import Scorer
 from owlembed.ranking.sparse import Floats, Mask, find
 from owlembed.ranking.structure import IS_A
 from owlembed.ranking.triples import Triples
@@ -26,14 +26,6 @@ from owlembed.support.process import paused_gc
 from owlembed.support.progress import SILENT, Progress
 
 _CUTS = (100, 1000)
-
-
-def _summary(ranks: Iterable[float]) -> dict[str, Any]:
-    """An axiom that is not on the shortlist has an infinite rank."""
-    found = np.array(list(ranks), dtype=np.float64)
-    measures = {"hits@1": found <= 1, "hits@10": found <= 10, "mrr": 1 / found}
-    means = {name: float(values.mean()) if len(found) else None for name, values in measures.items()}
-    return {"added": len(found), **means}
 
 
 def _ranks(forms: NormalForms, triples: Triples, scores: Floats, wanted: Triples) -> list[float]:
@@ -79,35 +71,23 @@ def _definitions(scorer: Scorer, new: Ontology, own: Mask, live: set[str]) -> di
             subject = old.forms.concept_ids[cls]
             if own[subject] and not definitions.defined[subject] and not old.reasoner.follows(axiom):
                 ranks.append(proposed[cls].index(axiom) + 1 if axiom in proposed[cls] else np.inf)
-    return _summary(sorted(ranks)) | _confirmed(old, new, one_for_each_class(candidates))
-
-
-def _new_terms(scorer: Scorer, new: Ontology) -> dict[str, Any]:
-    """Terms whose asserted parents all existed: the best rank of such a parent, from the label alone."""
-    tables = scorer.tables
-    ids, parents = tables.forms.concept_ids, defaultdict(list)
-    for axiom in new.axioms:
-        match axiom:
-            case "SubClassOf", term, str(parent) if term in new.own_classes and term not in ids:
-                parents[term].append(ids.get(parent, TOP))  # ⊤ is not eligible, as an unknown parent is not
-    labels = {iri: split_words(new.names.label(iri)) for iri in parents if iri not in new.names.obsolete}
-    terms = sorted(iri for iri, label in labels.items() if label and tables.eligible[parents[iri]].all())
-    ranks = []
-    for part in batches(np.arange(len(terms))):
-        batch = subjects.new_terms(tables, scorer.embedding, [labels[terms[i]] for i in part])
-        triples = scorer.superclasses(batch)
-        scores = scorer.specific_first(triples, scorer.scores(batch, triples))
-        wanted = Triples.of((row, IS_A, parent) for row, i in enumerate(part) for parent in parents[terms[i]])
-        best = np.full(len(part), np.inf)
-        np.minimum.at(best, wanted.subjects, _ranks(tables.forms, triples, scores, wanted))
-        ranks += best.tolist()
-    return _summary(ranks)
+    return summarise_ranks(sorted(ranks)) | _confirmed(old, new, one_for_each_class(candidates))
 
 
 def evaluate_later(
-    ontology: Ontology, model: Model, release: Ontology, *, ranker: bool = True, progress: Progress = SILENT
+    ontology: Ontology,
+    model: Model,
+    release: Ontology,
+    *,
+    ranker: bool = True,
+    text: bool | str = True,
+    device: str = "auto",
+    progress: Progress = SILENT,
 ) -> dict[str, Any]:
-    """Measure `model`, trained on `ontology`, against a later `release`, on the classes live in both."""
+    """Measure `model`, trained on `ontology`, against a later `release`, on the classes live in both.
+
+    The release's new terms are placed by a `Placer` with `text` and `device`, which needs no model.
+    """
     scorer, forms = model.scorer(ontology), ontology.forms
     if not ranker:
         scorer = replace(scorer, ranker=None)
@@ -126,7 +106,9 @@ def evaluate_later(
             wanted = added.take((added.roles == IS_A) == plain)
             ranks = _ranks(forms, triples.take(chosen), scores[chosen], wanted)
             listed = as_candidates(scorer, triples.take(chosen), scores[chosen])
-            results[kind.value] = _summary(ranks) | _confirmed(ontology, release, listed)
+            results[kind.value] = summarise_ranks(ranks) | _confirmed(ontology, release, listed)
         live = {str(forms.concepts[i]) for i in np.flatnonzero(in_both)} | set(forms.roles)
         results[Kind.DEFINITION.value] = _definitions(scorer, release, own, live)
-        return {"later": results, "new_terms": _new_terms(scorer, release)}
+        progress.step("Placing the new terms")
+        placer = Placer(ontology, text, device=device, progress=progress)
+        return {"later": results, **evaluate_new_terms(placer, release)}

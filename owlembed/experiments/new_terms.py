@@ -8,33 +8,39 @@ import numpy as np
 
 from owlembed.logic.terms import EQUIVALENT, SUBCLASS
 from owlembed.ontology.ontology import Ontology
+from owlembed.placement.answers import Answers
 from owlembed.placement.catalogue import Catalogue, Definition, Wording, stated_superclasses, wordings
 from owlembed.placement.placer import Placer
 from owlembed.text.language import stems
 
-Answer = TypeVar("Answer")
+Item = TypeVar("Item")
 
 
 class AddedTerm(NamedTuple):
     """A new term of a later release, with what that says of it in the earlier release's classes."""
 
+    iri: str
     wording: Wording
     """Its label and text definition alone."""
     parents: list[int]
     """Its asserted parents, if they all existed. Otherwise none."""
     relations: list[int]
     definition: Definition | None
-    children: list[int]
+    subclasses: list[int]
+    """The classes that are now under it, directly or not."""
 
 
 def added_terms(catalogue: Catalogue, ontology: Ontology, release: Ontology) -> list[AddedTerm]:
     """The release's own new terms that have a label."""
-    parents, children = defaultdict[str, list[str]](list), defaultdict[str, list[str]](list)
+    parents, below = defaultdict[str, list[str]](list), defaultdict[str, list[str]](list)
+    empty = set(release.reasoner.unsatisfiable())
+    for cls, superclass in release.reasoner.pairs():
+        if superclass not in catalogue.ids and cls not in empty:
+            below[superclass].append(cls)
     definitions: dict[str, Definition] = {}
     for axiom in release.axioms:
         if axiom[0] == SUBCLASS and isinstance(axiom[2], str):
             parents[axiom[1]].append(axiom[2])
-            children[axiom[2]].append(axiom[1])
         elif axiom[0] == EQUIVALENT and (definition := catalogue.definition(axiom[-1])):
             definitions[axiom[1]] = min(definition, definitions.get(axiom[1], definition))
     iris = sorted(release.own_classes - ontology.entities["C"] - release.names.obsolete)
@@ -45,6 +51,7 @@ def added_terms(catalogue: Catalogue, ontology: Ontology, release: Ontology) -> 
 
     return [
         AddedTerm(
+            iri,
             Wording(wording.label, wording.definition),
             existing(parents[iri]) if catalogue.ids.keys() >= set(parents[iri]) else [],
             sorted(
@@ -55,14 +62,14 @@ def added_terms(catalogue: Catalogue, ontology: Ontology, release: Ontology) -> 
                 }
             ),
             definitions.get(iri),
-            existing(children[iri]),
+            existing(below[iri]),
         )
         for iri, wording in zip(iris, wordings(release.names, iris), strict=True)
         if stems(wording.label)
     ]
 
 
-def sample(terms: Sequence[AddedTerm], most: int | None) -> list[AddedTerm]:
+def sample(terms: Sequence[Item], most: int | None) -> list[Item]:
     """The same in every run."""
     return [terms[place] for place in sorted(np.random.default_rng(0).permutation(len(terms))[:most])]
 
@@ -75,7 +82,7 @@ def summarise_ranks(ranks: Iterable[float]) -> dict[str, Any]:
     return {"added": len(found), **means}
 
 
-def best_rank(scored: Iterable[tuple[Answer, float]], right: Collection[Answer]) -> float:
+def best_rank(scored: Iterable[tuple[Item, float]], right: Collection[Item]) -> float:
     """That of the best right answer: 1 + better + ties / 2."""
     scores = dict(scored)
     best = max((scores[answer] for answer in right if answer in scores), default=None)
@@ -86,12 +93,13 @@ def best_rank(scored: Iterable[tuple[Answer, float]], right: Collection[Answer])
     )
 
 
+def parent_rank(answers: Answers, request: int, term: AddedTerm) -> float:
+    return best_rank(((cls, odds) for cls, _, odds in answers.parents.with_odds(request)), term.parents)
+
+
 def parent_ranks(placer: Placer, terms: Sequence[AddedTerm], boxes: bool = True) -> list[float]:
-    batches = placer.answers([term.wording for term in terms], placer.boxes if boxes else None)
-    return [
-        best_rank(((cls, odds) for cls, _, odds in answers.parents.with_odds(request)), term.parents)
-        for term, (answers, request) in zip(terms, batches, strict=True)
-    ]
+    batches = placer.answers([term.wording for term in terms], placer.boxes if boxes and terms else None)
+    return [parent_rank(*batch, term) for term, batch in zip(terms, batches, strict=True)]
 
 
 def by_label(terms: Iterable[AddedTerm]) -> list[AddedTerm]:

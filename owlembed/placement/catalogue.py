@@ -89,8 +89,7 @@ class Catalogue:
         self.ids = {iri: number for number, iri in enumerate(self.iris)}
         self.size = n = len(self.iris)
         stated = stated_superclasses(ontology)
-        used = {part[1] for parts in stated.values() for part in parts if part[0] == SOME}
-        self.roles = sorted(used & ontology.entities["P"] - ontology.names.obsolete)
+        self.roles = sorted(ontology.entities["P"] - ontology.names.obsolete)
         self.role_ids = {iri: number for number, iri in enumerate(self.roles)}
         self.role_labels = list(map(ontology.names.label, self.roles))
         self.namespace = own_namespace(ontology)

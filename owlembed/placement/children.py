@@ -2,8 +2,9 @@
 
 import numpy as np
 
-from owlembed.placement.comparison import Around, Comparison, pick
-from owlembed.placement.shortlist import Shortlist, among, by_rank, chosen
+from owlembed.placement.comparison import Comparison
+from owlembed.placement.shortlist import Shortlist, chosen
+from owlembed.placement.tables import Around, among, by_rank, pick
 from owlembed.ranking.sparse import binary, sizes, without
 from owlembed.text.language import contains
 

@@ -2,75 +2,24 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from functools import cached_property
-from typing import Any
 
 import numpy as np
 import torch
-from numpy.typing import NDArray
-from scipy import sparse
 
 from owlembed.embedding.boxes import Box
 from owlembed.logic.normal import Ints
 from owlembed.placement.precedents import Precedents
 from owlembed.placement.reader import Parsed, Reading
+from owlembed.placement.shortlist import Features
+from owlembed.placement.tables import best, highest, pick, scatter, table_of
 from owlembed.placement.text_boxes import TextBoxes
-from owlembed.ranking.sparse import Floats, Matrix, at, canonical, cells, flatten, matrix, row_entries, shares
+from owlembed.ranking.sparse import Floats, Matrix, canonical, cells, flatten, matrix, shares
 from owlembed.text.language import CONNECTIVES, denied, denied_roots, roots
 from owlembed.text.mentions import Mention, Scope
 
 NEW = -1
 """In place of a class's number, for a term that the ontology does not have."""
 _NEIGHBOURS, _NEIGHBOUR_SPREAD, _LIKELIEST = 24, 0.1, 64
-Features = dict[str, NDArray[Any]]
-
-
-def best(scores: Floats, count: int) -> Ints:
-    """The columns of each row's highest scores, the highest first."""
-    return torch.from_numpy(scores).topk(min(count, scores.shape[1])).indices.numpy()
-
-
-def pick(table: Floats | Matrix, columns: Ints) -> Floats:
-    """table[b, columns[b, c]]"""
-    if isinstance(table, np.ndarray):
-        return np.take_along_axis(table, columns, 1)
-    rows = np.repeat(np.arange(len(columns)), columns.shape[1])
-    return at(canonical(table), rows, columns.ravel()).reshape(columns.shape)
-
-
-def scatter(columns: Ints, values: Floats, width: int) -> Matrix:
-    """The opposite of `pick`."""
-    rows = np.repeat(np.arange(len(columns)), columns.shape[1])
-    return canonical(sparse.csr_array((values.ravel(), (rows, columns.ravel())), shape=(len(columns), width)))
-
-
-def highest(scores: Floats, count: int) -> Matrix:
-    """Each row's highest scores, where they are positive."""
-    columns = best(scores, count)
-    return scatter(columns, pick(scores, columns).clip(0), scores.shape[1])
-
-
-class Around:
-    """The classes that `links`, such as children or parents, reach from each of some (B, C) classes."""
-
-    def __init__(self, links: Matrix, classes: Ints, hidden: Matrix) -> None:
-        cell, others = row_entries(links, classes.ravel())
-        requests = cell // classes.shape[1]
-        seen = at(hidden, requests, others) == 0
-        self._requests, self._others = requests[seen], others[seen]
-        self.counts = np.bincount(cell[seen], minlength=classes.size).reshape(classes.shape)
-        self._filled = self.counts > 0
-        self._starts = np.flatnonzero(np.diff(cell[seen], prepend=-1))
-
-    def _reduced(self, how: np.ufunc, table: Floats) -> Floats:
-        result = np.zeros(self.counts.shape, np.float32)
-        result[self._filled] = how.reduceat(table[self._requests, self._others], self._starts)
-        return result
-
-    def most(self, table: Floats) -> Floats:
-        return self._reduced(np.maximum, table)
-
-    def mean(self, table: Floats) -> Floats:
-        return np.divide(self._reduced(np.add, table), self.counts.clip(1), dtype=np.float32)
 
 
 class Comparison:
@@ -85,6 +34,7 @@ class Comparison:
         known = np.flatnonzero(selves != NEW)
         self.itself = matrix(known, selves[known], self.shape)
         self.hidden = canonical(self.itself @ self.catalogue.descendants)
+        self.own_parents = canonical(self.itself @ self.catalogue.parents)
         self._hidden_cells = cells(self.hidden)
         self.named = reading.named
         self.has_definition = np.array([bool(term.definition) for term in reading.parsed])
@@ -159,13 +109,24 @@ class Comparison:
     def best_covered(self) -> dict[str, Matrix]:
         """The classes with the highest `coverage`, the more alike first."""
         boost = 1 + self.likeness["all"]
-        return {part: highest(share * boost, _NEIGHBOURS) for part, share in self.coverage.items()}
+        tables = self.coverage | self.encoded_to_labels
+        return {part: highest(share * boost, _NEIGHBOURS) for part, share in tables.items()}
 
     @cached_property
     def covered(self) -> Floats:
         """(B, N): how much of the request's names the names of each class hold."""
         words = self.precedents.reader.roots.shares(self.request_roots["label"])
         return (words @ self.precedents.name_roots).toarray()
+
+    @cached_property
+    def encoded_to_labels(self) -> dict[str, Floats]:
+        """(B, N) cosines of each class's label with the request's whole text, and with its genus words."""
+        if not self.reading.vectors:
+            return {}
+        ours = {"encoded text": self.reading.vectors["text"], "encoded opening": self.reading.genus_vectors}
+        return {
+            name: self.hide(rows @ self.precedents.reading.vectors["label"].T) for name, rows in ours.items()
+        }
 
     @cached_property
     def request_boxes(self) -> Box:
@@ -203,8 +164,7 @@ class Comparison:
             for row, (term, own) in enumerate(zip(self.reading.parsed, mentions, strict=True))
             for mention in own
         ]
-        rows, classes, values = np.array(entries, dtype=np.float64).reshape(-1, 3).T
-        return matrix(rows.astype(np.int64), classes.astype(np.int64), self.shape, values.astype(np.float32))
+        return table_of(entries, self.shape)
 
     @cached_property
     def mentions(self) -> dict[str, Matrix]:
@@ -265,6 +225,11 @@ class Comparison:
             features[f"{part} within names"] = pick(
                 precedents.reader.roots.shares(bags) @ precedents.name_roots, classes
             )
+        for part, cosines in self.encoded_to_labels.items():
+            features[f"label like {part}"] = pick(cosines, classes)
+            features[f"best label like {part}"] = cosines.max(axis=1, keepdims=True)
+        words = precedents.reader.vocabularies["text"].has(self.request_roots["text"])
+        features["definition within text"] = pick(words @ precedents.definition_shares, classes)
         features |= {name: pick(table, classes) for name, table in self.mentions.items()}
         features |= {f"is {cue}": pick(named, classes) for cue, named in self.named.items()}
         features["denies its word"] = (

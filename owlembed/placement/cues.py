@@ -1,14 +1,19 @@
 """The words around a mention, which tell its role: 'located in X' and 'X cell' often stand for `part of`."""
 
 from collections import Counter, defaultdict
+from collections.abc import Iterator
+from itertools import product
 from typing import NamedTuple
 
+from owlembed.embedding.words import Words
 from owlembed.placement.catalogue import Catalogue
 from owlembed.placement.reader import Found, Parsed, Reading
 from owlembed.ranking.sparse import row
+from owlembed.text.language import spaced, stems
 
 CUES = ("frame", "word before in label", "word after in label", "word before", "words before")
 _FILLING = frozenset("a an the some its one or more".split())
+_WIDEST_GAP, _LONGEST_ROLE = 2, 5
 Cue = tuple[str, str]
 """One of CUES, and the words."""
 
@@ -30,12 +35,35 @@ def cues(term: Parsed, found: Found) -> set[tuple[int, Cue]]:
             named.add((mention.term, ("word after in label", " ".join(after[:1]))))
     for mention in found.in_definition:
         if mention.whole:
-            words = [
-                w for w in term.definition[max(mention.start - 5, 0) : mention.start] if w not in _FILLING
-            ]
+            words = _telling(term.definition[max(mention.start - 5, 0) : mention.start])
             named.add((mention.term, ("word before", " ".join(words[-1:]))))
             named.add((mention.term, ("words before", " ".join(words[-2:]))))
     return named
+
+
+def _telling(words: Words) -> Words:
+    return tuple(word for word in words if word not in _FILLING)
+
+
+def role_names(catalogue: Catalogue) -> dict[Words, list[int]]:
+    """The roles by the words that prose would have before their filler."""
+    found = defaultdict(list)
+    for role, label in enumerate(catalogue.role_labels):
+        words = _telling(stems(spaced(label)))
+        if words:
+            found[words[1:] if words[0] == "is" and words[1:] else words].append(role)
+    return dict(found)
+
+
+def spelt_out(term: Parsed, found: Found, roles: dict[Words, list[int]]) -> Iterator[tuple[int, int, float]]:
+    """(role, filler, how surely) where a definition has a role's name just before a class's."""
+    for mention in found.in_definition:
+        before = _telling(term.definition[: mention.start])
+        for gap, length in product(range(_WIDEST_GAP + 1), range(1, _LONGEST_ROLE + 1)):
+            name = before[: max(len(before) - gap, 0)][-length:]
+            yield from (
+                (role, mention.term, (1 + mention.whole) / (2 + 2 * gap)) for role in roles.get(name, ())
+            )
 
 
 def count_cues(catalogue: Catalogue, reading: Reading) -> dict[Cue, Usage]:
@@ -43,7 +71,7 @@ def count_cues(catalogue: Catalogue, reading: Reading) -> dict[Cue, Usage]:
     mentions, by_role = Counter[Cue](), defaultdict[Cue, Counter[int]](Counter)
     if not catalogue.relations:
         return {}
-    for cls, (term, found) in enumerate(zip(reading.parsed, reading.found, strict=True)):
+    for cls, (term, found) in enumerate(reading.terms):
         roles = defaultdict(list)
         for relation in row(catalogue.restrictions, cls).tolist():
             role, filler = catalogue.relations[relation]

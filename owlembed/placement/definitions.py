@@ -9,13 +9,15 @@ from typing import NamedTuple
 import numpy as np
 
 from owlembed.placement.catalogue import Definition
-from owlembed.placement.comparison import Comparison, best, pick
+from owlembed.placement.comparison import Comparison
 from owlembed.placement.shortlist import Ranking, Shortlist
+from owlembed.placement.tables import best, pick
 from owlembed.ranking.sparse import row
 from owlembed.text.language import roots
+from owlembed.text.mentions import wholes
 
-CANDIDATES = 32
-_MODELS, _GENERA, _RELATIONS, _MOST_DIFFERENTIAE, _MODEL_SPREAD = 12, 6, 5, 3, 0.07
+CANDIDATES = 24
+_MODELS, _GENERA, _RELATIONS, _MOST_DIFFERENTIAE, _MODEL_SPREAD = 12, 6, 6, 3, 0.07
 _SMALL = 1e-3
 
 
@@ -28,7 +30,7 @@ class Proposals(NamedTuple):
 
 
 class _Proposer:
-    """For one request."""
+    """For one request. Its `models` are the defined classes most like it, with weights that sum to 1."""
 
     def __init__(
         self,
@@ -38,36 +40,37 @@ class _Proposer:
         relations: Ranking,
         models: dict[int, float],
     ) -> None:
-        self.comparison, self.request, catalogue = comparison, request, comparison.catalogue
-        self.term, self.found = comparison.reading.parsed[request], comparison.reading.found[request]
+        self.comparison, self.request = comparison, request
+        self.catalogue = catalogue = comparison.catalogue
+        self.term, found = comparison.reading.parsed[request], comparison.reading.found[request]
         self.parents = dict(parents.of(request))
-        self.relations = {catalogue.numbered(r): chance for r, chance in relations.of(request)}
-        self.models = [(catalogue.definitions[cls], weight) for cls, weight in models.items()]
-        self.genus_votes = defaultdict[int, float](float)
-        for model, weight in self.models:
-            for genus in model.genera:
-                self.genus_votes[genus] += weight
+        self.relations = {catalogue.numbered(number): chance for number, chance in relations.of(request)}
+        self.models = [catalogue.definitions[cls] for cls in models]
+        self.votes = defaultdict[object, float](float)
+        """For a genus, a role, some roles, or genera with roles: the weight of the models that have it."""
+        for model, weight in zip(self.models, models.values(), strict=True):
+            single_roles = (("role", role) for role in set(model.roles))
+            for key in (*model.genera, *single_roles, model.roles, (model.genera, model.roles)):
+                self.votes[key] += weight
         self.below = defaultdict[int, float](float)
+        """The chance that the request is under a class."""
         for parent, chance in list(self.parents.items())[:_MODELS]:
             for ancestor in row(catalogue.ancestors, parent).tolist():
-                self.below[ancestor] += chance
-        self.cued = {
-            "genus": {m.term for m in self.found.genus},
-            "first name": {m.term for m in self.found.first},
-            "head": {m.term for m in self.found.head},
-        }
-        self.in_label = {m.term for m in self.found.in_label if m.whole}
-        self.in_definition = {m.term for m in self.found.in_definition if m.whole}
+                self.below[ancestor] = min(self.below[ancestor] + chance, 1)
+        self.cued = {cue: set(row(named, request).tolist()) for cue, named in comparison.named.items()}
+        mentions = {"label": found.in_label, "definition": found.in_definition}
+        self.named = {part: {mention.term for mention in wholes(some)} for part, some in mentions.items()}
+        weight_of = comparison.precedents.reader.roots.weight
+        texts = {"label": self.term.label, "definition": self.term.definition}
+        self.words = {part: {root: weight_of(root) for root in roots(text)} for part, text in texts.items()}
 
     def _genus_prior(self, genus: int) -> float:
         cues = sum(genus in named for named in self.cued.values())
-        return (self.parents.get(genus, 0) + self.genus_votes[genus] + cues / 4) * (
-            0.2 + min(self.below[genus], 1)
-        )
+        return (self.parents.get(genus, 0) + self.votes[genus] + cues / 4) * (0.2 + self.below[genus])
 
     def _after_models(self) -> Iterator[Definition]:
-        """The definitions of the classes most like it, with its own likeliest fillers for their roles."""
-        for model, _ in self.models:
+        """The models' definitions, with the request's own likeliest fillers for their roles."""
+        for model in self.models:
             counts = Counter(model.roles)
             own = [[r for r in self.relations if r.role == role][:count] for role, count in counts.items()]
             differentiae = tuple(sorted(relation for some in own for relation in some))
@@ -75,73 +78,82 @@ class _Proposer:
                 yield Definition(model.genera, differentiae)
 
     def candidates(self) -> list[tuple[Definition, float]]:
-        hidden = set(row(self.comparison.hidden, self.request).tolist())
-        offered = sorted(set(self.parents).union(self.genus_votes, *self.cued.values()) - hidden)
-        genera = sorted(offered, key=lambda genus: -self._genus_prior(genus))[:_GENERA]
-        likeliest = list(self.relations)[:_RELATIONS]
-        subsets = [
-            some for size in range(_MOST_DIFFERENTIAE) for some in combinations(sorted(likeliest), size + 1)
-        ]
-        priors = {}
-        for genus, some in product(genera, subsets):
-            odds = (chance / (1.3 - chance) for chance in map(self.relations.__getitem__, some))
-            priors[Definition((genus,), some)] = self._genus_prior(genus) * prod(odds)
+        """Each with its prior, as a share of the highest."""
+        offered = set(self.parents).union(*(model.genera for model in self.models), *self.cued.values())
+        offered.difference_update(
+            row(self.comparison.hidden, self.request), row(self.comparison.namesakes, self.request)
+        )
+        genera = {genus: self._genus_prior(genus) for genus in sorted(offered)}
+        likeliest = sorted(list(self.relations)[:_RELATIONS])
+        subsets = {
+            some: prod(self.relations[relation] / (1.3 - self.relations[relation]) for relation in some)
+            for size in range(1, _MOST_DIFFERENTIAE + 1)
+            for some in combinations(likeliest, size)
+        }
+        pairs = product(sorted(genera, key=lambda genus: -genera[genus])[:_GENERA], subsets)
+        priors = {Definition((genus,), some): genera[genus] * subsets[some] for genus, some in pairs}
         highest = max(priors.values(), default=0) or 1
         for definition in self._after_models():
             priors[definition] = priors.get(definition, 0) + highest / 4
         ranked = sorted(priors.items(), key=lambda item: -item[1])[:CANDIDATES]
         return [(definition, prior / highest) for definition, prior in ranked]
 
+    def _genus_features(self, genus: int) -> dict[str, float]:
+        coverage = self.comparison.coverage
+        return {
+            "genus is parent": self.parents.get(genus, 0) ** 0.5,
+            "genus is ancestor": self.below[genus],
+            "genus of models": self.votes[genus] ** 0.5,
+            "genus is defined": genus in self.catalogue.definitions,
+            "genus within label": coverage["label"][self.request, genus],
+            "genus within opening": coverage["opening"][self.request, genus],
+            **{f"is {cue}": genus in classes for cue, classes in self.cued.items()},
+        }
+
+    def _wording_features(self, definition: Definition) -> dict[str, float]:
+        """How much of the label and of the text definition the parts account for."""
+        parts, fillers = definition.genera + definition.fillers, definition.fillers
+        features: dict[str, float] = {}
+        their_roots = self.comparison.precedents.patterns.roots_of(parts)
+        for part, words in self.words.items():
+            explained = [weight for root, weight in words.items() if root in their_roots]
+            features |= {
+                f"{part} explained": sum(explained) / (sum(words.values()) + _SMALL),
+                f"{part}'s other words": log(1 + len(words) - len(explained)),
+                f"fillers in {part}": len(self.named[part].intersection(fillers)) / len(fillers),
+                f"names in {part} left out": log(1 + len(self.named[part].difference(parts))),
+            }
+        for part in ("label", "text"):
+            shares = self.comparison.coverage[part][self.request]
+            features[f"least filler within {part}"] = min(shares[filler] for filler in fillers)
+        return features
+
     def features(self, definition: Definition, prior: float) -> dict[str, float]:
-        comparison, genus, roles = self.comparison, definition.genera[0], definition.roles
-        precedents, itself = comparison.precedents, int(comparison.selves[self.request])
-        fillers, patterns = list(definition.fillers), precedents.patterns
-        parts = [*definition.genera, *fillers]
+        genus, roles, patterns = definition.genera[0], definition.roles, self.comparison.precedents.patterns
+        itself, parts = int(self.comparison.selves[self.request]), definition.genera + definition.fillers
         chances = [self.relations[relation] for relation in definition.differentiae]
-        left_out = [chance for r, chance in self.relations.items() if r not in definition.differentiae] or [0]
-        weight = precedents.reader.roots.weight
-        named = set().union(*(precedents.reading.parsed[cls].name_roots for cls in parts))
-        kept_by_models = [sum(w for m, w in self.models if role in m.roles) for role in roles]
-        features = {
+        left_out = (chance for r, chance in self.relations.items() if r not in definition.differentiae)
+        stated = [self.catalogue.relation_ids.get(relation, -1) for relation in definition.differentiae]
+        return {
             "prior": log(prior + _SMALL),
             "genera": len(definition.genera),
-            "differentiae": len(fillers),
+            "differentiae": len(roles),
             "a role twice": len(set(roles)) < len(roles),
             "a class twice": len(set(parts)) < len(parts),
             "least likely relation": log(min(chances) + _SMALL),
             "mean chance of relations": sum(chances) / len(chances),
-            "likeliest left out": left_out[0],
-            "all left out": sum(left_out),
-            "genus is parent": self.parents.get(genus, 0) ** 0.5,
-            "genus is ancestor": min(self.below[genus], 1),
-            "genus of models": self.genus_votes[genus] ** 0.5,
-            "genus is defined": genus in comparison.catalogue.definitions,
-            "genus within label": comparison.coverage["label"][self.request, genus],
-            "genus within opening": comparison.coverage["opening"][self.request, genus],
-            "roles of models": sum(w for m, w in self.models if m.roles == roles) ** 0.5,
-            "genus and roles of models": sum(
-                w for m, w in self.models if (m.genera, m.roles) == (definition.genera, roles)
-            )
-            ** 0.5,
-            "rarest role in models": min(kept_by_models),
-            "fillers in label": len(self.in_label.intersection(fillers)) / len(fillers),
-            "fillers in definition": len(self.in_definition.intersection(fillers)) / len(fillers),
-            "least filler within label": comparison.coverage["label"][self.request, fillers].min(),
-            "least filler within text": comparison.coverage["text"][self.request, fillers].min(),
-            "names in label left out": len(self.in_label.difference(parts)),
+            "likeliest left out": next(left_out, 0),
+            "roles of models": self.votes[roles] ** 0.5,
+            "genus and roles of models": self.votes[definition.genera, roles] ** 0.5,
+            "rarest role in models": min(self.votes["role", role] for role in roles),
             "defines another": patterns.owners.get(definition, itself) != itself,
-            "genus implies a relation": any(
-                comparison.catalogue.relations[r] in definition.differentiae
-                for r in row(comparison.catalogue.inherited, genus)
+            "genus implies a relation": not set(row(self.catalogue.inherited, genus).tolist()).isdisjoint(
+                stated
             ),
+            **self._genus_features(genus),
+            **self._wording_features(definition),
+            **patterns.support(self.term, definition, itself),
         }
-        features |= {f"is {cue}": genus in classes for cue, classes in self.cued.items()}
-        for part, words in (("label", roots(self.term.label)), ("definition", roots(self.term.definition))):
-            features[f"{part} explained"] = sum(map(weight, words & named)) / (
-                sum(map(weight, words)) + _SMALL
-            )
-            features[f"{part}'s other words"] = log(1 + len(words - named))
-        return features | patterns.support(self.term, definition, itself)
 
 
 def propose_definitions(comparison: Comparison, parents: Ranking, relations: Ranking) -> Proposals:
@@ -156,11 +168,8 @@ def propose_definitions(comparison: Comparison, parents: Ranking, relations: Ran
     features = defaultdict[str, np.ndarray](lambda: np.zeros(shape, np.float32))
     lists = []
     for request in range(comparison.size):
-        models = {
-            int(cls): float(w)
-            for cls, w in zip(patterns.defined[nearest[request]], weights[request], strict=True)
-            if w
-        }
+        weighted = zip(patterns.defined[nearest[request]].tolist(), weights[request].tolist(), strict=True)
+        models = {cls: weight for cls, weight in weighted if weight}
         proposer = _Proposer(comparison, request, parents, relations, models)
         candidates = proposer.candidates()
         lists.append([definition for definition, _ in candidates])

@@ -16,10 +16,11 @@ from owlembed.suggestions.results import Duplicate
 from owlembed.text.language import content_words, spaced, stems
 from owlembed.text.mentions import Scope
 
-LIKELY = 0.3
-"""From this chance on, a class is named as a duplicate."""
+_LIKELY, _LIKELY_BY_LABEL = 0.25, 0.55
+"""From this chance on, a class is named as a duplicate. Without a definition, more are taken for one."""
 SAME_NAME, SAME_LOOSE_NAME, SAME_DEFINITION = 0.99, 0.6, 0.9
 _MOST, _FEWEST_DEFINING_WORDS, _MOST_SHARING = 3, 4, 3
+_NOUNS = {Scope.LABEL: "label", Scope.EXACT: "synonym", Scope.LOOSE: "broad, narrow or related synonym"}
 _OBSOLETE = re.compile(r"^obsolete[\s_.:]+", re.IGNORECASE)
 
 
@@ -36,14 +37,9 @@ def _name_key(name: str) -> str:
 
 def _definition_key(words: Words) -> str:
     """Nothing for a definition that is too short to tell terms apart."""
-    return (
-        " ".join(words[words[0] in ("a", "an", "the") :])
-        if len(content_words(words)) >= _FEWEST_DEFINING_WORDS
-        else ""
-    )
-
-
-_NOUNS = {Scope.LABEL: "label", Scope.EXACT: "synonym", Scope.LOOSE: "broad, narrow or related synonym"}
+    if len(content_words(words)) < _FEWEST_DEFINING_WORDS:
+        return ""
+    return " ".join(word for word in words if word not in ("a", "an", "the"))
 
 
 class Register:
@@ -118,8 +114,9 @@ def find_duplicates(
     for iri, score, evidence in register.matches(wording, catalogue.iris[itself] if itself != NEW else None):
         found[iri].append((score, evidence))
     chances = {catalogue.iris[cls]: chance for cls, chance in answers.duplicates.of(request)}
+    least = _LIKELY if wording.definition else _LIKELY_BY_LABEL
     for iri, chance in chances.items():
-        if chance >= LIKELY and iri not in found:
+        if chance >= least and iri not in found:
             found[iri].append((chance, _resemblance(answers, request, catalogue.ids[iri])))
     duplicates = []
     for iri, reasons in found.items():

@@ -1,6 +1,6 @@
 """The reasons for and against a place, in words. What rests on the text definition quotes it."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 
 import numpy as np
 
@@ -95,7 +95,9 @@ class Evidence:
         )
         return reasons or [Reason(Basis.NOTE, "nothing in its wording points here clearly")]
 
-    def definition(self, definition: Definition, models: Sequence[int]) -> list[Reason]:
+    def definition(
+        self, definition: Definition, models: Sequence[int], below: Collection[str]
+    ) -> list[Reason]:
         reasons = []
         for cls in definition.genera:
             if genus := _first(self._found.genus, cls):
@@ -107,7 +109,12 @@ class Evidence:
         known = self._catalogue.definitions
         alike = sorted(models, key=lambda cls: known[cls].roles != definition.roles)[0]
         shape = "in the same way" if known[alike].roles == definition.roles else "too"
-        return [*reasons, Reason(Basis.PATTERN, f"{self._show(alike)} is like it, and is defined {shape}")]
+        reasons.append(Reason(Basis.PATTERN, f"{self._show(alike)} is like it, and is defined {shape}"))
+        if below:
+            listed = ", ".join(map(self._names.show, sorted(below)[:_EXAMPLES]))
+            more = f" and {len(below) - _EXAMPLES:,} more" if len(below) > _EXAMPLES else ""
+            reasons.append(Reason(Basis.CONSEQUENCE, f"it would classify {listed}{more} under the new term"))
+        return reasons
 
     def child(self, cls: int) -> list[Reason]:
         child, label, reasons = self._precedents.reading.parsed[cls], self._term.label, []

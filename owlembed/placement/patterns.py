@@ -1,7 +1,7 @@
 """How an ontology's logical definitions go with the labels of their classes."""
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from math import log
 
 import numpy as np
@@ -14,17 +14,23 @@ from owlembed.text.language import roots
 class Patterns:
     def __init__(self, catalogue: Catalogue, terms: Sequence[Parsed]) -> None:
         self._definitions, self._terms = catalogue.definitions, terms
+        self._roots: dict[int, set[str]] = {}
         self.defined = np.array(sorted(catalogue.definitions), dtype=np.int64)
         self.owners = {definition: cls for cls, definition in catalogue.definitions.items()}
         self._counts = Counter[tuple[str, object]]()
         for cls, definition in catalogue.definitions.items():
             self._counts.update(self._keys(terms[cls], definition).items())
 
-    def _without_names(self, term: Parsed, classes: Iterable[int]) -> str:
+    def roots_of(self, classes: tuple[int, ...]) -> set[str]:
+        """The roots of all the names of these classes."""
+        for cls in classes:
+            if cls not in self._roots:
+                self._roots[cls] = self._terms[cls].name_roots
+        return set().union(*(self._roots[cls] for cls in classes))
+
+    def _without_names(self, term: Parsed, classes: tuple[int, ...]) -> str:
         """The words of a label that are in no name of these classes."""
-        return " ".join(
-            sorted(roots(term.label).difference(*(self._terms[cls].name_roots for cls in classes)))
-        )
+        return " ".join(sorted(roots(term.label) - self.roots_of(classes)))
 
     def _keys(self, term: Parsed, definition: Definition) -> dict[str, object]:
         frame = self._without_names(term, definition.fillers)

@@ -8,19 +8,21 @@ import numpy as np
 
 from owlembed.changes import UNDECIDED, Decided, Kind, Reason
 from owlembed.logic.normal import Ints
-from owlembed.logic.terms import SUBCLASS, Term
+from owlembed.logic.terms import Term
 from owlembed.ontology.ontology import Ontology
 from owlembed.ontology.snapshot import store_snapshot
 from owlembed.owl.names import quoted
 from owlembed.placement.answers import Answers
 from owlembed.placement.catalogue import Catalogue, Wording
-from owlembed.placement.comparison import NEW, Comparison, best
+from owlembed.placement.comparison import NEW, Comparison
+from owlembed.placement.drafts import Draft, Drafter
 from owlembed.placement.duplicates import Register, find_duplicates
 from owlembed.placement.evidence import Evidence
-from owlembed.placement.network import Panel, blind_to, load_panels
+from owlembed.placement.network import blind_to, load_panels
 from owlembed.placement.precedents import Precedents
 from owlembed.placement.requests import TermRequest, merged
-from owlembed.placement.rows import Draft, Drafter, vetted_rows
+from owlembed.placement.rows import vetted_rows
+from owlembed.placement.tables import best
 from owlembed.placement.text_boxes import TextBoxes
 from owlembed.placement.together import Sheet
 from owlembed.ranking.sparse import flatten, matrix
@@ -57,6 +59,7 @@ class Placer:
     """Built once for an ontology, in seconds. A large ontology's is kept in the cache.
 
     `text` is whether to use the sentence encoder if it was downloaded, or the name or folder of another.
+    An experiment may give a `catalogue` that it has changed.
     """
 
     def __init__(
@@ -66,23 +69,26 @@ class Placer:
         *,
         device: str = "auto",
         progress: Progress = SILENT,
-        panels: list[Panel] | None = None,
+        catalogue: Catalogue | None = None,
     ) -> None:
         self.ontology, self._progress = ontology, progress
+        self._entry = None if catalogue else store_snapshot(ontology)
         if isinstance(text, bool | str):
             self.encoder = find_encoder(None if text is True else text, device) if text else None
         else:
             self.encoder = text
+        if self.encoder:
+            progress.note(f"using the text model {self.encoder.name}; --no-text leaves it out")
         if not ontology.eligible.any():
             raise QueryError(f"{ontology.path} has no live class to place a term under")
         self.precedents = self._kept(
-            "precedents", lambda: Precedents(Catalogue(ontology), self.encoder, progress)
+            "precedents", lambda: Precedents(catalogue or Catalogue(ontology), self.encoder, progress)
         )
         self.catalogue = self.precedents.catalogue
-        self._panels = blind_to(self.catalogue.namespace, panels or load_panels())
+        self._panels = blind_to(self.catalogue.namespace, load_panels())
 
     def _kept(self, name: str, build: Callable[[], Part]) -> Part:
-        entry = store_snapshot(self.ontology)
+        entry = self._entry
         key = f"placement-{name}-{self.encoder.fingerprint if self.encoder else 'plain'}"
         if entry and (found := entry.get(key)) is not None:
             return found
@@ -147,8 +153,6 @@ class Placer:
             raise UsageError("top must be at least 1")
         if not kinds & KINDS:
             raise UsageError(f"a new term is a class, so the kinds are {', '.join(sorted(KINDS))}")
-        if self.encoder:
-            progress.note(f"reading with the text model {self.encoder.name}; --no-text leaves it out")
         requests = merged(requests, progress)
         wordings = [Wording(r.term.label, r.term.definition, r.term.synonyms) for r in requests]
         sheet = Sheet(requests, wordings)
@@ -158,15 +162,13 @@ class Placer:
             for number, (answers, request) in enumerate(self.answers(wordings, self.boxes, required=guesses)):
                 progress.step("Placing new terms", number, len(requests))
                 term, wording = requests[number].term, wordings[number]
-                draft = Draft(
-                    term, duplicates=find_duplicates(self.ontology, self._register, answers, request, wording)
-                )
-                draft.guesses = {(SUBCLASS, term.iri, iri): 0 for iri in guesses[number]}
+                duplicates = find_duplicates(self.ontology, self._register, answers, request, wording)
+                draft = Draft(term, duplicates, guesses[number])
                 if Kind.SUBCLASS in kinds:
-                    draft.candidates = sheet.parents(number, answers.comparison.reading.found[request])
+                    draft.sure += sheet.parents(number, answers.comparison.reading.found[request])
                 evidence = Evidence(self.ontology.names, answers.comparison, request, wording)
                 Drafter(self.ontology, answers, request, evidence, draft).fill(kinds, top)
-                if not draft.candidates and Kind.SUBCLASS in kinds:
+                if not draft.parent_chances:
                     progress.note(
                         f"nothing in the ontology is like {quoted(term.label)}; a text definition would help"
                     )
@@ -233,12 +235,13 @@ class Placer:
     def duplicates(self, iris: Iterable[str]) -> dict[str, list[Duplicate]]:
         """For each live class, the other classes that seem to be the same. Obsolete ones are among them."""
         live, wordings, classes = self._existing(iris)
-        return {
-            iri: find_duplicates(self.ontology, self._register, answers, request, wording)
-            for iri, wording, (answers, request) in zip(
-                live, wordings, self.answers(wordings, None, classes), strict=True
-            )
-        }
+        return dict(zip(live, self.duplicates_of(wordings, classes), strict=True))
+
+    def duplicates_of(self, wordings: Sequence[Wording], selves: Ints | None = None) -> list[list[Duplicate]]:
+        return [
+            find_duplicates(self.ontology, self._register, *batch, wording)
+            for wording, batch in zip(wordings, self.answers(wordings, None, selves), strict=True)
+        ]
 
     def search(self, text: str, top: int = 10) -> list[Match]:
         """The live classes that are most like some words, by name or by meaning."""

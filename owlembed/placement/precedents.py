@@ -1,40 +1,58 @@
 """An ontology's classes as precedents: how each is worded, and what its wording says of where it stands."""
 
-import zlib
-from collections import defaultdict
 from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 
 from owlembed.logic.normal import Ints
 from owlembed.placement.catalogue import Catalogue, Wording
-from owlembed.placement.cues import count_cues
+from owlembed.placement.cues import count_cues, role_names
+from owlembed.placement.edits import Edits
 from owlembed.placement.patterns import Patterns
-from owlembed.placement.reader import Parsed, Reader, Reading, encode
+from owlembed.placement.reader import Parsed, Reader, Reading, centred, encode, named_by
 from owlembed.placement.variants import Variants
-from owlembed.ranking.sparse import Floats, Mask, averaging, canonical, cells, dot, sizes
+from owlembed.ranking.sparse import (
+    Floats,
+    Mask,
+    Matrix,
+    averaging,
+    canonical,
+    cells,
+    dot,
+    matrix,
+    sizes,
+    without,
+)
 from owlembed.support.progress import SILENT, Progress
 from owlembed.text.encoder import Encoder
-from owlembed.text.language import FUNCTION_WORDS, denied_roots, roots
+from owlembed.text.language import denied_roots, quote, roots, spaced
+from owlembed.text.mentions import wholes
+
+_COHESIVE = ("label", "letters", "text")
 
 
-class Tally:
-    """How often each of some hashes occurs."""
+class Cohesion(NamedTuple):
+    """The mean cosine of two children of a class. It is 0 where there are not two."""
 
-    def __init__(self, hashes: Ints) -> None:
-        self._sorted = np.sort(hashes)
-
-    def __call__(self, hashes: Ints) -> Ints:
-        return np.searchsorted(self._sorted, hashes, side="right") - np.searchsorted(self._sorted, hashes)
+    of_all: Floats
+    of_others: Matrix
+    """N x N: [child, parent] leaves that child out."""
 
 
-def root_hash(word: str) -> int:
-    """A set of words is hashed to the sum of these. All numbers count as one word."""
-    return zlib.crc32(b"0" if word.isdigit() else word.encode())
+def cohesion(children: Matrix, view: Matrix) -> Cohesion:
+    sums, counts = canonical(children @ view), sizes(children)
+    squares = (view * view).sum(axis=1)
+    pairs = (sums * sums).sum(axis=1) - children @ squares
+    parents, members = cells(children)
+    others = pairs[parents] - 2 * (dot(view, members, sums, parents) - squares[members])
 
+    def mean(total: Floats, count: Ints) -> Floats:
+        return np.where(count > 1, total / np.maximum(count * (count - 1), 1), 0).astype(np.float32)
 
-def edit_hash(added: Ints, dropped: Ints) -> Ints:
-    return added * 1_000_003 + dropped
+    return Cohesion(
+        mean(pairs, counts), matrix(members, parents, children.shape, mean(others, counts[parents] - 1))
+    )
 
 
 class Precedents:
@@ -47,27 +65,45 @@ class Precedents:
         self.reading = reading = self.reader.read(parsed, vectors, np.arange(catalogue.size))
         self.columns = {name: canonical(rows.T) for name, rows in reading.views.items()}
         """Each view, as tokens x N."""
+        self.namers = {cue: canonical(classes.T) for cue, classes in reading.named.items()}
+        """N x N: for each class, those that name it as their genus, and so on."""
         self.has_definition = np.array([bool(term.definition) for term in parsed])
         self.label_lengths = np.array([len(term.label) for term in parsed])
-        self.name_roots = canonical(self.reader.roots.has([term.name_roots for term in parsed]).T)
-        """roots x N"""
-
-        self.namers = {cue: canonical(classes.T) for cue, classes in self.reading.named.items()}
         self.habits = self._habits()
-        """For each class, 1 where its parents follow a habit: that one is its genus, and so on."""
-        self._count_edits()
-        self.initials = defaultdict[str, list[int]](list)
-        for cls, term in enumerate(parsed):
-            if len(term.label) > 1:
-                self.initials["".join(word[0] for word in term.label if word not in FUNCTION_WORDS)].append(
-                    cls
-                )
+        """For each class, 1 where it follows a habit: that its genus is its parent, and so on."""
+        self.cohesion = {name: cohesion(catalogue.children, reading.views[name]) for name in _COHESIVE}
+
+        # These three have a row for each root, and a column for each class.
+        of_names, of_texts = self.reader.roots, self.reader.vocabularies["text"]
+        affirmed = [roots(term.label) - denied_roots(term.label) for term in parsed]
+        self.name_roots = canonical(of_names.has([term.name_roots for term in parsed]).T)
+        self.affirmed_roots = canonical(of_names.has(affirmed).T)
+        self.definition_shares = canonical(of_texts.shares([roots(term.definition) for term in parsed]).T)
+
+        classes, relations = cells(catalogue.restrictions)
+        self.related = matrix(classes, catalogue.relation_fillers[relations], catalogue.parents.shape)
+        """N x N: the fillers of each class's relations."""
+        in_label = named_by((wholes(found.in_label) for found in reading.found), catalogue.size)
+        self.differentiae = {
+            "fillers": self.related,
+            "names in its label": without(in_label, catalogue.ancestors),
+        }
+        """N x N: the classes that set each one apart from its siblings."""
+
+        self.edits = Edits([term.label for term in parsed], of_names, catalogue.parents)
         self.patterns = Patterns(catalogue, parsed)
         self.variants = Variants(parsed)
-        self.cues = count_cues(catalogue, reading)
+        self.cues, self.role_names = count_cues(catalogue, reading), role_names(catalogue)
 
     def read(self, wordings: Sequence[Wording], selves: Ints, encoder: Encoder | None) -> Reading:
-        return self.reader.read(list(map(Parsed.of, wordings)), encode(encoder, wordings), selves)
+        reading = self.reader.read(list(map(Parsed.of, wordings)), encode(encoder, wordings), selves)
+        if encoder:
+            openings = [
+                quote(wording.definition, *term.opening) or spaced(wording.label)
+                for wording, term in zip(wordings, reading.parsed, strict=True)
+            ]
+            reading.genus_vectors = centred(encoder.encode(openings), self.reader.means["label"])
+        return reading
 
     def _habits(self) -> dict[str, Floats]:
         catalogue, everyone = self.catalogue, np.arange(self.catalogue.size)
@@ -81,24 +117,8 @@ class Precedents:
             labels, everyone, canonical(averaging(catalogue.parents) @ labels), everyone
         )
         habits["several parents"] = sizes(catalogue.parents) > 1
+        habits["has children"] = sizes(catalogue.children) > 0
         habits["has definition"] = self.has_definition
         habits["has relations"] = sizes(catalogue.restrictions) > 0
         habits["is defined"] = np.isin(everyone, list(catalogue.definitions))
         return {name: values.astype(np.float32) for name, values in habits.items()}
-
-    def _count_edits(self) -> None:
-        """Which words a child's label adds to its parent's, and which it drops."""
-        labels = [roots(term.label) for term in self.reading.parsed]
-        self.root_hashes = np.array(list(map(root_hash, self.reader.roots.columns)), dtype=np.float64)
-        self.label_roots = self.reader.roots.has(labels)
-        affirmed = [roots(term.label) - denied_roots(term.label) for term in self.reading.parsed]
-        self.affirmed_roots = canonical(self.reader.roots.has(affirmed).T)
-        self.label_hashes = (self.label_roots @ self.root_hashes).astype(np.int64)
-        children, parents = cells(self.catalogue.parents)
-        common = self.label_roots[children] * self.label_roots[parents]
-        shared = (common @ self.root_hashes).astype(np.int64)
-        added, dropped = self.label_hashes[children] - shared, self.label_hashes[parents] - shared
-        self.added, self.dropped, self.edits = Tally(added), Tally(dropped), Tally(edit_hash(added, dropped))
-        kept, offered = common.sum(axis=0), self.label_roots[parents].sum(axis=0)
-        self.drop_costs = -np.log((offered - kept + 1) / (offered + 2)).astype(np.float32)
-        """For each root, how unusual it is for a child's label to lack it when its parent's has it."""

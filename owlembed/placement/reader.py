@@ -2,8 +2,8 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Sequence, Set
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator, Sequence, Set
+from dataclasses import dataclass, field
 from functools import lru_cache
 from itertools import chain
 from typing import NamedTuple
@@ -141,6 +141,12 @@ class Reading:
     views: dict[str, Matrix]
     vectors: dict[str, Floats]
     """The encoder's, of the `label` and of the whole `text`. Empty without an encoder."""
+    genus_vectors: Floats = field(default_factory=lambda: np.zeros(0, np.float32))
+    """For requests, the encoder's vectors of the words that should name the genus."""
+
+    @property
+    def terms(self) -> Iterator[tuple[Parsed, Found]]:
+        return zip(self.parsed, self.found, strict=True)
 
 
 def named_by(mentions: Iterable[Iterable[Mention]], classes: int) -> Matrix:
@@ -162,7 +168,7 @@ class Reader:
         self.vocabularies = {
             name: Vocabulary([own[name] for own in views]) for name in _views(Parsed.of(Wording("")))
         }
-        self._means = {name: rows.mean(axis=0) for name, rows in vectors.items()}
+        self.means = {name: rows.mean(axis=0) for name, rows in vectors.items()}
 
         self.name_owners = np.array([term for term, _, _ in names], dtype=np.int64)
         self.name_scopes = np.array([scope for _, scope, _ in names], dtype=np.int64)
@@ -185,7 +191,7 @@ class Reader:
             found,
             {cue: named_by(mentions, self.classes) for cue, mentions in cues.items()},
             {name: words.unit([own[name] for own in views]) for name, words in self.vocabularies.items()},
-            {name: centred(rows, self._means[name]) for name, rows in vectors.items()},
+            {name: centred(rows, self.means[name]) for name, rows in vectors.items()},
         )
 
     def _find(self, term: Parsed, itself: int) -> Found:

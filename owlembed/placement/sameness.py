@@ -6,10 +6,11 @@ from typing import NamedTuple
 import numpy as np
 
 from owlembed.embedding.words import Words
-from owlembed.placement.comparison import Comparison, pick
-from owlembed.placement.precedents import Precedents, root_hash
+from owlembed.placement.comparison import Comparison
+from owlembed.placement.precedents import Precedents
 from owlembed.placement.reader import Parsed, letters
-from owlembed.placement.shortlist import Shortlist, among, by_rank, chosen
+from owlembed.placement.shortlist import Shortlist, chosen
+from owlembed.placement.tables import among, by_rank, pick
 from owlembed.ranking.sparse import Matrix, flatten, matrix, sizes, without
 from owlembed.text.language import contains, content_words, negated, root
 from owlembed.text.mentions import Scope
@@ -75,6 +76,14 @@ def _name_features(precedents: Precedents, request: Parsed, cls: Parsed) -> dict
         "known swap": np.log1p(variants.swaps(extra, lacking)),
         "words in none of its names": np.log1p(len(strange)),
         "words nowhere in its text": np.log1p(len(unexplained)),
+        "its name begins ours": ours[: len(theirs)] == theirs,
+        "its name ends ours": ours[-len(theirs) :] == theirs,
+        "our numbers are in its names": all(
+            word in in_names for word in ours if not word.isalpha() or len(word) == 1
+        ),
+        "its label has other numbers": any(
+            word not in ours for word in cls.label if not word.isalpha() or len(word) == 1
+        ),
         "synonyms": np.log1p(len(cls.synonyms)),
     }
     for side, words, others in (("extra", extra, lacking), ("lacking", lacking, extra)):
@@ -90,7 +99,7 @@ def _name_features(precedents: Precedents, request: Parsed, cls: Parsed) -> dict
             f"{side}: rarest": max(rarity),
             f"{side}: commonest": min(rarity),
             f"{side}: marks a subclass": np.log1p(
-                precedents.added(np.array(sum(map(root_hash, map(root, words))))) if words else 0
+                precedents.edits.times_added(list(map(root, words))) if words else 0
             ),
         }
     return features
@@ -98,7 +107,7 @@ def _name_features(precedents: Precedents, request: Parsed, cls: Parsed) -> dict
 
 def _abbreviated(comparison: Comparison) -> Matrix:
     """The classes with a name whose initials are the request's label."""
-    initials = comparison.precedents.initials
+    initials = comparison.precedents.variants.by_initials
     found = [initials.get("".join(term.label), [])[:CANDIDATES] for term in comparison.reading.parsed]
     return matrix(*flatten(found), comparison.shape)
 
@@ -126,9 +135,7 @@ def duplicate_shortlist(comparison: Comparison) -> Shortlist:
         "prior": priors,
         "likely parent": np.sqrt(pick(comparison.neighbours["all"] @ catalogue.parents, classes)),
         "share of neighbours": pick(comparison.neighbours["all"], classes),
-        "children": np.log1p(
-            sizes(catalogue.children)[classes] - pick(comparison.itself @ catalogue.parents, classes)
-        ),
+        "children": np.log1p(sizes(catalogue.children)[classes] - pick(comparison.own_parents, classes)),
         "request's letters": np.log1p([[len("".join(term.label))] for term in comparison.reading.parsed]),
     }
     first_parents = catalogue.parents[classes.ravel()].argmax(axis=1).reshape(classes.shape)

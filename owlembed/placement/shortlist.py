@@ -1,6 +1,6 @@
 """A few candidates for each request, with what is known for and against each."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -9,23 +9,20 @@ import numpy as np
 from numpy.typing import NDArray
 
 from owlembed.logic.normal import Ints
-from owlembed.placement.comparison import highest, pick
+from owlembed.placement.tables import pick, ranks_in_rows
 from owlembed.ranking.sparse import (
     Floats,
     Mask,
     Matrix,
     canonical,
     cells,
-    join,
     logistic,
-    row_entries,
     sizes,
     strongest,
 )
 
-_DEPTH, _PATIENCE = 30, 3
-REQUIRED = 1000.0
-"""A prior that puts a candidate on the list whatever else speaks for it."""
+Features = dict[str, NDArray[Any]]
+_FIRST = 1000.0
 
 
 @dataclass
@@ -35,7 +32,7 @@ class Shortlist:
     candidates: Ints
     valid: Mask
     """False for the padding of a request that has fewer."""
-    features: Mapping[str, NDArray[Any]]
+    features: Features
     """Each is (B, C), or (B, 1) if it is the same for all candidates."""
     links: Mask
     """(B, L, C, C): L relations among the candidates, such as which is under which."""
@@ -72,41 +69,14 @@ class Ranking:
         return float(self.shortlist.features[name][request, place])
 
 
-def among(relation: Matrix, classes: Ints) -> Mask:
-    """(B, C, C): relation[classes[b, i], classes[b, j]], where i is not j."""
-    requests, width = classes.shape
-    keys = (np.arange(requests)[:, None] * relation.shape[1] + classes).ravel()
-    order = np.argsort(keys, kind="stable")
-    sources, related = row_entries(relation, classes.ravel())
-    entries, places = join(keys[order], sources // width * relation.shape[1] + related)
-    found = np.zeros((requests * width, width), bool)
-    found[sources[entries], order[places] % width] = True
-    return found.reshape(requests, width, width) & ~np.eye(width, dtype=bool)
-
-
-def by_rank(scores: Floats | Matrix, depth: int = _DEPTH) -> Matrix:
-    """For each row's highest positive scores, a weight that falls with rank. Sums of these fuse lists."""
-    if isinstance(scores, np.ndarray):
-        scores = highest(scores, depth)
-    top = strongest(scores, depth)
-    top.data = 1 / (_PATIENCE + _ranks(top)).astype(np.float32)
-    return top
-
-
-def _ranks(scores: Matrix) -> Ints:
-    """Of each entry within its row, from 0."""
-    rows, ranks = cells(scores)[0], np.zeros(scores.nnz, np.int64)
-    ranks[np.lexsort((-scores.data, rows))] = np.arange(scores.nnz) - scores.indptr[rows]
-    return ranks
-
-
-def chosen(prior: Matrix, count: int) -> tuple[Ints, Mask, Floats]:
-    """(columns, valid, priors) of each row's `count` highest priors, among them all required ones."""
-    prior = canonical(prior)
-    count = max(count, int((prior >= REQUIRED).sum(axis=1).max()))
-    top = strongest(prior, count)
+def chosen(prior: Matrix, count: int, required: Matrix | None = None) -> tuple[Ints, Mask, Floats]:
+    """(columns, valid, priors) of the `count` highest priors of each row, among them all `required` ones."""
+    prior = raised = canonical(prior)
+    if required is not None:
+        raised, count = prior + _FIRST * required, max(count, int(sizes(required).max()))
+    top = strongest(raised, count)
     rows, columns = cells(top)
     candidates = np.zeros((prior.shape[0], count), np.int64)
-    candidates[rows, _ranks(top)] = columns
+    candidates[rows, ranks_in_rows(top)] = columns
     valid = np.arange(count) < sizes(top)[:, None]
-    return candidates, valid, pick(prior, candidates) % REQUIRED
+    return candidates, valid, pick(prior, candidates)

@@ -28,11 +28,12 @@ from owlembed.ranking.sparse import Floats, Mask, Matrix, averaging, by_column, 
 from owlembed.ranking.structure import IS_A
 from owlembed.support.progress import SILENT, Progress
 from owlembed.text.language import root, roots
+from owlembed.text.mentions import wholes
 
 _DIM, _OFFSET_RANK, _INITIAL_SPREAD = 128, 8, 0.5
-_PASSES, _BATCH, _FEWEST_STEPS, _MOST_STEPS, _RIVALS = 6, 256, 30, 400, 512
-_ROW_RATE, _GAIN_RATE, _MAP_RATE = 0.05, 0.03, 0.003
-_DROPOUT, _WITHOUT_DEFINITION = 0.3, 0.15
+_PASSES, _BATCH, _FEWEST_STEPS, _MOST_STEPS, _RIVALS = 8, 256, 30, 400, 512
+_ROW_RATE, _GAIN_RATE, _MAP_RATE = 0.035, 0.03, 0.005
+_DROPOUT, _WITHOUT_DEFINITION = 0.4, 0.15
 _MOST_MENTIONS = 6
 
 
@@ -167,10 +168,8 @@ class TextBoxes:
 
     def _entries(self, reading: Reading, bags: list[dict[str, set[str]]]) -> Matrix:
         """(terms, parts x rows): the weight of each row within each part. Tokens' rows precede classes'."""
-        in_label = ([m for m in found.in_label if m.whole] for found in reading.found)
-        in_definition = (
-            [m for m in found.in_definition if m.whole][:_MOST_MENTIONS] for found in reading.found
-        )
+        in_label = (wholes(found.in_label) for found in reading.found)
+        in_definition = (wholes(found.in_definition)[:_MOST_MENTIONS] for found in reading.found)
         named = reading.named | {
             "named in label": named_by(in_label, self._classes),
             "named in definition": named_by(in_definition, self._classes),

@@ -1,11 +1,12 @@
 """How the names of one class differ from each other, as 'lung tumor' does from 'pulmonary neoplasm'."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Sequence, Set
 from itertools import combinations, product
 
+from owlembed.embedding.words import Words
 from owlembed.placement.reader import Parsed
-from owlembed.text.language import content_words
+from owlembed.text.language import FUNCTION_WORDS, content_words
 
 _MOST_NAMES, _MOST_DIFFERENT = 6, 3
 
@@ -15,7 +16,10 @@ class Variants:
         self._swaps = Counter[tuple[str, str]]()
         self._pairs = Counter[tuple[str, str]]()
         self._varied, self._kept = Counter[str](), Counter[str]()
-        for term in terms:
+        self.by_initials = defaultdict[str, list[int]](list)
+        for cls, term in enumerate(terms):
+            if len(term.label) > 1:
+                self.by_initials[_initials(term.label)].append(cls)
             names = [content_words(words) for words in (term.label, *term.synonyms)[:_MOST_NAMES]]
             if len(names) == 1:
                 continue
@@ -37,6 +41,10 @@ class Variants:
     def looseness(self, word: str) -> float:
         """The share of the classes with this word in a name that also have a name without it."""
         return (self._varied[word] + 0.5) / (self._varied[word] + self._kept[word] + 1)
+
+
+def _initials(words: Words) -> str:
+    return "".join(word[0] for word in words if word not in FUNCTION_WORDS)
 
 
 def _key(these: Set[str], those: Set[str]) -> tuple[str, str]:

@@ -75,3 +75,7 @@ def heads(mentions: Sequence[Mention], phrase: Phrase) -> list[Mention]:
         return []
     best = min((mention.start - mention.end, mention.scope) for mention in holding)
     return [mention for mention in holding if (mention.start - mention.end, mention.scope) == best]
+
+
+def wholes(mentions: Iterable[Mention]) -> list[Mention]:
+    return [mention for mention in mentions if mention.whole]
