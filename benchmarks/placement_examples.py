@@ -1,6 +1,5 @@
 """The requests that the placement networks learn from: real new terms, and classes that are held out."""
 
-import re
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from enum import StrEnum
@@ -16,18 +15,19 @@ from owlembed.placement.children import child_shortlist
 from owlembed.placement.comparison import NEW, Comparison
 from owlembed.placement.network import Question
 from owlembed.placement.parents import parent_shortlist
+from owlembed.placement.practice import practice_classes, serial_number
 from owlembed.placement.precedents import Precedents
 from owlembed.placement.reader import Reading
 from owlembed.placement.relations import relation_shortlist
 from owlembed.placement.sameness import duplicate_shortlist
 from owlembed.placement.shortlist import Shortlist
 from owlembed.placement.text_boxes import TextBoxes
-from owlembed.ranking.sparse import Mask, row, sizes
+from owlembed.ranking.sparse import Mask, row
 from owlembed.text.encoder import Encoder
 from owlembed.text.language import roots, stems
 
 _MOST_ADDED, _MOST_BY_LABEL, _MOST_HELD_OUT, _MOST_SYNONYMS = 600, 300, 600, 400
-_MOST_DESCENDANTS, _NEWEST, _BATCH = 10, 0.25, 200
+_NEWEST, _BATCH = 0.25, 200
 _SHORTLISTS = {
     Question.PARENT: parent_shortlist,
     Question.RELATION: relation_shortlist,
@@ -127,16 +127,11 @@ def of_added_terms(earlier: Ontology, later: Ontology, encoder: Encoder | None) 
     yield from teacher.lessons(Source.BY_LABEL, list(map(_by_label, sample(cases, _MOST_BY_LABEL))), boxes)
 
 
-def _serial_number(iri: str) -> int:
-    digits = re.search(r"\d{3,15}$", iri)
-    return int(digits[0]) if digits else -1
-
-
 def _without_newest(ontology: Ontology) -> Ontology:
     """The ontology as it may once have been. A class that loses a parent gets that parent's parents."""
     catalogue = Catalogue(ontology)
     order = np.lexsort(
-        (np.random.default_rng(0).random(catalogue.size), list(map(_serial_number, catalogue.iris)))
+        (np.random.default_rng(0).random(catalogue.size), list(map(serial_number, catalogue.iris)))
     )
     own = order[catalogue.own[order]]
     gone = set(own[-int(_NEWEST * len(own)) :].tolist())
@@ -166,8 +161,7 @@ def of_held_out_classes(
     catalogue = Catalogue(ontology)
     synonyms = hold_back_synonyms(catalogue, _MOST_SYNONYMS)
     precedents = Precedents(catalogue, encoder)
-    suitable = catalogue.own & (sizes(catalogue.parents) > 0) & (precedents.label_lengths > 0)
-    classes = np.flatnonzero(suitable & (sizes(catalogue.descendants) <= _MOST_DESCENDANTS))
+    classes = np.flatnonzero(practice_classes(precedents))
     chances = 1 + 2.0 * precedents.habits["is defined"][classes].astype(
         float
     )  # logical definitions are scarce

@@ -12,8 +12,6 @@ from typing import NamedTuple
 
 import numpy as np
 import torch
-from torch import Tensor
-from torch.nn.functional import binary_cross_entropy_with_logits
 
 import owlembed
 from benchmarks.placement_examples import (
@@ -26,7 +24,7 @@ from benchmarks.placement_examples import (
 )
 from benchmarks.releases import GO, PAIRS
 from owlembed.placement.definitions import propose_definitions
-from owlembed.placement.network import SHIPPED, Network, Panel, Question, rank, save_panels
+from owlembed.placement.network import SHIPPED, Network, Panel, Question, loss, rank, save_panels
 from owlembed.text.encoder import Encoder, find_encoder
 
 SINGLE_RELEASES = {
@@ -62,8 +60,8 @@ class Recipe(NamedTuple):
 
 
 RECIPES = {
-    Question.PARENT: Recipe(64, 800),
-    Question.RELATION: Recipe(48, 600, calibration=1),
+    Question.PARENT: Recipe(64, 1800, dropout=0.2, added=0.8, held_out=1.1),
+    Question.RELATION: Recipe(48, 1000, dropout=0.15, calibration=1),
     Question.CHILD: Recipe(24, 300, calibration=1),
     Question.DUPLICATE: Recipe(32, 600, 128, calibration=1, by_label=1.5, held_out=0.5),
     Question.DEFINITION: Recipe(32, 500, calibration=1),
@@ -97,12 +95,6 @@ def definition_examples(lesson: Lesson, panel: Panel) -> Examples | None:
     return Examples(proposals.shortlist, right)
 
 
-def _choice_loss(odds: Tensor, right: Tensor) -> Tensor:
-    """-log of the share that the right candidates get, where there is one."""
-    losses = odds.logsumexp(-1) - odds.masked_fill(~right, -1e4).logsumexp(-1)
-    return (losses * right.any(-1)).mean()
-
-
 def fit(
     examples: list[tuple[Examples, float]], features: list[str], recipe: Recipe, seed: int = 0
 ) -> Network:
@@ -124,11 +116,8 @@ def fit(
     for batch in torch.multinomial(weights, recipe.steps * recipe.batch, True).view(recipe.steps, -1):
         kept = (torch.rand(len(batch), 1, len(features)) > recipe.dropout) / (1 - recipe.dropout)
         blurred = torch.addcmul(network.mean * (1 - kept), inputs[batch].float(), kept)
-        alone, odds = network(blurred, valid[batch], links[batch])
-        misses = binary_cross_entropy_with_logits(odds, right[batch].float(), reduction="none") * valid[batch]
-        loss = _choice_loss(odds, right[batch]) + 0.3 * _choice_loss(alone, right[batch])
         optimizer.zero_grad()
-        (loss + recipe.calibration * misses.sum(1).mean()).backward()
+        loss(network, blurred, valid[batch], links[batch], right[batch], recipe.calibration).backward()
         optimizer.step()
         schedule.step()
     return network

@@ -238,6 +238,17 @@ def test_an_existing_class_is_judged_without_its_own_axioms(orchard):
     assert max(chances[tart], chances[nonsense]) < 0.05
 
 
+def test_the_classes_of_one_edit_do_not_vouch_for_each_other(tools):
+    small, large = (tools.ontology.names.resolve(f"'{size} hand saw'", "C") for size in ("small", "large"))
+
+    def evidence(**options):
+        ((_, scored),) = tools.assess([small], **options)
+        return " ".join(reason.text for reason in scored[0].reasons())
+
+    assert "'large hand saw'" in evidence()
+    assert "'large hand saw'" not in evidence(unseen=[small, large], boxes=True)
+
+
 def test_boxes_alone_place_by_text_and_compose(placer, orchard):
     catalogue, boxes = placer.catalogue, placer.boxes
     ((answers, _),) = placer.answers([Wording("bullace", "A stone fruit of the plum tree.")], boxes)

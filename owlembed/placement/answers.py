@@ -1,5 +1,6 @@
 """The ranked answers to each question about a batch of requests, worked out when they are asked for."""
 
+from collections.abc import Callable
 from functools import cached_property
 
 from owlembed.placement.children import child_shortlist
@@ -22,13 +23,16 @@ class Answers:
         panels: list[Panel],
         required_parents: Matrix | None = None,
         required_relations: Matrix | None = None,
+        correct_parents: Callable[[Ranking], Ranking] | None = None,
     ) -> None:
-        self.comparison, self._panels = comparison, panels
+        self.comparison, self._panels, self._correct_parents = comparison, panels, correct_parents
         self._required_parents, self._required_relations = required_parents, required_relations
 
     @cached_property
     def parents(self) -> Ranking:
-        return rank(self._panels, Question.PARENT, parent_shortlist(self.comparison, self._required_parents))
+        shortlist = parent_shortlist(self.comparison, self._required_parents)
+        ranking = rank(self._panels, Question.PARENT, shortlist)
+        return self._correct_parents(ranking) if self._correct_parents else ranking
 
     @cached_property
     def relations(self) -> Ranking | None:

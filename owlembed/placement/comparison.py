@@ -13,27 +13,37 @@ from owlembed.placement.reader import Parsed, Reading
 from owlembed.placement.shortlist import Features
 from owlembed.placement.tables import best, highest, pick, scatter, table_of
 from owlembed.placement.text_boxes import TextBoxes
-from owlembed.ranking.sparse import Floats, Matrix, canonical, cells, flatten, matrix, shares
+from owlembed.ranking.sparse import Floats, Matrix, binary, canonical, cells, flatten, matrix, shares
 from owlembed.text.language import CONNECTIVES, denied, denied_roots, roots
 from owlembed.text.mentions import Mention, Scope
 
 NEW = -1
 """In place of a class's number, for a term that the ontology does not have."""
+_CELLS, _MOST_REQUESTS = 1 << 22, 200
 _NEIGHBOURS, _NEIGHBOUR_SPREAD, _LIKELIEST = 24, 0.1, 64
+
+
+def batches(requests: int, classes: int) -> list[slice]:
+    """Few enough requests at a time that tables with a cell for each of them and each class stay small."""
+    size = int(np.clip(_CELLS // classes, 1, _MOST_REQUESTS))
+    return [slice(start, start + size) for start in range(0, requests, size)]
 
 
 class Comparison:
     """A request may be a class of the ontology. Then that class and all under it are hidden from it."""
 
     def __init__(
-        self, precedents: Precedents, boxes: TextBoxes | None, reading: Reading, selves: Ints
+        self, precedents: Precedents, boxes: TextBoxes | None, reading: Reading, selves: Ints, unseen: Matrix | None = None
     ) -> None:
+        """`unseen` has more classes to hide from each request."""
         self.precedents, self.catalogue, self.boxes = precedents, precedents.catalogue, boxes
         self.reading, self.selves, self.size = reading, selves, len(selves)
         self.shape = self.size, self.catalogue.size
         known = np.flatnonzero(selves != NEW)
         self.itself = matrix(known, selves[known], self.shape)
         self.hidden = canonical(self.itself @ self.catalogue.descendants)
+        if unseen is not None:
+            self.hidden = binary(self.hidden + unseen)
         self.own_parents = canonical(self.itself @ self.catalogue.parents)
         self._hidden_cells = cells(self.hidden)
         self.named = reading.named

@@ -13,7 +13,7 @@ from owlembed.placement.comparison import NEW
 from owlembed.placement.reader import Parsed
 from owlembed.placement.sameness import closest_names
 from owlembed.suggestions.results import Duplicate
-from owlembed.text.language import content_words, spaced, stems
+from owlembed.text.language import content_words, roots, spaced, stems
 from owlembed.text.mentions import Scope
 
 _LIKELY, _LIKELY_BY_LABEL = 0.25, 0.55
@@ -21,6 +21,7 @@ _LIKELY, _LIKELY_BY_LABEL = 0.25, 0.55
 SAME_NAME, SAME_LOOSE_NAME, SAME_DEFINITION = 0.99, 0.6, 0.9
 _MOST, _FEWEST_DEFINING_WORDS, _MOST_SHARING = 3, 4, 3
 _NOUNS = {Scope.LABEL: "label", Scope.EXACT: "synonym", Scope.LOOSE: "broad, narrow or related synonym"}
+_NEARLY = 0.6
 _OBSOLETE = re.compile(r"^obsolete[\s_.:]+", re.IGNORECASE)
 
 
@@ -101,7 +102,8 @@ def _resemblance(answers: Answers, request: int, cls: int) -> str:
         reasons.append("one name abbreviates the other")
     elif pair.likeness > 0.3:
         reasons.append(f"its name is close to {name}")
-    if ranking.feature("like text", request, cls) > 0.6:
+    ours, theirs_defined = roots(comparison.reading.parsed[request].definition), roots(stems(wording.definition))
+    if len(ours & theirs_defined) > _NEARLY * len(ours | theirs_defined):
         reasons.append("their text definitions are nearly the same")
     return "; ".join(reasons) or "they are worded alike"
 

@@ -69,6 +69,27 @@ class Network(nn.Module):
         return alone, (alone + self.second(mixed)[..., 0]).masked_fill(~valid, _ABSENT)
 
 
+def as_tensors(shortlist: Shortlist, network: Network) -> list[Tensor]:
+    return list(
+        map(torch.from_numpy, (shortlist.stacked(network.features), shortlist.valid, shortlist.links))
+    )
+
+
+def loss(
+    network: Network, features: Tensor, valid: Tensor, links: Tensor, right: Tensor, calibration: float
+) -> Tensor:
+    """That of the choice among the candidates, plus `calibration` times each candidate's own log loss."""
+
+    def of_choice(odds: Tensor) -> Tensor:
+        """-log of the share that the right candidates get, where there is one."""
+        losses = odds.logsumexp(-1) - odds.masked_fill(~right, _ABSENT).logsumexp(-1)
+        return (losses * right.any(-1)).mean()
+
+    alone, odds = network(features, valid, links)
+    misses = nn.functional.binary_cross_entropy_with_logits(odds, right.float(), reduction="none") * valid
+    return of_choice(odds) + 0.3 * of_choice(alone) + calibration * misses.sum(1).mean()
+
+
 @dataclass
 class Panel:
     """A network for each question, and the namespaces of the ontologies that they learnt from."""
@@ -80,9 +101,9 @@ class Panel:
 def rank(panels: list[Panel], question: Question, shortlist: Shortlist) -> Ranking:
     """By the mean of the panels' log-odds."""
     networks = [panel.networks[question] for panel in panels]
-    arrays = shortlist.stacked(networks[0].features), shortlist.valid, shortlist.links
+    inputs = as_tensors(shortlist, networks[0])
     with torch.no_grad():
-        odds = [network(*map(torch.from_numpy, arrays))[1].numpy() for network in networks]
+        odds = [network(*inputs)[1].numpy() for network in networks]
     return Ranking(shortlist, np.mean(odds, axis=0))
 
 

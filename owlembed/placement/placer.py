@@ -8,20 +8,22 @@ import numpy as np
 
 from owlembed.changes import UNDECIDED, Decided, Kind, Reason
 from owlembed.logic.normal import Ints
-from owlembed.logic.terms import Term
+from owlembed.logic.terms import Term, names_in
 from owlembed.ontology.ontology import Ontology
 from owlembed.ontology.snapshot import store_snapshot
 from owlembed.owl.names import quoted
 from owlembed.placement.answers import Answers
 from owlembed.placement.catalogue import Catalogue, Wording
-from owlembed.placement.comparison import NEW, Comparison
+from owlembed.placement.comparison import NEW, Comparison, batches
 from owlembed.placement.drafts import Draft, Drafter
 from owlembed.placement.duplicates import Register, find_duplicates
 from owlembed.placement.evidence import Evidence
-from owlembed.placement.network import blind_to, load_panels
+from owlembed.placement.network import Question, blind_to, load_panels
+from owlembed.placement.practice import Practice
 from owlembed.placement.precedents import Precedents
 from owlembed.placement.requests import TermRequest, merged
 from owlembed.placement.rows import vetted_rows
+from owlembed.placement.shortlist import Ranking
 from owlembed.placement.tables import best
 from owlembed.placement.text_boxes import TextBoxes
 from owlembed.placement.together import Sheet
@@ -34,8 +36,6 @@ from owlembed.text.encoder import Encoder, find_encoder
 from owlembed.text.language import stems
 
 KINDS = frozenset({Kind.SUBCLASS, Kind.RELATION, Kind.DEFINITION})
-_CELLS, _MOST_REQUESTS = 1 << 22, 200
-"""A batch's tables have a cell for each request and each class."""
 Part = TypeVar("Part")
 
 
@@ -103,6 +103,15 @@ class Placer:
         return self._kept("boxes", lambda: TextBoxes(self.precedents, progress=self._progress))
 
     @cached_property
+    def _practice(self) -> Practice:
+        self._progress.step("Practising on the ontology's own classes")
+        network = self._panels[0].networks[Question.PARENT]
+        return self._kept("practice", lambda: Practice(self.precedents, self.encoder, network))
+
+    def _corrected(self, parents: Ranking) -> Ranking:
+        return self._practice.corrected(parents)
+
+    @cached_property
     def _register(self) -> Register:
         return self._kept("register", lambda: Register(self.ontology, self.catalogue))
 
@@ -112,29 +121,27 @@ class Placer:
         boxes: TextBoxes | None,
         selves: Ints | None = None,
         required: Sequence[Collection[Term]] | None = None,
+        unseen: Collection[str] = (),
     ) -> Iterator[tuple[Answers, int]]:
         """For each wording, the answers of its batch, and its place there.
 
         `selves` are the classes that they describe, and `required` the superclasses to score for each.
+        The `unseen` classes are hidden from each wording whose required superclasses do not name them.
         """
-        catalogue = self.catalogue
-        size = int(np.clip(_CELLS // catalogue.size, 1, _MOST_REQUESTS))
-        for start in range(0, len(wordings), size):
-            part = slice(start, start + size)
+        catalogue, ids = self.catalogue, self.catalogue.ids
+        for part in batches(len(wordings), catalogue.size):
             own = np.full(len(wordings[part]), NEW) if selves is None else selves[part]
-            comparison = Comparison(
-                self.precedents, boxes, self.precedents.read(wordings[part], own, self.encoder), own
-            )
-            wanted = required[part] if required else [()] * len(own)
-            parents = [[catalogue.ids[term] for term in terms if term in catalogue.ids] for terms in wanted]
-            relations = [
-                [catalogue.number(r) for term in terms if (r := catalogue.relation(term))] for terms in wanted
-            ]
+            wanted, shape = required[part] if required else [()] * len(own), (len(own), catalogue.size)
+            parents = [[ids[term] for term in terms if term in ids] for terms in wanted]
+            relations = [[catalogue.number(r) for term in terms if (r := catalogue.relation(term))] for terms in wanted]
+            hidden = [[ids[iri] for iri in set(unseen).difference(*map(names_in, terms)) if iri in ids] for terms in wanted]
+            reading = self.precedents.read(wordings[part], own, self.encoder)
             answers = Answers(
-                comparison,
+                Comparison(self.precedents, boxes, reading, own, matrix(*flatten(hidden), shape)),
                 self._panels,
-                matrix(*flatten(parents), comparison.shape),
+                matrix(*flatten(parents), shape),
                 matrix(*flatten(relations), (len(own), len(catalogue.roles) * catalogue.size)),
+                self._corrected if selves is None else None,  # the practice may have seen an existing class
             )
             yield from ((answers, request) for request in range(len(own)))
 
@@ -202,22 +209,22 @@ class Placer:
         return live, [self.catalogue.wordings[cls] for cls in classes], classes
 
     def assess(
-        self, iris: Iterable[str], include: Mapping[str, Collection[Term]] | None = None, boxes: bool = False
+        self, iris: Iterable[str], include: Mapping[str, Collection[Term]] | None = None, boxes: bool = False, unseen: Collection[str] = ()
     ) -> Iterator[tuple[str, list[Scored]]]:
         """Each live class's parents and then its relations, the best first, as if it were new.
 
         Its own axioms and its descendants are hidden. `include` has superclasses to score in any case.
         With `boxes`, some are learnt that never see these classes, so they should be a small share of all.
+        The `unseen` classes, such as those of one edit, do not vouch for each other.
         """
         live, wordings, classes = self._existing(iris)
         catalogue, blind = self.catalogue, None
         if boxes and live:
-            blind = TextBoxes(
-                self.precedents, catalogue.ancestors[:, classes].sum(axis=1) > 0, self._progress
-            )
+            untaught = (catalogue.ancestors[:, classes].sum(axis=1) > 0) | np.isin(catalogue.iris, list(unseen))
+            blind = TextBoxes(self.precedents, untaught, self._progress)
         required = [(include or {}).get(iri, ()) for iri in live]
-        batches = self.answers(wordings, blind, classes, required)
-        for iri, wording, (answers, request) in zip(live, wordings, batches, strict=True):
+        answered = self.answers(wordings, blind, classes, required, unseen)
+        for iri, wording, (answers, request) in zip(live, wordings, answered, strict=True):
             evidence = Evidence(self.ontology.names, answers.comparison, request, wording)
             scored = [
                 Scored(catalogue.iris[cls], chance, odds, partial(evidence.parent, cls, answers.parents))

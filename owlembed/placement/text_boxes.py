@@ -34,7 +34,7 @@ _DIM, _OFFSET_RANK, _INITIAL_SPREAD = 128, 8, 0.5
 _PASSES, _BATCH, _FEWEST_STEPS, _MOST_STEPS, _RIVALS = 8, 256, 30, 400, 512
 _ROW_RATE, _GAIN_RATE, _MAP_RATE = 0.035, 0.03, 0.005
 _DROPOUT, _WITHOUT_DEFINITION = 0.4, 0.15
-_MOST_MENTIONS = 6
+_WARM_STEPS, _MOST_MENTIONS = 160, 6
 
 
 class _Part(NamedTuple):
@@ -237,7 +237,8 @@ class _Training:
         ]
         optimizer = torch.optim.Adam(groups, betas=(0.9, 0.99), fused=True)
         batch = min(_BATCH, count)
-        steps = int(np.clip(_PASSES * count / batch, _FEWEST_STEPS, _MOST_STEPS))
+        one_pass = count / batch  # a large ontology needs fewer passes, since its words recur
+        steps = int(np.clip(min(_PASSES * one_pass, _WARM_STEPS + one_pass), _FEWEST_STEPS, _MOST_STEPS))
         schedule = torch.optim.lr_scheduler.LambdaLR(optimizer, lambda step: min(1, 2 * (1 - step / steps)))
         order = np.concatenate([self.random.permutation(count) for _ in range(steps * batch // count + 1)])
         with torch.enable_grad():

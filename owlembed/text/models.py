@@ -40,7 +40,13 @@ ENCODER = Purpose(
     "sentence-transformers/all-MiniLM-L6-v2",
     "1110a243fdf4706b3f48f1d95db1a4f5529b4d41",
 )
-PURPOSES = (ENCODER,)
+ENTAILMENT = Purpose(
+    "entailment model",
+    "OWLEMBED_ENTAILMENT",
+    "MoritzLaurer/DeBERTa-v3-base-mnli-fever-anli",
+    "6f5cf0a2b59cabb106aca4c287eed12e357e90eb",
+)
+PURPOSES = (ENCODER, ENTAILMENT)
 """What `owlembed download` fetches."""
 
 
