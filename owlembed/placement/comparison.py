@@ -33,7 +33,12 @@ class Comparison:
     """A request may be a class of the ontology. Then that class and all under it are hidden from it."""
 
     def __init__(
-        self, precedents: Precedents, boxes: TextBoxes | None, reading: Reading, selves: Ints, unseen: Matrix | None = None
+        self,
+        precedents: Precedents,
+        boxes: TextBoxes | None,
+        reading: Reading,
+        selves: Ints,
+        unseen: Matrix | None = None,
     ) -> None:
         """`unseen` has more classes to hide from each request."""
         self.precedents, self.catalogue, self.boxes = precedents, precedents.catalogue, boxes

@@ -102,7 +102,10 @@ def _resemblance(answers: Answers, request: int, cls: int) -> str:
         reasons.append("one name abbreviates the other")
     elif pair.likeness > 0.3:
         reasons.append(f"its name is close to {name}")
-    ours, theirs_defined = roots(comparison.reading.parsed[request].definition), roots(stems(wording.definition))
+    ours, theirs_defined = (
+        roots(comparison.reading.parsed[request].definition),
+        roots(stems(wording.definition)),
+    )
     if len(ours & theirs_defined) > _NEARLY * len(ours | theirs_defined):
         reasons.append("their text definitions are nearly the same")
     return "; ".join(reasons) or "they are worded alike"

@@ -133,8 +133,13 @@ class Placer:
             own = np.full(len(wordings[part]), NEW) if selves is None else selves[part]
             wanted, shape = required[part] if required else [()] * len(own), (len(own), catalogue.size)
             parents = [[ids[term] for term in terms if term in ids] for terms in wanted]
-            relations = [[catalogue.number(r) for term in terms if (r := catalogue.relation(term))] for terms in wanted]
-            hidden = [[ids[iri] for iri in set(unseen).difference(*map(names_in, terms)) if iri in ids] for terms in wanted]
+            relations = [
+                [catalogue.number(r) for term in terms if (r := catalogue.relation(term))] for terms in wanted
+            ]
+            hidden = [
+                [ids[iri] for iri in set(unseen).difference(*map(names_in, terms)) if iri in ids]
+                for terms in wanted
+            ]
             reading = self.precedents.read(wordings[part], own, self.encoder)
             answers = Answers(
                 Comparison(self.precedents, boxes, reading, own, matrix(*flatten(hidden), shape)),
@@ -209,7 +214,11 @@ class Placer:
         return live, [self.catalogue.wordings[cls] for cls in classes], classes
 
     def assess(
-        self, iris: Iterable[str], include: Mapping[str, Collection[Term]] | None = None, boxes: bool = False, unseen: Collection[str] = ()
+        self,
+        iris: Iterable[str],
+        include: Mapping[str, Collection[Term]] | None = None,
+        boxes: bool = False,
+        unseen: Collection[str] = (),
     ) -> Iterator[tuple[str, list[Scored]]]:
         """Each live class's parents and then its relations, the best first, as if it were new.
 
@@ -220,7 +229,9 @@ class Placer:
         live, wordings, classes = self._existing(iris)
         catalogue, blind = self.catalogue, None
         if boxes and live:
-            untaught = (catalogue.ancestors[:, classes].sum(axis=1) > 0) | np.isin(catalogue.iris, list(unseen))
+            untaught = (catalogue.ancestors[:, classes].sum(axis=1) > 0) | np.isin(
+                catalogue.iris, list(unseen)
+            )
             blind = TextBoxes(self.precedents, untaught, self._progress)
         required = [(include or {}).get(iri, ()) for iri in live]
         answered = self.answers(wordings, blind, classes, required, unseen)

@@ -63,8 +63,8 @@ class Practice:
                 precedents, None, precedents.read(wordings, classes[part], encoder), classes[part]
             )
             shortlist = parent_shortlist(comparison)
-            right = (pick(comparison.own_parents, shortlist.candidates) > 0) & shortlist.valid
-            parts.append((*as_tensors(shortlist, network), torch.from_numpy(right)))
+            found = (pick(comparison.own_parents, shortlist.candidates) > 0) & shortlist.valid
+            parts.append((*as_tensors(shortlist, network), torch.from_numpy(found)))
         if not parts:
             return
         examples = [torch.cat(tensors) for tensors in zip(*parts, strict=True)]

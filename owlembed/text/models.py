@@ -43,8 +43,8 @@ ENCODER = Purpose(
 ENTAILMENT = Purpose(
     "entailment model",
     "OWLEMBED_ENTAILMENT",
-    "MoritzLaurer/DeBERTa-v3-base-mnli-fever-anli",
-    "6f5cf0a2b59cabb106aca4c287eed12e357e90eb",
+    "cross-encoder/nli-MiniLM2-L6-H768",
+    "b95119ce93d3e065de6214e38cd4a97b0f2f2c6d",
 )
 PURPOSES = (ENCODER, ENTAILMENT)
 """What `owlembed download` fetches."""
