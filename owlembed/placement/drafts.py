@@ -19,7 +19,7 @@ from owlembed.text.language import denied, roots, spaced, stems
 
 WEAK = 0.25
 """Below this chance a row is a weak guess."""
-_LEAST_RELATION, _LEAST_DEFINITION, _LEAST_CHILD = 0.02, 0.003, 0.15
+_LEAST_RELATION, _LEAST_DEFINITION, _LEAST_NAMED_DEFINITION, _LEAST_CHILD = 0.02, 0.03, 0.002, 0.15
 _UNLIKELY, _DEFINITIONS_TRIED = 0.1, 3
 
 
@@ -66,23 +66,25 @@ class Drafter:
         parents = [iri for iri in draft.parent_chances if iri not in same]
         above = parents[:1] + [iri for iri in parents[1:] if draft.parent_chances[iri] >= WEAK]
 
-        others, below = list[Candidate](), set[str]()
+        duplicates = {duplicate.iri for duplicate in draft.duplicates}
+        others, children, below = list[Candidate](), list[tuple[int, Candidate]](), set[str]()
         if Kind.RELATION in kinds:
-            others += self._relations(_LEAST_RELATION if Kind.SUBCLASS in kinds else 0, same)
+            others += self._relations(_LEAST_RELATION if Kind.SUBCLASS in kinds else 0, duplicates)
         expressions: list[Term] = [*above]
         if Kind.DEFINITION in kinds and not defined_already and (defined := self._definition(above)):
             definition, below = defined
             others.append(definition)
             expressions.append(definition.axiom[2])
         if Kind.SUBCLASS in kinds:
-            for cls, child in self._children(expressions):
-                others.append(child)
-                below.update(iris[lower] for lower in row(self.catalogue.descendants, cls))
+            children = [] if duplicates - self.ontology.names.obsolete else list(self._children(expressions))
+            below.update(iris[lower] for cls, _ in children for lower in row(self.catalogue.descendants, cls))
             draft.sure += map(self._parent, above)
             # A parent that is also under the term would make the two the same.
             draft.weak += (self._parent(iri) for iri in parents if iri not in above and iri not in below)
-        draft.sure += (candidate for candidate in others if candidate.score >= WEAK)
-        draft.weak += (candidate for candidate in others if candidate.score < WEAK)
+        for candidate in others:
+            (draft.sure if candidate.score >= WEAK else draft.weak).append(candidate)
+        for cls, child in children:
+            (draft.sure if child.score >= WEAK and self._names_it(cls) else draft.weak).append(child)
         # The requester's guesses and a definition are shown before the many unlikely parents.
         asked = {draft.under(iri) for iri in draft.guesses}
         draft.weak.sort(
@@ -97,10 +99,10 @@ class Drafter:
         reasons = partial(self.evidence.parent, self.catalogue.ids[iri], self.answers.parents)
         return Candidate(self.draft.parent_chances[iri], self.draft.under(iri), reasons)
 
-    def _relations(self, least: float, same: Collection[str]) -> Iterator[Candidate]:
+    def _relations(self, least: float, duplicates: Collection[str]) -> Iterator[Candidate]:
         for number, chance in self.answers.relations.of(self.request) if self.answers.relations else ():
             relation = self.catalogue.numbered(number)
-            if chance >= least and self.catalogue.iris[relation.filler] not in same:
+            if chance >= least and self.catalogue.iris[relation.filler] not in duplicates:
                 axiom = self.draft.under(self.catalogue.restriction(relation))
                 yield Candidate(chance, axiom, partial(self.evidence.relation, relation))
 
@@ -143,10 +145,14 @@ class Drafter:
         if not self.answers.definitions:
             return None
         proposals, ranking = self.answers.definitions
+        found = self.answers.comparison.reading.found[self.request]
+        named = {mention.term for mention in found.in_label + found.in_definition}
         for place, chance in ranking.of(self.request)[:_DEFINITIONS_TRIED]:
-            if chance < _LEAST_DEFINITION:
-                break
             definition = proposals.definitions[self.request][place]
+            if chance < (
+                _LEAST_NAMED_DEFINITION if named.issuperset(definition.fillers) else _LEAST_DEFINITION
+            ):
+                continue
             expression = self.catalogue.intersection(definition)
             below, same = self._meaning(expression)
             if not same and below.isdisjoint(parents):
@@ -154,17 +160,24 @@ class Drafter:
                 return Candidate(chance, make(EQUIVALENT, [self.draft.term.iri, expression]), reasons), below
         return None
 
+    def _names_it(self, cls: int) -> bool:
+        """Whether a class's label or definition says that it is a kind of the requested term."""
+        comparison = self.answers.comparison
+        theirs, label = (
+            comparison.precedents.reading.parsed[cls],
+            comparison.reading.parsed[self.request].label,
+        )
+        return label in (theirs.label[-len(label) :], theirs.genus_words[-len(label) :])
+
     def _children(self, above: Collection[Term]) -> Iterator[tuple[int, Candidate]]:
-        """The most general first. None is a duplicate, or over an expression that the term is to be under."""
-        catalogue, duplicates = self.catalogue, {duplicate.iri for duplicate in self.draft.duplicates}
+        """The most general first. None is over an expression that the term is to be under."""
+        catalogue = self.catalogue
         likely = [
             (cls, chance) for cls, chance in self.answers.children.of(self.request) if chance >= _LEAST_CHILD
         ]
         for cls, chance in sorted(likely, key=lambda pair: catalogue.depths[pair[0]]):
             iri, follows = catalogue.iris[cls], self.ontology.reasoner.follows
-            if iri not in duplicates and not any(
-                follows((SUBCLASS, expression, iri)) for expression in above
-            ):
+            if not any(follows((SUBCLASS, expression, iri)) for expression in above):
                 yield (
                     cls,
                     Candidate(

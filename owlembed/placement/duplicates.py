@@ -61,7 +61,9 @@ class Register:
                     label=_OBSOLETE.sub("", wording.label), definition=_OBSOLETE.sub("", wording.definition)
                 )
             for scope, name in _names(wording):
-                self._by_name[_name_key(name)].append((iri, scope, name))
+                bearers = self._by_name[_name_key(name)]
+                if not bearers or bearers[-1][0] != iri:
+                    bearers.append((iri, scope, name))
             if key := _definition_key(stems(wording.definition)):
                 self._by_definition[key].append(iri)
 
@@ -71,7 +73,7 @@ class Register:
             bearers = self._by_name.get(_name_key(ours), []) if _name_key(ours) else []
             for iri, scope, theirs in bearers:
                 # Among synonyms, an abbreviation or a name that many share says little.
-                vague = ours.isupper() or len({iri for iri, _, _ in bearers}) > _MOST_SHARING
+                vague = ours.isupper() or len(bearers) > _MOST_SHARING
                 if iri == itself or (our_scope != Scope.LABEL and (vague or scope == Scope.LOOSE)):
                     continue
                 sure = scope != Scope.LOOSE and our_scope == Scope.LABEL

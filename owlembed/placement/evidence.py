@@ -10,7 +10,7 @@ from owlembed.placement.catalogue import Definition, Relation, Wording
 from owlembed.placement.comparison import Comparison
 from owlembed.placement.shortlist import Ranking
 from owlembed.ranking.sparse import Matrix, row
-from owlembed.text.language import contains, denied, quote
+from owlembed.text.language import contains, denied, negated, quote
 from owlembed.text.mentions import Mention
 
 _EXAMPLES, _ALIKE, _BOXES_AGREE, _LEAD_IN = 2, 0.2, 0.1, 3
@@ -52,7 +52,8 @@ class Evidence:
 
     def _in_label(self, cls: int) -> list[Reason]:
         if mention := _first(self._found.in_label, cls):
-            if denied(self._term.label, mention.start):
+            label = self._term.label
+            if label[mention.start] in negated(label) - negated(label[mention.start : mention.end]):
                 return [Reason(Basis.NAME, f"its label negates the name of {self._show(cls)}", against=True)]
             verb = "ends with" if mention.end == len(self._term.label) else "contains"
             return [Reason(Basis.NAME, f"its label {verb} a name of {self._show(cls)}")]

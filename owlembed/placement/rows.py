@@ -33,7 +33,9 @@ def _rows(
         Reason(Basis.NAME, f"it may exist already, as {d.text}", against=True) for d in draft.duplicates[:1]
     ]
     exists = any(d.score >= SAME_NAME and d.iri not in ontology.names.obsolete for d in draft.duplicates)
+    doubtful = {candidate.axiom for candidate in draft.weak}
     for rank, (score, axiom, evidence) in enumerate(chosen, 1):
+        weak = exists or score < WEAK or axiom in doubtful
         reasons = doubts + evidence()
         if axiom in map(draft.under, draft.guesses):
             reasons.append(Reason(Basis.REVIEW, "it is the requester's guess"))
@@ -43,9 +45,7 @@ def _rows(
         change, text = Change.add(axiom, [draft.term, *others]), ontology.render(axiom)
         for term in change.new_terms:
             text = text.replace(f"<{term.iri}>", quoted(term.label))
-        yield Suggestion(
-            rank, float(f"{score:.4g}"), change, text, tuple(reasons), weak=exists or score < WEAK
-        )
+        yield Suggestion(rank, float(f"{score:.4g}"), change, text, tuple(reasons), weak=weak)
 
 
 def _parents_without_rows(ontology: Ontology, draft: Draft, shown: list[Compound]) -> Iterator[Reason]:
