@@ -30,10 +30,17 @@ from owlembed.support.progress import Progress
 _VALIDATION_AXIOMS, _FEWEST_VALIDATION_AXIOMS = 600, 30
 _PATIENCE, _LEAST_GAIN, _FINAL_PASSES = 2, 0.01, 3
 # A small ontology is damaged several times over, to give the ranker enough gaps to learn from.
-_WANTED_GAPS, _MOST_ROUNDS = 3000, 5
+_WANTED_GAPS, _MOST_ROUNDS = 3000, 3
+_FEW_GAPS, _ROUNDS_FOR_FEW = 100, 5
 
 
-def _stalled(history: list[dict[str, float]]) -> bool:
+def _rounds(gaps: Damage) -> int:
+    if gaps.count < _FEW_GAPS:
+        return _ROUNDS_FOR_FEW
+    return min(ceil(_WANTED_GAPS / gaps.count), _MOST_ROUNDS)
+
+
+def _stalled(history: list[dict[str, float]], patience: int) -> bool:
     """Whether the mean log rank of the removed axioms no longer falls."""
     best, waited = np.inf, 0
     for log_rank in (entry["log_rank"] for entry in history if "log_rank" in entry):
@@ -41,7 +48,7 @@ def _stalled(history: list[dict[str, float]]) -> bool:
             best, waited = log_rank, 0
         else:
             waited += 1
-    return waited >= _PATIENCE
+    return waited >= patience
 
 
 class TwoStages:
@@ -104,9 +111,7 @@ class TwoStages:
         settings, structure, lexicon = self.settings, self.tables.structure, self.tables.lexicon
         rng = np.random.default_rng(settings.seed)
         examples, gaps = Examples(structure, rng), damage(self.ontology, structure, rng)
-        rounds = 1
-        if settings.ranker and gaps.count > 1:
-            rounds = min(ceil(_WANTED_GAPS / gaps.count), _MOST_ROUNDS)
+        rounds = _rounds(gaps) if settings.ranker and gaps.count > 1 else 1
         saved = self.checkpoint.load()
         for number in range(1, rounds + 1):
             if number > 1:
@@ -120,7 +125,7 @@ class TwoStages:
                 if self.first_stage_passes is not None:
                     return gaps
             task = "Training boxes" if rounds == 1 else f"Training boxes ({number}/{rounds})"
-            self._fit_boxes(gaps, task, checkpointed=number == rounds)
+            self._fit_boxes(gaps, task, last=number == rounds)
             if settings.ranker:
                 self.progress.step("Describing the gaps")
                 damaged = OntologyTables(gaps.ontology, lexicon)
@@ -131,11 +136,13 @@ class TwoStages:
         self.first_stage_passes = len(self.history)
         return gaps
 
-    def _fit_boxes(self, gaps: Damage, task: str, checkpointed: bool) -> None:
+    def _fit_boxes(self, gaps: Damage, task: str, last: bool) -> None:
+        """Only the last round's boxes are kept, so the others stop sooner, given enough gaps to tell."""
+        patience = _PATIENCE if last or gaps.count < _FEW_GAPS else 1
         trainer, history, most = self.trainer, self.history, self.settings.passes
         self.progress.step(task, len(history), most)
         one_pass = Passes(trainer, gaps.ontology.forms.rows)
-        while len(history) < most and not _stalled(history):
+        while len(history) < most and not _stalled(history, patience):
             entry = {"loss": one_pass()}
             if gaps.count >= _FEWEST_VALIDATION_AXIOMS:
                 ranks = validation_ranks(trainer.embedding(), gaps.removed, trainer.forms, _VALIDATION_AXIOMS)
@@ -143,7 +150,7 @@ class TwoStages:
                 entry["log_rank"] = float(np.log(ranks).mean())
             history.append(entry)
             self.progress.step(task, len(history), most)
-            if checkpointed:
+            if last:
                 self.checkpoint.offer(self._state)
 
     def _finish_boxes(self, gaps: Damage) -> None:
