@@ -268,6 +268,22 @@ def test_an_answer_is_repeatable_and_leaves_torch_alone(placer, orchard):
     assert torch.equal(state, torch.get_rng_state())
 
 
+@needs_data
+def test_a_cached_placer_answers_the_same(tmp_path, monkeypatch):
+    monkeypatch.setenv("OWLEMBED_CACHE", str(tmp_path / "cache"))
+    path, request = (
+        DATA / "cl/cl-base-2022-12-15.obo.gz",
+        of("nail fibroblast", "A fibroblast of the nail bed."),
+    )
+    first = Placer(owlembed.load(path, ignore_imports=True))
+    rows = first.place([request]).rows
+    for part in ("Precedents", "TextBoxes", "Practice", "Register"):
+        monkeypatch.setattr(f"owlembed.placement.placer.{part}", None)
+    second = Placer(owlembed.load(path, ignore_imports=True))
+    assert second.place([request]).rows == rows
+    assert list(second.precedents.reading.found) == first.precedents.reading.found
+
+
 def test_no_ontology_is_ranked_by_weights_that_saw_it():
     panels = load_panels()
     seen = {namespace for panel in panels for namespace in panel.seen}

@@ -93,7 +93,7 @@ class Drafter:
                 -c.score,
             )
         )
-        del draft.weak[3 * top + 10 :]  # vetting discards some
+        del draft.weak[2 * top + 8 :]  # vetting discards some
 
     def _parent(self, iri: str) -> Candidate:
         reasons = partial(self.evidence.parent, self.catalogue.ids[iri], self.answers.parents)

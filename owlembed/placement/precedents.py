@@ -1,7 +1,10 @@
 """An ontology's classes as precedents: how each is worded, and what its wording says of where it stands."""
 
+import pickle
 from collections.abc import Sequence
-from typing import NamedTuple
+from dataclasses import replace
+from functools import cached_property
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -10,7 +13,7 @@ from owlembed.placement.catalogue import Catalogue, Wording
 from owlembed.placement.cues import count_cues, role_names
 from owlembed.placement.edits import Edits
 from owlembed.placement.patterns import Patterns
-from owlembed.placement.reader import Parsed, Reader, Reading, centred, encode, named_by
+from owlembed.placement.reader import Found, Parsed, Reader, Reading, centred, encode, named_by
 from owlembed.placement.variants import Variants
 from owlembed.ranking.sparse import (
     Floats,
@@ -24,6 +27,7 @@ from owlembed.ranking.sparse import (
     sizes,
     without,
 )
+from owlembed.support.process import paused_gc
 from owlembed.support.progress import SILENT, Progress
 from owlembed.text.encoder import Encoder
 from owlembed.text.language import denied_roots, quote, roots, spaced
@@ -53,6 +57,24 @@ def cohesion(children: Matrix, view: Matrix) -> Cohesion:
     return Cohesion(
         mean(pairs, counts), matrix(members, parents, children.shape, mean(others, counts[parents] - 1))
     )
+
+
+class _Unopened(Sequence[Found]):
+    """What each class names, left pickled until it is asked for. Placing a request never asks."""
+
+    def __init__(self, found: Sequence[Found]) -> None:
+        self._pickle = np.frombuffer(pickle.dumps(list(found)), np.uint8)
+
+    @cached_property
+    def _opened(self) -> list[Found]:
+        with paused_gc():
+            return pickle.loads(self._pickle.data)
+
+    def __getitem__(self, index: Any) -> Any:
+        return self._opened[index]
+
+    def __len__(self) -> int:
+        return len(self._opened)
 
 
 class Precedents:
@@ -94,6 +116,9 @@ class Precedents:
         self.patterns = Patterns(catalogue, parsed)
         self.variants = Variants(parsed)
         self.cues, self.role_names = count_cues(catalogue, reading), role_names(catalogue)
+
+    def __getstate__(self) -> dict[str, object]:
+        return vars(self) | {"reading": replace(self.reading, found=_Unopened(self.reading.found))}
 
     def read(self, wordings: Sequence[Wording], selves: Ints, encoder: Encoder | None) -> Reading:
         reading = self.reader.read(list(map(Parsed.of, wordings)), encode(encoder, wordings), selves)

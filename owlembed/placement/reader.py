@@ -135,7 +135,7 @@ class Reading:
     """Some terms, a row for each."""
 
     parsed: list[Parsed]
-    found: list[Found]
+    found: Sequence[Found]
     named: dict[str, Matrix]
     """The classes that the wording puts forward as what the term is: its `genus`, `first name` and `head`."""
     views: dict[str, Matrix]
