@@ -7,10 +7,12 @@ import owlembed
 from benchmarks.common import arguments, row
 from benchmarks.quality import RELEASES
 from owlembed.changes import UNDECIDED, Change, Decided, Kind
+from owlembed.gaps.lists import listed, second_stage
 from owlembed.suggestions.vetting import vet
-from owlembed.suggestions.whole import as_candidates, own_subjects, scored_triples
+from owlembed.suggestions.whole import own_subjects, scored_triples
 
 ROUNDS, LENGTH = 5, 100
+KINDS = {Kind.SUBCLASS, Kind.RELATION}
 
 
 def with_feedback(
@@ -19,7 +21,9 @@ def with_feedback(
     counts = []
     with tempfile.TemporaryDirectory() as folder:
         for number in range(ROUNDS):
-            found = owlembed.suggest(ontology, model, top=LENGTH, decisions=[folder] if number else [])
+            found = owlembed.suggest(
+                ontology, model, top=LENGTH, kinds=KINDS, decisions=[folder] if number else []
+            )
             owlembed.write_review(found, ontology, folder)
             review = owlembed.open_review(folder, ontology)
             accepted = [s for s in found if curator.reasoner.follows(s.axiom)]
@@ -34,9 +38,10 @@ def without_feedback(
 ) -> list[int]:
     """The order never changes. Each round is vetted afresh, less what the rounds before have settled."""
     scorer, decided, counts = model.scorer(ontology), UNDECIDED, []
-    scored = scored_triples(scorer, own_subjects(ontology), {Kind.SUBCLASS, Kind.RELATION})
+    stage = second_stage(ontology, model)
+    scored = scored_triples(scorer, own_subjects(ontology), KINDS)
     for _ in range(ROUNDS):
-        chosen = vet(ontology, as_candidates(scorer, *scored), LENGTH, varied=True, decided=decided)
+        chosen = vet(ontology, listed(stage, scorer, *scored), LENGTH, varied=True, decided=decided)
         accepted = [c.axiom for c in chosen if curator.reasoner.follows(c.axiom)]
         withheld = decided.withheld | {Change.add(c.axiom) for c in chosen}
         decided = Decided(accepted=(*decided.accepted, *accepted), withheld=withheld)

@@ -19,6 +19,7 @@ from owlembed.ranking.sparse import logistic
 from owlembed.suggestions.whole import scored_triples
 from owlembed.support.errors import ModelError
 from tests.helpers import inline, write
+from tests.released_scores import released_scores
 
 STORED = Path(__file__).with_name("stored")
 
@@ -146,5 +147,5 @@ def test_a_model_of_version_3_scores_as_it_did():
     _, scores = scored(ontology, model)
     assert model.inputs == ORIGINAL_INPUTS
     assert len(scores) == pytest.approx(expected["candidates"], rel=0.002)
-    found = {row.id: row.score for row in owlembed.suggest(ontology, model, top=30)}
+    found = released_scores(ontology, model)
     assert {key: found[key] for key in expected["list"]} == pytest.approx(expected["list"], rel=0.1)

@@ -27,7 +27,7 @@ QUERIES = {
 
 
 def test_the_examples_gaps_head_the_list(orchard, model):
-    found = owlembed.suggest(orchard, model, top=14)
+    found = owlembed.suggest(orchard, model, top=14, kinds=["subclass", "relation"])
     assert {row.axiom for row in found} >= set(read_axioms(ORCHARD.with_name("orchard-gaps.txt"), orchard))
 
 
@@ -116,7 +116,7 @@ def test_definitions_follow_the_ontologys_own(orchard, model):
 def test_evidence_is_true_of_the_ontology(orchard, model):
     checked = set()
     judged = owlembed.suggest(orchard, model, query="'dried peach' SubClassOf made_from some pome")
-    for row in (*owlembed.suggest(orchard, model, top=60), *judged):
+    for row in (*owlembed.suggest(orchard, model, top=60, kinds=["subclass", "relation"]), *judged):
         _, subject, side = row.axiom
         for reason in row.evidence.split("; "):
             if cited := re.search(r"(?:pattern(?: of synonyms)? as|two terms, and) (.*?)(, which|$)", reason):
@@ -223,11 +223,11 @@ def test_a_tautology_follows_from_logic(orchard, model):
 
 
 def test_the_table_ends_where_the_weak_guesses_begin(cli, model_folder):
-    command = "suggest", ORCHARD, "--model", model_folder
+    command = "suggest", ORCHARD, "--model", model_folder, "--kind", "subclass", "relation"
     rows, short, long = cli(*command, "--json").json["suggestions"], cli(*command), cli(*command, "--top", 20)
     assert {row["weak"] for row in rows} == {True, False}
     for row in rows:
-        assert row["weak"] == (row["score"] < 0.2) == row["evidence"].startswith("a weak guess")
+        assert row["weak"] == (row["score"] < 0.4) == row["evidence"].startswith("a weak guess")
         assert (f"   {row['text']}\n" in short.out, row["text"] in long.out) == (not row["weak"], True)
     assert "No more strong suggestions were found" in short.out
     assert len(owlembed.open_review("orchard.review").pending) == len(rows) == 20

@@ -10,7 +10,7 @@ from owlembed.ranking.feedback import Feedback
 from owlembed.ranking.scoring import Scorer
 from owlembed.suggestions.learning import InformedScorers
 from owlembed.suggestions.request import Request
-from owlembed.suggestions.suggest import Suggester
+from owlembed.gaps.suggester import Suggester
 from owlembed.support.errors import QueryError, UsageError
 from tests.helpers import ORCHARD, assert_sound, axiom, inline
 
@@ -81,7 +81,11 @@ def test_reasons_say_what_they_rest_on(orchard, model, suggester):
         Basis.LOGIC,
         Basis.CONSEQUENCE,
     ]
-    bases = {reason.basis for row in ask(suggester, top=60) for reason in row.reasons}
+    bases = {
+        reason.basis
+        for row in ask(suggester, top=60, kinds=["subclass", "relation"])
+        for reason in row.reasons
+    }
     assert bases >= {Basis.NEIGHBOURS, Basis.NAME}
     assert Basis.NOTE not in bases
 
@@ -91,7 +95,7 @@ def test_a_branch_scores_only_its_own_classes_and_scores_them_the_same(orchard, 
     monkeypatch.setattr(
         Scorer, "scores", lambda self, batch, triples: batches.append(batch) or scores(self, batch, triples)
     )
-    found = ask(suggester, under=["jam", "'pome tart'"], top=10)
+    found = ask(suggester, under=["jam", "'pome tart'"], top=10, kinds=["subclass", "relation"])
     assert_sound(orchard, found)
     assert found[0].score == pytest.approx(everywhere[found[0].id], abs=0.01)
     tops = [orchard.names.resolve(name, "C") for name in ("jam", "pome tart")]

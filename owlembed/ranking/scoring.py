@@ -13,7 +13,6 @@ from owlembed.logic.normal import Ints
 from owlembed.ranking import shortlist, subjects
 from owlembed.ranking.feedback import Feedback
 from owlembed.ranking.inputs import RankerInputs
-from owlembed.ranking.patterns import RELATED_SUBSTITUTION, SUBSTITUTION
 from owlembed.ranking.proposals import USUAL_COUNT, SubclassQuestions
 from owlembed.ranking.ranker import MISSING, Ranker
 from owlembed.ranking.sparse import Floats, at, join, logistic
@@ -22,7 +21,6 @@ from owlembed.ranking.tables import OntologyTables
 from owlembed.ranking.triples import Triples
 
 _BATCH = 2048
-_ANALOGY_WEIGHT, _PENALTY = 6.0, 3.0
 _SPECIFICITY, _WORTH_COMPARING = 1.5, 0.05
 
 
@@ -50,30 +48,6 @@ def portion(tables: OntologyTables, embedding: Embedding, triples: Triples, ids:
 def by_subject(tables: OntologyTables, embedding: Embedding, triples: Triples) -> Iterator[Portion]:
     """Triples whose subjects are concepts, a batch of subjects at a time."""
     return (portion(tables, embedding, triples, ids) for ids in batches(np.unique(triples.subjects)))
-
-
-def _implausible(features: dict[str, Floats]) -> Floats:
-    """How many signs there are against a subsumption. A small ontology has too few examples to learn them."""
-    unreadable = features["target is nameless"] * (1 - features["subject is nameless"])
-    signs = features["one name negates the other"] + features["numbers differ"] + unreadable
-    return np.where(features["relation"] > 0, 0, signs)
-
-
-def _analogy(features: dict[str, Floats]) -> Floats:
-    """The record of the best substitution between labels, from 0 to 1.
-
-    Where a sound pattern is left out many times over, the ranker learns that it should be, since it
-    takes the intact ontology for complete. This term gives such systematic gaps their due; a pattern
-    with few exceptions gets about a third of it.
-    """
-    records = []
-    for kind in (SUBSTITUTION, RELATED_SUBSTITUTION):
-        holds = np.expm1(features[f"pattern {kind} support"])
-        fails = np.expm1(features[f"pattern {kind} failures"])
-        between_labels = features[f"pattern {kind} label"] == 2
-        systematic = (fails + 15) / (fails + 45)
-        records.append(np.where(between_labels, systematic * holds / (holds + fails + 4), 0))
-    return np.maximum(*records)
 
 
 @dataclass
@@ -120,7 +94,8 @@ class Scorer:
     def knows(self, form: str) -> bool:
         return self.ranker is not None and form in self.ranker.forms
 
-    def _logits(self, features: dict[str, Floats]) -> Floats:
+    def logits(self, features: dict[str, Floats]) -> Floats:
+        """(n, 2): the log-odds of MISSING and of TRUE."""
         if self.ranker:
             return self.ranker.logits(features)
         alone = (
@@ -132,17 +107,16 @@ class Scorer:
         """That each triple is the very axiom that was removed."""
         if not len(triples.roles):
             return np.zeros(0, np.float32)
-        return self._logits(self.features(batch, triples))[:, MISSING]
+        return self.logits(self.features(batch, triples))[:, MISSING]
 
     def scores(self, batch: Subjects, triples: Triples) -> Floats:
-        """What a curator sees, from 0 to 1. Comparable between subjects, but not a probability."""
+        """From 0 to 1. Comparable between subjects, but not a probability."""
         if not len(triples.roles):
             return np.zeros(0, np.float32)
-        features = self.features(batch, triples)
-        log_odds = self._logits(features).mean(axis=1) - _PENALTY * _implausible(features)
+        log_odds = self.logits(self.features(batch, triples)).mean(axis=1)
         if self.feedback:
             log_odds += self.feedback.shifts(batch, triples)
-        return logistic(log_odds + _ANALOGY_WEIGHT * _analogy(features))
+        return logistic(log_odds)
 
     def specific_first(self, triples: Triples, scores: Floats) -> Floats:
         """Scores for one list: a superclass goes behind a narrower one that is nearly as likely.

@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from owlembed.changes import Reason
+from owlembed.logic.inclusions import inclusions
 from owlembed.logic.normal import NormalForms
 from owlembed.logic.terms import ONE_OF, SOME, SUBCLASS, VALUE, Compound, Term
 from owlembed.ranking.sparse import Floats
@@ -19,6 +20,12 @@ class Candidate(NamedTuple):
     axiom: Compound
     evidence: Callable[[], list[Reason]]
     """Worked out only for the few that are shown."""
+
+
+class Calibrated(Candidate):
+    """Its score is the chance that it is right."""
+
+    __slots__ = ()
 
 
 def inclusion(sub: Term, sup: Term) -> Compound:
@@ -41,6 +48,10 @@ def right_side(forms: NormalForms, role: int, target: int) -> Term:
     return (VALUE, forms.roles[role], individual)
 
 
+def axiom_of(forms: NormalForms, subject: int, role: int, target: int) -> Compound:
+    return inclusion(forms.concepts[subject], right_side(forms, role, target))
+
+
 def role_and_target(forms: NormalForms, term: Term) -> tuple[int, int] | None:
     """The (role, target) of a class or of a restriction to a name; None for anything else."""
     match term:
@@ -49,6 +60,14 @@ def role_and_target(forms: NormalForms, term: Term) -> tuple[int, int] | None:
         case "ObjectHasValue", role, individual:
             return role_and_target(forms, (SOME, role, (ONE_OF, individual)))
     return (IS_A, forms.concept_ids[term]) if term in forms.concept_ids else None
+
+
+def triple_of(forms: NormalForms, axiom: Compound) -> tuple[int, int, int] | None:
+    """The (subject, role, target) of an axiom of a shape that the ranker scores."""
+    match inclusions(axiom):
+        case [(sub, sup)] if sub in forms.concept_ids and (right := role_and_target(forms, sup)):
+            return forms.concept_ids[sub], *right
+    return None
 
 
 def best_first(triples: Triples, scores: Floats) -> Iterator[tuple[float, int, int, int]]:

@@ -1,5 +1,6 @@
 """Proposes A ≡ G ⊓ ∃r.B for classes with no definition, after the definitions that the ontology has."""
 
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from functools import partial
 from typing import NamedTuple
@@ -7,8 +8,9 @@ from typing import NamedTuple
 import numpy as np
 
 from owlembed.changes import UNDECIDED, Basis, Change, Decided, Reason
+from owlembed.logic.expressions import conjuncts
 from owlembed.logic.normal import Ints
-from owlembed.logic.terms import AND, EQUIVALENT, SOME, Compound, make
+from owlembed.logic.terms import AND, EQUIVALENT, SOME, Compound, Term, make
 from owlembed.ranking.patterns import SALT
 from owlembed.ranking.sparse import Mask, cells, dot, join, row_entries, sizes
 from owlembed.ranking.structure import IS_A
@@ -149,7 +151,8 @@ class Definitions:
             reasons.append(Reason(Basis.NAME, "its name is made of the names of its genus and its filler"))
         examples = np.flatnonzero((self.patterns == self.patterns[index]) & self.is_stated)
         if len(examples):
-            example = self.tables.ontology.render(self._axiom(examples[0]))
+            same_genus = self.proposals.genera[examples] == self.proposals.genera[index]
+            example = self.tables.ontology.render(self._axiom(examples[np.argmax(same_genus)]))
             share = f"{self.right[index]:.0f} of the {self.tried[index]:.0f}"
             text = f"follows the same pattern as {example}, as do {share} defined classes named this way"
             reasons.append(Reason(Basis.PATTERN, text))
@@ -178,4 +181,16 @@ def one_for_each_class(definitions: Iterable[Candidate], decided: Decided = UNDE
         _, cls, _ = candidate.axiom
         if cls not in served and Change.add(candidate.axiom) not in decided.withheld:
             served.add(cls)
+            yield candidate
+
+
+def varied_in_shape(definitions: Iterable[Candidate], most: int) -> Iterator[Candidate]:
+    """At most so many with the same genus and the same roles."""
+    seen = Counter[frozenset[Term]]()
+    for candidate in definitions:
+        shape = frozenset(
+            part if isinstance(part, str) else part[1] for part in conjuncts(candidate.axiom[2])
+        )
+        seen[shape] += 1
+        if seen[shape] <= most:
             yield candidate

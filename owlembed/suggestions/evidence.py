@@ -8,6 +8,7 @@ import numpy as np
 from owlembed.changes import Basis, Reason
 from owlembed.logic.normal import Ints
 from owlembed.logic.terms import SUBCLASS
+from owlembed.ranking.lexicon import LAST_WORD
 from owlembed.ranking.patterns import DIFFERENCE, Matches
 from owlembed.ranking.sparse import at, row
 from owlembed.ranking.structure import IS_A
@@ -19,7 +20,9 @@ NONE_DIRECT = Reason(
     Basis.EMBEDDING, "the embedding ranks it here; the ontology gives no more direct evidence"
 )
 _MOST_REASONS = 3
-_LEAST_RECORD = 0.2  # a pattern that holds less often than this is not cited
+_LEAST_RECORD = 0.2  # a pattern that holds less often than this is no support
+_ENOUGH_PAIRS = 5  # with this many, such a record speaks against a candidate
+_LEAST_LIKENESS = 0.15
 
 
 class SubjectFacts(NamedTuple):
@@ -79,7 +82,9 @@ class Evidence:
 
     def __call__(self) -> list[Reason]:
         reasons = [*self._pattern(), *self._siblings(), *self._children(), *self._words(), *self._logic()]
-        return [*(reasons[:_MOST_REASONS] or [NONE_DIRECT]), *self._redundant_parents()]
+        supporting = [reason for reason in reasons if not reason.against][:_MOST_REASONS]
+        opposing = [reason for reason in reasons if reason.against]
+        return [*(supporting or [NONE_DIRECT]), *opposing, *self._redundant_parents()]
 
     def _name(self, concept: int) -> str:
         return self.tables.ontology.render(self.tables.forms.concepts[concept])
@@ -105,14 +110,36 @@ class Evidence:
             link = self._axiom(matches.replaced[best], matches.via[best], matches.replacements[best])
             yield Reason(Basis.PATTERN, f"{names} differ only in two terms, and {link}")
 
-        entailed, fitting, known = records.entailed[best], records.fitting[best], patterns.matches
-        examples = np.flatnonzero((known.patterns == matches.patterns[best]) & patterns.is_entailed)
-        if len(examples) and entailed >= _LEAST_RECORD * fitting:
-            example = examples[np.argmax(known.by_label[examples])]
+        entailed, fitting = records.entailed[best], records.fitting[best]
+        record = f"{entailed:.0f} of {fitting:.0f} such pairs"
+        if entailed < _LEAST_RECORD * fitting:
+            if fitting >= _ENOUGH_PAIRS:
+                yield Reason(Basis.PATTERN, f"this way of naming holds for only {record}", against=True)
+        elif (example := self._closest_example(matches.patterns[best])) is not None:
+            known = patterns.matches
             axiom = self._axiom(known.subjects[example], known.roles[example], known.targets[example])
             pattern = "naming pattern" if by_label and known.by_label[example] else "pattern of synonyms"
-            record = f"{entailed:.0f} of {fitting:.0f} such pairs"
             yield Reason(Basis.PATTERN, f"follows the same {pattern} as {axiom}, which holds for {record}")
+
+    def _closest_example(self, pattern: int) -> int | None:
+        """The match that holds and whose subject is most like ours, if it is the same sort of thing at all.
+
+        Likeness is the share of our subject's superclasses that it has too. A narrow one counts for more.
+        """
+        patterns, structure = self.tables.patterns, self.structure
+        examples = np.flatnonzero((patterns.matches.patterns == pattern) & patterns.is_entailed)
+        examples = examples[patterns.matches.subjects[examples] != self.subject]
+        if not len(examples) or self.subject == NO_CONCEPT:
+            return None
+        others, above = patterns.matches.subjects[examples], row(structure.ancestors, self.subject)
+        above = above[above != self.subject]
+        weights = np.log(structure.size / structure.descendants[above])
+        likeness = structure.ancestors[others][:, above] @ weights / max(weights.sum(), 1e-6)
+        last_words = self.tables.lexicon.ends[:, LAST_WORD]
+        apt = (likeness >= _LEAST_LIKENESS) | (last_words[others] == last_words[self.subject])
+        if not apt.any():
+            return None
+        return int(examples[np.argmax(np.where(apt, likeness + patterns.matches.by_label[examples], -1))])
 
     def _tally(self, others: Ints) -> _Tally:
         others = others[self.tables.eligible[others] & (others != self.subject) & (others != self.target)]
@@ -146,8 +173,6 @@ class Evidence:
                 yield self._neighbours_reason(f"{holding} of its {total} direct subclasses", holding)
 
     def _words(self) -> Iterator[Reason]:
-        if self.subject != NO_CONCEPT and self.target in row(self.tables.lexicon.mentions, self.subject):
-            yield Reason(Basis.DEFINITION, f"its text definition mentions {self._name(self.target)}")
         if self.target in self.facts.contained:
             text = f"its name or a synonym contains the words of a name of {self._name(self.target)}"
             yield Reason(Basis.NAME, text)

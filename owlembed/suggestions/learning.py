@@ -8,7 +8,6 @@ from typing import NamedTuple
 import numpy as np
 
 from owlembed.changes import Decided
-from owlembed.logic.inclusions import inclusions
 from owlembed.logic.normal import nominal
 from owlembed.logic.terms import Compound, Term, names_in
 from owlembed.model.model import Model
@@ -17,7 +16,7 @@ from owlembed.ranking.feedback import Feedback
 from owlembed.ranking.scoring import Scorer, by_subject
 from owlembed.ranking.tables import OntologyTables
 from owlembed.ranking.triples import Triples
-from owlembed.suggestions.candidates import role_and_target
+from owlembed.suggestions.candidates import triple_of
 
 
 class _Triple(NamedTuple):
@@ -32,11 +31,10 @@ def _triples(ontology: Ontology, axioms: Iterable[Compound]) -> dict[Compound, _
     live = ontology.eligible | forms.nominal
     found = {}
     for axiom in axioms:
-        match inclusions(axiom):
-            case [(sub, sup)] if sub in forms.concept_ids and (right := role_and_target(forms, sup)):
-                triple = _Triple(forms.concept_ids[sub], *right)
-                if live[triple.subject] and live[triple.target]:
-                    found[axiom] = triple
+        if ids := triple_of(forms, axiom):
+            triple = _Triple(*ids)
+            if live[triple.subject] and live[triple.target]:
+                found[axiom] = triple
     return found
 
 

@@ -125,7 +125,9 @@ class QueryAnswerer:
                 return self.right_sides(sub, self.subject(sub), shape=sup)
             case [1, 0] | [0, 1], _:
                 return self.nested(sub, sup)
-        raise QueryError("a query takes one ?, or two as in 'A SubClassOf ? some ?'")
+        raise QueryError(
+            "a query takes one ?, or two as in 'A SubClassOf ? some ?' and '? SubClassOf r some ?'"
+        )
 
     def _best(self, scores: Tensor, allowed: Mask) -> Ints:
         """The places of the highest scores among the allowed ones."""

@@ -39,6 +39,8 @@ class Request(NamedTuple):
     """The IRIs of the classes in whose branches the subjects lie. Empty for the whole ontology."""
     relations: tuple[str, ...] = ()
     """The IRIs of the properties, one of which each axiom uses. Empty for any axiom."""
+    pattern: str | None = None
+    """The id of the naming pattern whose gaps are to be listed, all of them."""
 
     @classmethod
     def of(
@@ -50,8 +52,11 @@ class Request(NamedTuple):
         *,
         under: Iterable[str] = (),
         relations: Iterable[str] = (),
+        pattern: str | None = None,
     ) -> "Request":
         """From what the user typed. Classes and properties are labels, identifiers or IRIs."""
+        if query is not None and pattern is not None:
+            raise UsageError("give --query or --pattern, not both")
         if not isinstance(top, Integral) or top < 1:
             raise UsageError("top must be a whole number, and at least 1")
         try:
@@ -69,6 +74,7 @@ class Request(NamedTuple):
             top=min(int(top), _MOST_ROWS),
             under=_resolved(ontology, under, "C"),
             relations=properties,
+            pattern=pattern,
         )
 
 

@@ -1,12 +1,12 @@
 """Candidates for many subjects at once: the whole-ontology list."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 
-from owlembed.changes import Decided, Kind
+from owlembed.changes import Kind
 from owlembed.embedding.devices import in_parallel
 from owlembed.logic.normal import Ints, NormalForms
 from owlembed.ontology.ontology import Ontology
@@ -14,8 +14,7 @@ from owlembed.ranking import subjects
 from owlembed.ranking.scoring import Scorer, batches
 from owlembed.ranking.sparse import Floats, Mask
 from owlembed.ranking.triples import Triples
-from owlembed.suggestions.candidates import Candidate, best_first, inclusion, merge, right_side
-from owlembed.suggestions.definitions import Definitions, one_for_each_class
+from owlembed.suggestions.candidates import Candidate, axiom_of, best_first
 from owlembed.suggestions.evidence import concept_evidence
 from owlembed.suggestions.request import has_class_hierarchy
 from owlembed.suggestions.scope import Scope
@@ -93,23 +92,14 @@ def scored_triples(
 def as_candidates(scorer: Scorer, triples: Triples, scores: Floats) -> Iterator[Candidate]:
     forms = scorer.tables.forms
     for score, subject, role, target in best_first(triples, scores):
-        axiom = inclusion(forms.concepts[subject], right_side(forms, role, target))
+        axiom = axiom_of(forms, subject, role, target)
         yield Candidate(score, axiom, partial(concept_evidence, scorer.tables, subject, role, target))
 
 
-def whole_ontology(
-    scorer: Scorer, kinds: set[Kind], scope: Scope, decided: Decided, progress: Progress = SILENT
-) -> Iterator[Candidate]:
-    """All candidates about the ontology's own terms in `scope`, best first."""
-    ontology = scorer.tables.ontology
+def listed_subjects(ontology: Ontology, kinds: set[Kind], scope: Scope) -> Mask:
+    """The classes that a list is about: the ontology's own, within `scope`."""
     classes = own_subjects(ontology) & scope.subjects
     if scope.under and not classes.any() and not kinds & {Kind.TYPE, Kind.LINK}:
         branches = " or ".join(map(ontology.render, scope.under))
         raise QueryError(f"no live class under {branches} is this ontology's own; --own says which are")
-    if not has_class_hierarchy(ontology):
-        classes[:] = False
-    triples, scores = scored_triples(scorer, classes, kinds, progress, scope)
-    lists: list[Iterable[Candidate]] = [as_candidates(scorer, triples, scores)]
-    if Kind.DEFINITION in kinds:
-        lists.append(one_for_each_class(Definitions(scorer.tables).candidates(classes, scope), decided))
-    return merge(lists)
+    return classes & has_class_hierarchy(ontology)
