@@ -76,14 +76,14 @@ def commands(name: str, path: Path, folder: Path) -> None:
     os.environ["OWLEMBED_CACHE"] = str(folder / "cache")
     run("train", "model.train:train", "train", path, "-o", "model")
     query = ["suggest", path, *model, "-q", f"{term} SubClassOf ?"]
-    run("suggest --query", "suggestions.suggest:Suggester.answer", *query)
+    run("suggest --query", "gaps.suggester:Suggester.answer", *query)
     if name == "go":
         beside_torch([*OWLEMBED, *query], folder)
     row(name, "further queries", measure([sys.executable, "-c", ASK, path, term], folder).output)
     run("evaluate --test", "experiments.heldout:evaluate", "evaluate", path, *model, "--test", "test.txt")
     run(
         "suggest --top 1000",
-        "suggestions.suggest:Suggester.answer",
+        "gaps.suggester:Suggester.answer",
         "suggest",
         path,
         *model,

@@ -18,7 +18,7 @@ wanted = {ontology.parse_axiom(line) for line in lines if not line.startswith("#
 with TemporaryDirectory() as folder, chdir(folder):
     for number in (1, 2, 3):
         # This finds the model and the decisions of the rounds before by itself.
-        suggestions = owlembed.suggest(ontology, top=5)
+        suggestions = owlembed.suggest(ontology, kinds=["subclass", "relation"], top=5)
         owlembed.write_review(suggestions, ontology, "orchard.review")
 
         review = owlembed.open_review("orchard.review", ontology, who="example")

@@ -34,10 +34,10 @@ from owlembed.support.watch import Watch
 
 if TYPE_CHECKING:
     from owlembed.checking.report import Report
+    from owlembed.gaps.suggester import Suggester
     from owlembed.model.model import Model
     from owlembed.placement.placer import Match, Placer
     from owlembed.review.apply import Applied
-    from owlembed.suggestions.suggest import Suggester
 
 
 def default_review_folder(source: Path) -> Path:
@@ -172,7 +172,7 @@ class Workspace:
         return self._decided
 
     def _current_suggester(self, ontology: Ontology, decided: Decided) -> "Suggester":
-        from owlembed.suggestions.suggest import Suggester
+        from owlembed.gaps.suggester import Suggester
 
         model, kept = self._current_model(ontology), self._suggester
         if (
@@ -181,7 +181,9 @@ class Workspace:
             or kept.model is not model
             or kept.decided != decided
         ):
-            kept = self._suggester = Suggester(ontology, model, decided)
+            kept = self._suggester = Suggester(
+                ontology, model, decided, text=bool(self._text), device=self._device
+            )
         return kept
 
     def _note_faults(self, ontology: Ontology) -> None:
@@ -211,6 +213,7 @@ class Workspace:
         top: int = 20,
         under: Iterable[str] = (),
         relations: Iterable[str] = (),
+        pattern: str | None = None,
         hermit: bool = False,
     ) -> Suggestions:
         """Rank candidate axioms: the answers to a query, the place of a new term, or else all gaps."""
@@ -229,6 +232,7 @@ class Workspace:
                 top=top,
                 under=under,
                 relations=relations,
+                pattern=pattern,
             )
             if hermit:
                 hermit_command()  # refuse now, if Java is missing

@@ -4,9 +4,11 @@ import shlex
 import shutil
 import subprocess
 import sys
+from dataclasses import replace
 
 import pytest
 
+import owlembed
 from owlembed.cli.main import app
 from tests.helpers import ORCHARD, ROOT, write
 from tests.test_review_folder import shed
@@ -160,3 +162,13 @@ def test_the_decisions_of_another_ontology_are_left_alone(cli, model_folder, tmp
     result = cli("suggest", ORCHARD, "--model", model_folder, "-o", "review")
     assert (result.code, "about another ontology" in result.err) == (1, True)
     assert (tmp_path / "review" / "suggestions.owl").read_bytes() == before
+
+
+def test_a_whole_pattern_is_decided_at_once(cli, orchard, model):
+    rows = owlembed.suggest(orchard, model, top=5).rows
+    patterns = ["tarts", None, "tarts", "tarts", "jams"]
+    owlembed.write_review([replace(r, pattern=p) for r, p in zip(rows, patterns, strict=True)], orchard, "r")
+    assert cli("review", "r", "--unwanted", 4).code == 0
+    report = cli("review", "r", "--reject", 1, 2, "--whole-pattern", "--json").json
+    assert {entry["id"] for entry in report["rejected"]} == {row.id for row in rows[:3]}
+    assert [row["id"] for row in report["pending"]] == [rows[4].id]

@@ -4,13 +4,13 @@ import pytest
 
 import owlembed
 from owlembed.changes import Basis, Change, Decided
+from owlembed.gaps.suggester import Suggester
 from owlembed.logic.reasoner import Reasoner
 from owlembed.logic.terms import TOP_ROLE, names_in
 from owlembed.ranking.feedback import Feedback
 from owlembed.ranking.scoring import Scorer
 from owlembed.suggestions.learning import InformedScorers
 from owlembed.suggestions.request import Request
-from owlembed.gaps.suggester import Suggester
 from owlembed.support.errors import QueryError, UsageError
 from tests.helpers import ORCHARD, assert_sound, axiom, inline
 

@@ -53,6 +53,9 @@ def review(
         list[str] | None,
         Option(metavar="TERM CLASS", help="Say which class a new term has become, if that was not noticed."),
     ] = None,
+    whole_pattern: Annotated[
+        bool, Option("--whole-pattern", help="Decide the pending rows of each given row's pattern too.")
+    ] = False,
     reason: Annotated[str, Option(metavar="TEXT", help="Why, for the ledger.", show_default=False)] = "",
     who: Annotated[
         str | None,
@@ -76,7 +79,7 @@ def review(
     from owlembed.cli import review_keys, review_report
     from owlembed.review.ledger import Decision
     from owlembed.review.report import report
-    from owlembed.review.session import open_review
+    from owlembed.review.session import Target, open_review
 
     options = {
         Decision.ACCEPTED: accept,
@@ -84,7 +87,9 @@ def review(
         Decision.UNWANTED: unwanted,
         Decision.PENDING: reopen,
     }
-    decisions = [(target, decision) for decision, values in options.items() for target in _targets(values)]
+    decisions: list[tuple[Target, Decision]] = [
+        (target, decision) for decision, values in options.items() for target in _targets(values)
+    ]
     corrections = _pairs(correct, "--correct takes an id and an axiom")
     made_terms = _pairs(made, "--made takes a new term and a class")
     if reason and not (decisions or corrections):
@@ -97,6 +102,8 @@ def review(
         opened = open_review(folder, source, who=who, files=files or (), **vars(reading))
     for term, real_class in made_terms:
         opened.made_by_hand(term, real_class)
+    if whole_pattern:
+        decisions = [(row, decision) for target, decision in decisions for row in opened.pattern_of(target)]
     if decisions or corrections:
         opened.decide(*decisions, corrections=corrections, reason=reason, via="command")
     elif ask and not (as_json or files or made) and sys.stdin.isatty() and sys.stdout.isatty():

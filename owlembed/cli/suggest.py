@@ -70,7 +70,7 @@ def suggest(
             "--kind",
             metavar="KIND",
             help=f"What to rank: {', '.join(Kind)}.",
-            show_default="subclass relation",
+            show_default="subclass relation definition",
         ),
     ] = None,
     under: Annotated[
@@ -78,6 +78,9 @@ def suggest(
     ] = None,
     relation: Annotated[
         list[str] | None, Option(metavar="PROPERTY", help="Only axioms with these properties.")
+    ] = None,
+    pattern: Annotated[
+        str | None, Option(metavar="ID", help="List all the gaps that one naming pattern leaves.")
     ] = None,
     top: Annotated[
         int | None,
@@ -124,11 +127,15 @@ def suggest(
         raise UsageError(
             "--interactive reads its queries and prints tables; leave out --query, --new-term, -o and --json"
         )
-    if placing and query is not None:
-        raise UsageError("give --query or --new-term, not both")
+    if placing and (query is not None or pattern):
+        raise UsageError("--new-term does not go with --query or --pattern")
     whole = query is None and not placing and not interactive
-    asked: dict[str, Any] = {"kinds": kind or (), "top": top or _TOP, "hermit": hermit}
-    scope: dict[str, Any] = {"under": under or (), "relations": relation or ()}
+    asked: dict[str, Any] = {
+        "kinds": kind or (),
+        "top": top or (sys.maxsize if pattern else _TOP),
+        "hermit": hermit,
+    }
+    scope: dict[str, Any] = {"under": under or (), "relations": relation or (), "pattern": pattern}
     with terminal_progress() as progress:
         from owlembed.workspace import default_review_folder
 
@@ -243,6 +250,10 @@ def _print(found: Suggestions, fewest: int) -> None:
         say(f"{'No more' if shown else 'No'} strong suggestions were found.")
     if hidden := len(found) - len(shown):
         say(f"--top {len(found)} also prints the {hidden} weak guesses left out here.")
+    for unit in found.patterns:
+        examples = f", such as {unit.examples[0]}" if unit.examples else ""
+        say(f"\n{unit.text}: holds for {unit.holding:,} of {unit.fitting:,} pairs{examples}.")
+        say(f"It leaves {unit.gaps:,} gaps; --pattern {unit.id} lists them.")
     if not found:
         say("Nothing new and coherent to suggest.")
     if found.entailed:

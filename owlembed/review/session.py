@@ -221,6 +221,13 @@ class Review:
     def pending(self) -> list[Finding]:
         return [row for row in self.suggestions if self.ledger.state(row.change) == Decision.PENDING]
 
+    def pattern_of(self, target: Target) -> list[Change]:
+        """The row's change, and those of the pending rows that the same pattern proposes."""
+        change = self.change(target)
+        patterns = {row.pattern for row in self.suggestions if row.change == change and row.pattern}
+        others = [row.change for row in self.pending if row.pattern in patterns and row.change != change]
+        return [change, *others]
+
     @property
     def accepted(self) -> list[Entry]:
         """From every list that the folder has held."""

@@ -1,3 +1,0 @@
-from owlembed.gaps.suggester import Suggester
-
-__all__ = ["Suggester"]
