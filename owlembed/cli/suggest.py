@@ -251,8 +251,8 @@ def _print(found: Suggestions, fewest: int) -> None:
     if hidden := len(found) - len(shown):
         say(f"--top {len(found)} also prints the {hidden} weak guesses left out here.")
     for unit in found.patterns:
-        examples = f", such as {unit.examples[0]}" if unit.examples else ""
-        say(f"\n{unit.text}: holds for {unit.holding:,} of {unit.fitting:,} pairs{examples}.")
+        such_as = f", such as {unit.examples[0]}" if unit.examples else ""
+        say(f"\n{unit.text}: holds for {unit.holding:,} of {unit.fitting:,} pairs{such_as}.")
         say(f"It leaves {unit.gaps:,} gaps; --pattern {unit.id} lists them.")
     if not found:
         say("Nothing new and coherent to suggest.")
