@@ -19,6 +19,8 @@ from owlembed.text.language import denied, roots, spaced, stems
 
 WEAK = 0.25
 """Below this chance a row is a weak guess."""
+_WEAK_RELATION = 0.5
+"""The same for a relation or a definition, whose wrong ones are less often merely too broad."""
 _LEAST_RELATION, _LEAST_DEFINITION, _LEAST_NAMED_DEFINITION, _LEAST_CHILD = 0.02, 0.03, 0.002, 0.15
 _UNLIKELY, _DEFINITIONS_TRIED = 0.1, 3
 
@@ -82,7 +84,7 @@ class Drafter:
             # A parent that is also under the term would make the two the same.
             draft.weak += (self._parent(iri) for iri in parents if iri not in above and iri not in below)
         for candidate in others:
-            (draft.sure if candidate.score >= WEAK else draft.weak).append(candidate)
+            (draft.sure if candidate.score >= _WEAK_RELATION else draft.weak).append(candidate)
         for cls, child in children:
             (draft.sure if child.score >= WEAK and self._names_it(cls) else draft.weak).append(child)
         # The requester's guesses and a definition are shown before the many unlikely parents.

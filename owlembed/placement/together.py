@@ -13,6 +13,7 @@ from owlembed.text.language import denied, noun_phrase, quote, spaced, stems
 from owlembed.text.mentions import Mention, NameIndex, heads
 
 _GUESSED, _GENUS, _HEAD = 0.9, 0.9, 0.6
+"""The last two are about the shares of such rows that later releases confirm."""
 
 
 def _length(mentions: list[Mention]) -> int:
