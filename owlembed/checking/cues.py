@@ -80,11 +80,13 @@ class Cues:
 
     def _in_label(self, cls: str) -> Iterator[Pointer]:
         words = self.wordings.parsed[cls].label
+        ends_in_head = not self.wordings.written[cls].label.endswith(")")
         for phrase in whole_names(self.wordings.found[cls].in_label):
             before, name, after = words[: phrase.start], words[phrase.start : phrase.end], words[phrase.end :]
             if (before or after) and (target := self.wordings.named(name)) and target != cls:
                 yield Pointer(Cue(Place.LABEL, before, after), target, name, phrase)
-                if not after and FUNCTION_WORDS.isdisjoint(before) and not denied(words, phrase.start):
+                adjectives = FUNCTION_WORDS.isdisjoint(before) and not denied(words, phrase.start)
+                if ends_in_head and adjectives and not after:
                     yield Pointer(Cue(Place.HEAD, target=target), target, name, phrase)
 
     def _in_definition(self, cls: str) -> Iterator[Pointer]:
