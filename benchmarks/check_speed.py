@@ -4,7 +4,6 @@ import os
 import random
 import resource
 import subprocess
-import sys
 import time
 from collections.abc import Callable
 from contextlib import closing
@@ -13,6 +12,7 @@ from tempfile import TemporaryDirectory
 
 import owlembed
 from benchmarks.common import OWLEMBED, arguments, row, unpacked
+from benchmarks.generate import generate
 from owlembed.checking.hierarchy import Hierarchy
 from tests.oracle import Oracle
 
@@ -69,9 +69,7 @@ def main() -> None:
             files = with_edit(unpacked(options.data / "go" / "go-2013-07-13.obo.gz", folder))
             row("GO", check(*files, "--logic-only"), check(*files), elk(*files))
         for size in (40_000, 400_000) if "growth" in options.only else ():
-            made = folder / f"made-{size}.obo"
-            subprocess.run([sys.executable, "-m", "benchmarks.generate", str(size), str(made)], check=True)
-            files = with_edit(made)
+            files = with_edit(generate(folder / f"made-{size}.obo", size))
             row(f"{size:,} made-up classes", check(*files, "--logic-only"), check(*files), "")
 
 
