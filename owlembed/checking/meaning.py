@@ -158,8 +158,6 @@ def wording_problems(
         ontology = copy(ontology)
         ontology.cache = None  # a file that is being edited will have changed before the cache is of use
     placer = Placer(ontology, text, progress=progress)
-    if placer.encoder:
-        progress.note(f"reading with the text model {placer.encoder.name}; --no-text leaves it out")
     progress.step("Comparing names, definitions and axioms")
     wordings = Wordings(hierarchy, placer.precedents)
     classes = sorted(subjects & wordings.parsed.keys())

@@ -43,8 +43,8 @@ class Signs(NamedTuple):
 
 
 # Fitted by `python -m benchmarks.check_edits DATA --fit yes`.
-_PARENT_WEIGHTS = Signs(-0.63, 0.72, -1.56, 0.95, 0.14)
-_RELATION_WEIGHTS = Signs(-0.92, 1.0, -1.88, 0.33, -0.31)
+_PARENT_WEIGHTS = Signs(-0.53, 0.54, -1.96, 1.11, 0.25)
+_RELATION_WEIGHTS = Signs(-0.81, 0.78, -1.23, 0.53, -1.49)
 
 
 class Case(NamedTuple):
@@ -80,7 +80,7 @@ class Placing:
         include = {cls: [link.expression for link in own] for cls, own in links.items()}
         boxes = bool(unseen) and 2 * len(links) < placer.catalogue.size <= _MOST_FOR_BOXES
         self.candidates: dict[str, dict[Link, Scored]] = {}
-        for cls, found in placer.assess(links, include, boxes):
+        for cls, found in placer.assess(links, include, boxes, unseen):
             pairs = ((Link.of(scored.superclass), scored) for scored in found)
             self.candidates[cls] = {
                 link: scored
