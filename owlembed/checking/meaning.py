@@ -22,7 +22,7 @@ from owlembed.suggestions.vetting import vet
 from owlembed.support.progress import Progress
 from owlembed.text.language import contains, stems
 
-_PARENT_DOUBT, _RELATION_DOUBT = 0.62, 0.72
+_PARENT_DOUBT, _RELATION_DOUBT = 0.68, 0.7
 """The least score of a doubt about a link that an edit adds."""
 _AUDIT_DOUBT, _AUDIT_DISCOUNT = 0.9, 0.85
 """The same for a link that has stood, and what its score then counts for."""
