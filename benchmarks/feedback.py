@@ -5,7 +5,7 @@ import tempfile
 
 import owlembed
 from benchmarks.common import arguments, row
-from benchmarks.quality import RELEASES
+from benchmarks.gaps import BY_NAME
 from owlembed.changes import UNDECIDED, Change, Decided, Kind
 from owlembed.gaps.lists import listed, second_stage
 from owlembed.suggestions.vetting import vet
@@ -58,10 +58,10 @@ def compare(
 
 
 if __name__ == "__main__":
-    options = arguments(__doc__, [*RELEASES, "uberon-gaps"])
+    options = arguments(__doc__, [*BY_NAME, "uberon-gaps"])
     for part in options.only:
-        if part in RELEASES:
-            old, new = (owlembed.load(options.data / file) for file in RELEASES[part])
+        if part in BY_NAME:
+            old, new = BY_NAME[part].load(options.data)
         else:
             new = owlembed.load(options.data / "uberon/uberon-2015-04-23.obo.gz")
             stated = sorted((a for a in new.axioms if a[0] == "SubClassOf"), key=repr)

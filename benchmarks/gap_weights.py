@@ -39,7 +39,14 @@ LABELS = Path(__file__).with_name("gap_labels.tsv")
 OBO = "http://purl.obolibrary.org/obo/"
 SOURCES: dict[str, tuple[str, str | None]] = {
     pair.name: (pair.earlier, pair.later) for pair in (*PAIRS, GO)
-} | {"schema.org": ("industry/schemaorg.owl.gz", None)}
+} | {
+    "schema.org": ("industry/schemaorg.owl.gz", None),
+    "CCO": ("industry/cco-merged.ttl.gz", None),
+    "OEO": ("industry/oeo/oeo.omn", None),
+    "ENVO 2025": ("releases/envo-2025.obo.gz", None),
+    "CL 2026": ("cl/cl-2026-03-17.obo.gz", None),
+    "Uberon": ("uberon/uberon-2015-04-23.obo.gz", None),
+}
 WORTH = {"right": 1.0, "true-but-would-not-assert": 0.7, "unclear": 0.4, "wrong": 0.0}
 MOST_QUESTIONS, RIVALS = 60, 30
 SPREAD, ORDER_WEIGHT = 0.7, 5.0
@@ -232,7 +239,8 @@ if __name__ == "__main__":
     gathered = []
     for source in options.only:
         earlier, release = (
-            path and owlembed.load(options.data / path, ignore_imports=True) for path in SOURCES[source]
+            path and owlembed.load(options.data / path, ignore_imports=source != "OEO")
+            for path in SOURCES[source]
         )
         gathered.append(gather(source, earlier, owlembed.train(earlier), release, entailment))
     write(gathered)

@@ -52,6 +52,8 @@ def small(body):
         ("size 4 needle", "size 5 needle", Fault.CONTRAST),
         ("pelt: The skin of a rabbit.", "mouse skin", Fault.CONTRAST),
         ("helper: A cell that is CD4-positive.", "CD4-negative cell", Fault.CONTRAST),
+        ("upper edge of lip", "edge of upper lip", Fault.ATTACHMENT),
+        ("edge of upper lip", "upper lip edge", None),
         ("cloth", "woven cloth", Fault.REVERSAL),
         ("cloth", "tweed: A cloth of rough wool.", Fault.REVERSAL),
         ("left glove lining", "left glove part", None),
@@ -101,8 +103,8 @@ def test_tiers_follow_the_score(orchard, model):
     assert {row.tier for row in found} == {"likely", "possible", "weak"}
     for row in found:
         assert (row.tier == "likely", row.weak, row.tier == "weak") == (
-            row.score >= 0.85,
-            *[row.score < 0.4] * 2,
+            row.score >= 0.9,
+            *[row.score < 0.5] * 2,
         )
 
 
@@ -254,3 +256,13 @@ def test_a_model_with_other_labels_is_refused(tmp_path):
 def test_definitions_do_not_crowd_out_the_other_rows(orchard, model):
     kinds = [row.kind for row in owlembed.suggest(orchard, model, top=12)]
     assert (len(kinds), kinds.count("definition")) == (12, 3)
+
+
+def test_a_row_offers_another_role_or_a_related_target_in_its_place(orchard, model):
+    found = owlembed.suggest(orchard, model, kinds=["subclass", "relation"])
+    offered = [(row, other) for row in found for other in row.alternatives]
+    assert offered
+    for row, other in offered:
+        assert other.axiom[1] == row.axiom[1]
+        assert other not in [listed.change for listed in found]
+        assert orchard.check(other.axiom) == "new"

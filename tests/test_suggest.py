@@ -227,7 +227,7 @@ def test_the_table_ends_where_the_weak_guesses_begin(cli, model_folder):
     rows, short, long = cli(*command, "--json").json["suggestions"], cli(*command), cli(*command, "--top", 20)
     assert {row["weak"] for row in rows} == {True, False}
     for row in rows:
-        assert row["weak"] == (row["score"] < 0.4) == row["evidence"].startswith("a weak guess")
+        assert row["weak"] == (row["score"] < 0.5) == row["evidence"].startswith("a weak guess")
         assert (f"   {row['text']}\n" in short.out, row["text"] in long.out) == (not row["weak"], True)
     assert "No more strong suggestions were found" in short.out
     assert len(owlembed.open_review("orchard.review").pending) == len(rows) == 20

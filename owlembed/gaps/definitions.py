@@ -10,7 +10,7 @@ import numpy as np
 
 from owlembed.changes import Basis, Reason
 from owlembed.gaps.measures import LEAST_ODDS, Measures, bounded
-from owlembed.gaps.second_stage import SecondStage
+from owlembed.gaps.second_stage import SecondStage, followed_by
 from owlembed.gaps.weights import log_odds
 from owlembed.logic.terms import EQUIVALENT, SUBCLASS, Compound, Term
 from owlembed.placement.catalogue import Definition
@@ -123,10 +123,12 @@ class DefinitionStage:
         """The best first, and each axiom once. A class may have several."""
         proposals, measures = self.measured(subjects, scope)
         scores = logistic(log_odds(self._stage.weights.definition, measures)).tolist()
-        for score, (proposal, source) in sorted(
-            zip(scores, proposals.items(), strict=True), key=lambda pair: -pair[0]
-        ):
-            yield Calibrated(score, self.axiom(proposal), partial(self._evidence, proposal, source))
+        weighed = [
+            Calibrated(score, self.axiom(proposal), partial(self._evidence, proposal, source))
+            for score, (proposal, source) in zip(scores, proposals.items(), strict=True)
+        ]
+        rest = islice(self.by_pattern.candidates(subjects, scope), _BY_PATTERN, None)
+        return followed_by(sorted(weighed, key=lambda candidate: -candidate.score), rest)
 
     def _evidence(self, proposal: Proposal, source: Candidate | None) -> list[Reason]:
         cls, definition = proposal

@@ -1,12 +1,19 @@
 """Which candidates the second stage is given, and the list that comes of them."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from itertools import chain, islice
 
 import numpy as np
 
 from owlembed.gaps.definitions import DefinitionStage
-from owlembed.gaps.second_stage import CLASS_QUERY, LIST, SUBCLASS_QUERY, SecondStage, places_in_groups
+from owlembed.gaps.second_stage import (
+    CLASS_QUERY,
+    LIST,
+    SUBCLASS_QUERY,
+    SecondStage,
+    followed_by,
+    places_in_groups,
+)
 from owlembed.logic.normal import Ints
 from owlembed.model.model import Model
 from owlembed.ontology.ontology import Ontology
@@ -14,10 +21,9 @@ from owlembed.ranking.scoring import Scorer
 from owlembed.ranking.sparse import Floats, Mask, sizes
 from owlembed.ranking.tables import OntologyTables
 from owlembed.ranking.triples import Triples
-from owlembed.suggestions.candidates import Calibrated, Candidate, merge, triple_of
+from owlembed.suggestions.candidates import Candidate, merge, triple_of
 from owlembed.suggestions.definitions import Definitions
 from owlembed.suggestions.pattern_gaps import NO_GAP
-from owlembed.suggestions.results import POSSIBLE
 from owlembed.suggestions.scope import Scope
 from owlembed.suggestions.whole import as_candidates, own_subjects
 from owlembed.support.progress import SILENT, Progress
@@ -67,16 +73,6 @@ def leading(stage: SecondStage, scorer: Scorer, triples: Triples, scores: Floats
     return chosen
 
 
-def _followed_by(weighed: Iterable[Candidate], rest: Iterable[Candidate]) -> Iterator[Candidate]:
-    """What was not worth weighing comes last, as weak guesses."""
-    lowest = 1.0
-    for candidate in weighed:
-        lowest = candidate.score
-        yield candidate
-    for candidate in rest:
-        yield Calibrated(candidate.score * min(lowest, POSSIBLE), candidate.axiom, candidate.evidence)
-
-
 def listed(
     stage: SecondStage | None,
     scorer: Scorer,
@@ -99,7 +95,7 @@ def listed(
     usable = stage.can_weigh(triples)
     chosen = usable if everything else leading(stage, scorer, triples, scores)
     weighed = stage.candidates(scorer, stage.weigh(scorer, triples.take(chosen), LIST, progress))
-    return merge([_followed_by(weighed, as_ranked(usable & ~chosen)), as_ranked(~usable)])
+    return merge([followed_by(weighed, as_ranked(usable & ~chosen)), as_ranked(~usable)])
 
 
 def reweighed(
@@ -113,4 +109,4 @@ def reweighed(
         return chain(first, candidates)
     one_class = len(rows) > 1 and len(np.unique(triples.subjects)) == 1
     purpose = CLASS_QUERY if one_class else SUBCLASS_QUERY
-    return _followed_by(stage.candidates(scorer, stage.weigh(scorer, triples, purpose, progress)), candidates)
+    return followed_by(stage.candidates(scorer, stage.weigh(scorer, triples, purpose, progress)), candidates)

@@ -62,6 +62,8 @@ class Fault(StrEnum):
     """'A pond or lake' need be no pond."""
     CONTRAST = "contrast"
     """Another side, number or taxon."""
+    ATTACHMENT = "attachment"
+    """The 'upper edge of a lip' is no 'edge of an upper lip'."""
     REVERSAL = "reversal"
     """The superclass is worded as a kind of the subject."""
 
@@ -150,6 +152,16 @@ def _contrasts(subject: Parsed, target: Parsed) -> Iterator[Objection]:
         yield Objection(Fault.CONTRAST, text)
 
 
+def _attachments(subject: Parsed, target: Parsed) -> Iterator[Objection]:
+    """Two labels with one head, which a side or a sign qualifies in only one of them."""
+    own, theirs = (term.label[: noun_phrase(term.label).end] for term in (subject, target))
+    if own[-1:] != theirs[-1:]:
+        return
+    for word in sorted(_CHOICES.keys() & set(subject.label) & set(target.label)):
+        if (own[-2:-1] == (word,) and word not in theirs) or (theirs[-2:-1] == (word,) and word not in own):
+            yield Objection(Fault.ATTACHMENT, f'"{word}" qualifies another word in each label')
+
+
 def _reversal(subject: Worded, target: Worded) -> Iterator[Objection]:
     if any(mention.term == subject.cls for mention in target.found.genus):
         yield Objection(Fault.REVERSAL, "the superclass is itself defined as a kind of this class")
@@ -177,5 +189,5 @@ def objections(subject: Worded, target: Worded, is_relation: bool) -> list[Objec
         *_alternative_in_label(subject.term, target.term),
     ]
     if not is_relation:
-        found += _reversal(subject, target)
+        found += [*_attachments(subject.term, target.term), *_reversal(subject, target)]
     return list({objection.fault: objection for objection in reversed(found)}.values())[::-1]

@@ -1,6 +1,6 @@
 """Gives the ranker's leading candidates a score that is the chance that they are right, and says why."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import cache, partial
 from typing import NamedTuple
 
@@ -22,7 +22,7 @@ from owlembed.ranking.triples import Triples
 from owlembed.suggestions.candidates import Calibrated, Candidate, axiom_of
 from owlembed.suggestions.evidence import NONE_DIRECT, concept_evidence
 from owlembed.suggestions.pattern_gaps import PatternGaps
-from owlembed.suggestions.results import LIKELY
+from owlembed.suggestions.results import LIKELY, POSSIBLE
 from owlembed.support.progress import SILENT, Progress
 from owlembed.text.entailment import Entailment
 from owlembed.text.language import Phrase, quote, stems
@@ -58,6 +58,16 @@ def places_in_groups(groups: Ints, scores: Floats) -> Ints:
     places = np.empty(len(groups), np.int64)
     places[order] = np.arange(len(groups)) - np.searchsorted(groups[order], groups[order])
     return places
+
+
+def followed_by(weighed: Iterable[Candidate], rest: Iterable[Candidate]) -> Iterator[Candidate]:
+    """What was not worth weighing comes last, as weak guesses."""
+    lowest = 1.0
+    for candidate in weighed:
+        lowest = candidate.score
+        yield candidate
+    for candidate in rest:
+        yield Calibrated(candidate.score * min(lowest, POSSIBLE), candidate.axiom, candidate.evidence)
 
 
 class SecondStage:
@@ -169,12 +179,10 @@ class SecondStage:
         return [*reasons, *opposing]
 
     def _mention(self, cls: int, target: int, role: int) -> Iterator[Reason]:
-        found = self.placer.precedents.reading.found[cls]
-        mentions = [mention for mention in found.in_definition if mention.term == target and mention.whole]
         if role == IS_A and (genus := self.measurer.wording.genus(cls, target)):
             yield self.quoting(cls, Phrase(genus.start, genus.end), "its definition gives this genus")
-        elif mentions:
-            yield self.quoting(cls, Phrase(mentions[0].start, mentions[0].end), "its definition names it")
+        elif mention := self.measurer.wording.mention(cls, target):
+            yield self.quoting(cls, Phrase(mention.start, mention.end), "its definition names it")
 
     def quoting(self, cls: int, passage: Phrase | None, text: str, against: bool = False) -> Reason:
         """With the sentence of the class's definition that holds the passage, if there is one."""

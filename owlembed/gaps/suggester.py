@@ -1,12 +1,15 @@
 """From a request to a vetted list."""
 
 from collections.abc import Iterable, Iterator
+from functools import cached_property
 from itertools import chain, islice, takewhile, tee
 
 import numpy as np
 
 from owlembed.changes import UNDECIDED, Basis, Change, Decided, Kind, Reason, Suggestion, kind_of
+from owlembed.gaps.alternatives import with_alternatives
 from owlembed.gaps.lists import definitions, listed, reweighed, second_stage
+from owlembed.gaps.second_stage import SecondStage
 from owlembed.gaps.units import PatternUnits
 from owlembed.logic.inclusions import inclusions
 from owlembed.logic.terms import AXIOM_SHAPES, NOTHING, SOME, Compound, Term, functional, names_in
@@ -31,7 +34,7 @@ from owlembed.support.process import paused_gc
 from owlembed.support.progress import SILENT, Progress
 
 _ANY_RESTRICTION = (SOME, HOLE, HOLE)
-_WORTH_A_ROW = 0.7
+_WORTH_A_ROW, _RIVALS = 0.7, 2000
 _OUT_OF_SCOPE = "--under and --relation keep no answer to this query; leave them out"
 _HARM = {
     "incoherent": "it would make a class unsatisfiable, or the ontology inconsistent",
@@ -61,16 +64,23 @@ class Suggester:
         store_snapshot(ontology)  # before a query adds to the reasoner
         self.ontology, self.model, self.decided = ontology, model, decided
         self._scorers = InformedScorers(ontology, model, decided)
-        self._stage = second_stage(ontology, model, text, device)
+        self._text, self._device = text, device
+
+    @cached_property
+    def _stage(self) -> SecondStage | None:
+        return second_stage(self.ontology, self.model, self._text, self._device)
 
     def answer(self, request: Request, progress: Progress = SILENT) -> Suggestions:
-        progress.step("Ranking candidates")
         request = _as_list(request)
         if request.relations or request.kinds & {Kind.RELATION, Kind.LINK}:
             self.model.embedding.require("nf3")
-        if self._stage and self._stage.reader:
-            progress.note(f"reading with the text model {self._stage.reader.name}; --no-text leaves it out")
         with paused_gc():
+            progress.step("Indexing names and definitions")
+            if self._stage and self._stage.reader:
+                progress.note(
+                    f"reading with the text model {self._stage.reader.name}; --no-text leaves it out"
+                )
+            progress.step("Ranking candidates")
             if request.query is not None:
                 return self._query(request.query, request, progress)
             return self._whole_list(request, progress)
@@ -101,28 +111,29 @@ class Suggester:
         ontology = scorer.tables.ontology
         scope = Scope(ontology, request.under, request.relations)
         classes = listed_subjects(ontology, kinds, scope)
-        units = PatternUnits(
-            self._stage.pattern_gaps(scorer.tables) if self._stage else PatternGaps(scorer.tables)
-        )
+        gaps = self._stage.pattern_gaps(scorer.tables) if self._stage else PatternGaps(scorer.tables)
+        units = PatternUnits(gaps)
         if request.pattern:
-            gaps = units.gaps.of_pattern(request.pattern)
-            gaps = gaps.take(classes[gaps.subjects] & scope.has_roles(gaps.roles))
-            candidates = listed(
-                self._stage, scorer, gaps, scorer.concept_scores(gaps), progress, everything=True
-            )
+            triples = gaps.of_pattern(request.pattern)
+            triples = triples.take(classes[triples.subjects] & scope.has_roles(triples.roles))
+            scores = scorer.concept_scores(triples)
+            candidates = listed(self._stage, scorer, triples, scores, progress, everything=True)
+        elif kinds == {Kind.DEFINITION}:
+            candidates = self._definitions(scorer, classes, scope)
         else:
             triples, scores = scored_triples(scorer, classes, kinds, progress, scope)
             candidates = units.once(
                 listed(self._stage, scorer, triples, scores, progress), self.decided, ontology
             )
             if Kind.DEFINITION in kinds:
-                proposed = self._definitions(scorer, classes, scope)
-                candidates = (
-                    self._mixed(ontology, candidates, proposed, request.top) if len(kinds) > 1 else proposed
+                candidates = self._mixed(
+                    ontology, candidates, self._definitions(scorer, classes, scope), request.top
                 )
         progress.step("Vetting")
+        candidates, ahead = tee(candidates)
         chosen = vet(ontology, candidates, request.top, varied=not request.pattern, decided=self.decided)
         rows = _rows(QueryAnswerer(scorer, request.top), chosen, weak_below=WEAK_IN_LIST)
+        rows = with_alternatives(ontology, rows, islice(ahead, _RIVALS), self.decided)
         return units.marked(rows, opened=bool(request.pattern))
 
     def _query(self, query: Term, request: Request, progress: Progress) -> Suggestions:

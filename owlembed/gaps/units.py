@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
+from itertools import chain, islice
 
 from owlembed.changes import Basis, Change, Decided, Reason, Suggestion
 from owlembed.logic.terms import Compound
@@ -12,7 +13,7 @@ from owlembed.suggestions.candidates import Candidate, triple_of
 from owlembed.suggestions.pattern_gaps import NO_GAP, PatternGaps
 from owlembed.suggestions.results import Suggestions
 
-MANY_GAPS = 100
+MANY_GAPS, _LEADING = 100, 3000
 
 
 class PatternUnits:
@@ -26,19 +27,27 @@ class PatternUnits:
     def once(
         self, candidates: Iterable[Candidate], decided: Decided, ontology: Ontology
     ) -> Iterator[Candidate]:
-        """Of each large pattern, only the first gap that is new and undecided."""
-        shown = set()
-        for candidate in candidates:
-            gap = self._gap(candidate.axiom)
-            if gap == NO_GAP or self.gaps.sizes[gap] < MANY_GAPS:
-                yield candidate
-                continue
-            pattern = self.gaps.matches.patterns[gap]
-            if pattern in shown or Change.add(candidate.axiom) in decided.withheld:
-                continue
-            if ontology.check(candidate.axiom) == "new":
+        """Of each large pattern, only the first gap that is new and undecided.
+
+        It is chosen at once, since the reasoner holds other rows while a list is being vetted.
+        """
+        candidates, leading, shown = iter(candidates), [], set()
+        for candidate in islice(candidates, _LEADING):
+            pattern = self._large_pattern(candidate.axiom)
+            if pattern is None:
+                leading.append(candidate)
+            elif pattern not in shown and Change.add(candidate.axiom) not in decided.withheld:
+                if ontology.check(candidate.axiom) != "new":
+                    continue
                 shown.add(pattern)
-                yield candidate
+                leading.append(candidate)
+        return chain(leading, (other for other in candidates if self._large_pattern(other.axiom) is None))
+
+    def _large_pattern(self, axiom: Compound) -> int | None:
+        gap = self._gap(axiom)
+        if gap == NO_GAP or self.gaps.sizes[gap] < MANY_GAPS:
+            return None
+        return int(self.gaps.matches.patterns[gap])
 
     def marked(self, rows: list[Suggestion], opened: bool) -> Suggestions:
         """The rows with their patterns. In an `opened` pattern, no row stands for the others."""
@@ -46,7 +55,7 @@ class PatternUnits:
         keys = [None if gap == NO_GAP else int(self.gaps.matches.patterns[gap]) for gap in gaps]
         counts, found, patterns = Counter(keys), Suggestions(), {}
         for row, gap, key in zip(rows, gaps, keys, strict=True):
-            stands_for_many = key is not None and self.gaps.sizes[gap] >= MANY_GAPS and not opened
+            stands_for_many = not opened and self._large_pattern(row.axiom) is not None
             if key is None or (counts[key] == 1 and not stands_for_many):
                 found.rows.append(row)
                 continue

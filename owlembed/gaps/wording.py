@@ -60,6 +60,13 @@ class WordingCheck:
             return None
         return next((m for m in mentions if m.term == target and m.scope != Scope.LOOSE), None)
 
+    def mention(self, subject: int, target: int) -> Mention | None:
+        """Where the subject's definition names the target, after any repeat of the subject's own name."""
+        start, found = self._reading.parsed[subject].opening.start, self._reading.found[subject]
+        return next(
+            (m for m in found.in_definition if m.term == target and m.whole and m.start >= start), None
+        )
+
     def _share_no_class(self, first: int, second: int) -> bool:
         descendants = self._catalogue.descendants
         return not np.intersect1d(row(descendants, first), row(descendants, second)).size
@@ -78,13 +85,12 @@ class WordingCheck:
 
     def measures(self, subject: int, target: int, is_relation: bool) -> dict[str, float]:
         """Each is from 0 to 1. Those that are left out are 0."""
-        found = self._reading.found[subject]
         other, known = self._reading.parsed[target], self._known(subject)
         names = [words for words in map(roots, (other.label, *other.synonyms)) if words]
         measures: dict[str, float] = {
             "name is implied": any(name <= known.implied for name in names),
             "name is within text": any(name <= known.text for name in names),
-            "is named in definition": any(m.term == target and m.whole for m in found.in_definition),
+            "is named in definition": self.mention(subject, target) is not None,
         }
         if is_relation:
             measures = {f"filler's {name}": value for name, value in measures.items()}

@@ -1,6 +1,7 @@
 """The gaps that each naming pattern leaves, so that a pattern can be shown, and decided, as one thing."""
 
 import re
+from collections import Counter
 from functools import cached_property
 
 import numpy as np
@@ -19,7 +20,7 @@ from owlembed.support.errors import QueryError
 
 NO_GAP = -1
 _FEWEST_PRECEDENTS, _LEAST_RECORD, _DOUBT = 3, 0.1, 4
-_EXAMPLES = 3
+_EXAMPLES, _WORDED_BY = 3, 25
 
 
 def _identifier(pattern: int) -> str:
@@ -93,12 +94,14 @@ class PatternGaps:
         return [axiom_of(self.forms, *triple) for triple in zip(*matches.triples.take(spread), strict=True)]
 
     def describe(self, gap: int) -> Pattern:
-        """The pattern of this gap, in the words of its first gap, so that all get the same."""
+        """The pattern of this gap, in the words that most of its first gaps give it."""
         pattern = self.matches.patterns[gap]
+        firsts = np.flatnonzero(self.matches.patterns == pattern)[:_WORDED_BY]
+        ((text, _),) = Counter(map(self._rule, firsts.tolist())).most_common(1)
         records = self._tables.patterns.records(np.array([pattern]))
         return Pattern(
             id=_identifier(int(pattern)),
-            text=self._rule(int(np.argmax(self.matches.patterns == pattern))),
+            text=text,
             holding=int(records.entailed[0]),
             fitting=int(records.fitting[0]),
             gaps=int(self.sizes[gap]),

@@ -7,7 +7,7 @@ from typing import Any
 
 from owlembed.changes import NewTerm, Suggestion
 
-LIKELY, POSSIBLE = 0.85, 0.4
+LIKELY, POSSIBLE = 0.9, 0.5
 """The least score of each tier."""
 WEAK_IN_LIST, WEAK_ANSWER = 0.2, 0.05
 """Below these, a row with no tier is a weak guess: in a whole-ontology list, and in an answer to a query."""
