@@ -26,14 +26,14 @@ def arguments(description: str, parts: list[str], **more: str) -> argparse.Names
     return parser.parse_args()
 
 
-def measure(command: list[object], folder: Path) -> Run:
+def measure(command: list[object], folder: Path, exit_1_is_a_finding: bool = False) -> Run:
     """Wall time and peak memory of a whole process. The peak is never below this process's own."""
     start = time.perf_counter()
     with subprocess.Popen(list(map(str, command)), cwd=folder, stdout=subprocess.PIPE, text=True) as process:
         assert process.stdout
         output = process.stdout.read()
         _, status, usage = os.wait4(process.pid, 0)
-    if status:
+    if status and not (exit_1_is_a_finding and os.waitstatus_to_exitcode(status) == 1):
         raise SystemExit(f"{command} failed")
     return Run(time.perf_counter() - start, usage.ru_maxrss / (1 << 20), output)
 

@@ -172,3 +172,14 @@ def test_a_whole_pattern_is_decided_at_once(cli, orchard, model):
     report = cli("review", "r", "--reject", 1, 2, "--whole-pattern", "--json").json
     assert {entry["id"] for entry in report["rejected"]} == {row.id for row in rows[:3]}
     assert [row["id"] for row in report["pending"]] == [rows[4].id]
+
+
+@pytest.mark.parametrize("page", [*PAGES, ROOT / "CHANGELOG.md"], ids=lambda page: page.name)
+def test_the_docs_links_lead_somewhere(page):
+    for link in re.findall(r"\]\((?!https?:)([^)\s]+)\)", page.read_text()):
+        name, _, anchor = link.partition("#")
+        target = page.parent / name if name else page
+        assert target.exists(), link
+        if anchor:
+            headings = re.findall(r"^#+ (.*)", target.read_text(), re.MULTILINE)
+            assert anchor in [re.sub(r"[^\w -]", "", h.lower()).replace(" ", "-") for h in headings], link
