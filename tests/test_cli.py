@@ -183,3 +183,11 @@ def test_the_docs_links_lead_somewhere(page):
         if anchor:
             headings = re.findall(r"^#+ (.*)", target.read_text(), re.MULTILINE)
             assert anchor in [re.sub(r"[^\w -]", "", h.lower()).replace(" ", "-") for h in headings], link
+
+
+def test_each_new_term_that_is_given_is_placed(cli):
+    found = cli(
+        "suggest", ORCHARD, "--new-term", "fig jam", "--new-term", "fig tart", "--top", 1, "--json"
+    ).json
+    assert [(row["term"], row["rank"]) for row in found["suggestions"]] == [("fig jam", 1), ("fig tart", 1)]
+    assert cli("suggest", ORCHARD, "--new-term", "fig jam", "fig tart", "--definition", "A jam.").code == 2

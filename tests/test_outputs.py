@@ -11,10 +11,13 @@ LEDGER = ROOT / "tests/stored/review-v2/review/decisions.tsv"
 
 
 @pytest.mark.parametrize("command", ["normalize -o", "enhance -o", "forget --term jam -o", "reason --pairs"])
-@pytest.mark.parametrize("target", ["review/decisions.tsv", "old.tsv", "link.ofn", "model/model.json"])
-def test_a_ledger_or_a_model_is_never_an_output(cli, tmp_path, command, target):
+@pytest.mark.parametrize(
+    "target", ["review/decisions.tsv", "review/suggestions.owl", "old.tsv", "link.ofn", "model/model.json"]
+)
+def test_a_file_of_decisions_or_a_model_is_never_an_output(cli, tmp_path, command, target):
     shutil.copytree(ROOT / "tests/stored/v1/model", "model")
-    (tmp_path / "link.ofn").symlink_to(write(tmp_path, "review/decisions.tsv", LEDGER.read_bytes()))
+    shutil.copytree(LEDGER.parent, "review")
+    (tmp_path / "link.ofn").symlink_to(tmp_path / "review/decisions.tsv")
     shutil.copy(LEDGER, "old.tsv")
     before = (tmp_path / target).read_bytes()
     name, *options = command.split()

@@ -221,10 +221,13 @@ class Ontology:
         classes = sorted(self.reasoner.unsatisfiable(), key=lambda iri: len(above[ids[iri]]))[:most]
         return [(iri, self.explain((SUBCLASS, iri, NOTHING)) or []) for iri in classes]
 
-    def output_path(self, path: StrPath, inputs: Iterable[StrPath | None] = ()) -> Path:
-        """Refuse to write over the ontology, an import, a catalog, other `inputs`, a ledger or a model."""
+    def refuse_to_overwrite(self, path: StrPath) -> None:
         if any(same_file(path, document.path) for document in self.documents):
             raise UsageError(f"{path} is the ontology or one of its imports; choose another output")
+
+    def output_path(self, path: StrPath, inputs: Iterable[StrPath | None] = ()) -> Path:
+        """Refuse to write over the ontology, an import, a catalog, other `inputs`, decisions or a model."""
+        self.refuse_to_overwrite(path)
         return check_output(path, [*inputs, self.options.catalog, self.path.with_name(CATALOG)])
 
     def write_normal_forms(self, path: StrPath, *, format: str | None = None) -> None:

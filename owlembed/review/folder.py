@@ -174,7 +174,7 @@ def write_review(
         )
         old_names, copies = _to_set_aside(old, set(rows), progress) if old else ([], {})
         for name in (*files, *old_names):
-            ontology.output_path(folder / name)
+            ontology.refuse_to_overwrite(folder / name)
         swap(folder, files | copies, old_names)
         write_git_files(folder)
     return folder / OWL_FILE

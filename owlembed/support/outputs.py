@@ -15,7 +15,7 @@ def same_file(first: StrPath, second: StrPath) -> bool:
 
 
 def _stored(path: Path) -> str | None:
-    """What it is, if it is part of a ledger or of a model."""
+    """What it is, if it is a ledger, or part of a review folder or of a model."""
     name = path.name.lower()
     if name == "decisions.tsv":
         return "the name of a ledger of review decisions"
@@ -24,6 +24,9 @@ def _stored(path: Path) -> str | None:
     in_model = any(path.parent.glob("weights-*.safetensors"))
     if in_model and (name == "model.json" or fnmatch(name, "weights-*.safetensors")):
         return "part of a model"
+    in_review = (path.parent / "review.json").is_file()
+    if in_review and name.startswith(("suggestions.", "review.", "review-")):
+        return "part of a review folder, and may hold decisions"
     with path.open("rb") as file:
         if _LEDGER_HEADER in file.read(64):
             return "a ledger of review decisions"
