@@ -92,7 +92,7 @@ def outcome(cli, *options, folder="review", code=0):
     [
         ["--kind", "subclass", "--kind", "relation", "--kind", "definition"],
         ["-q", "jam and made_from some pome"],
-        ["--new-term", "fig jam"],
+        ["--new-term", "fig jam", "--definition", "A fruit jam that is made from figs."],
     ],
     ids=["whole", "expression", "new-term"],
 )
