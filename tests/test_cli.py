@@ -104,6 +104,8 @@ def test_the_docs_examples_run(cli, model_folder, tmp_path, page):
     shutil.copytree(ORCHARD.parent, tmp_path / "examples")
     shutil.copytree(model_folder, tmp_path / "orchard.owlembed")
     text = page.read_text()
+    for sheet in re.findall(r"```csv\n(.*?)```", text, re.DOTALL):
+        write(tmp_path, "requests.csv", sheet)
     for line in re.findall(r"^owlembed (.*examples/orchard.*)$", text, re.MULTILINE):
         result = cli(*shlex.split(line, comments=True))
         assert (result.code, bool(result.out)) == (0, True), line

@@ -84,9 +84,10 @@ def test_a_call_leaves_the_process_as_it_found_it(monkeypatch, collecting):
             torch.get_float32_matmul_precision(),
             torch.is_grad_enabled(),
         )
-        return gc.isenabled(), gc.get_freeze_count(), torch_settings, torch.get_rng_state().tolist()
+        return gc.isenabled(), gc.get_threshold(), torch_settings, torch.get_rng_state().tolist()
 
     monkeypatch.setattr("owlembed.support.process.ctypes.CDLL", lambda *_: pytest.fail("malloc was tuned"))
+    monkeypatch.setattr(gc, "freeze", lambda: pytest.fail("the collector was frozen"))
     gc.enable() if collecting else gc.disable()
     try:
         before, ontology = state(), owlembed.load(ORCHARD)
