@@ -64,10 +64,11 @@ def commands(name: str, path: Path, folder: Path) -> None:
             exit_1_is_a_finding=title == "check",
         )
         library = float((folder / "library.txt").read_text())
+        (folder / "library.txt").unlink()
         row(name, title, f"{found.seconds:.1f} s", f"{library:.2f} s", f"{found.gigabytes:.1f} GB")
 
     model = ["--model", "model"]
-    run("normalize", "ontology.ontology:Ontology.write_normal_forms", "normalize", path)
+    run("normalize", "ontology.writing:write_normal_forms", "normalize", path)
     run("enhance", "transform.enhancement:enhance", "enhance", path)
     run(
         "forget",
