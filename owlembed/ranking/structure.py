@@ -2,11 +2,13 @@
 
 from functools import cached_property
 from typing import NamedTuple, Protocol
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
 from owlembed.logic.normal import BOTTOM, TOP, Ints
 from owlembed.logic.reasoner import Reasoner
+from owlembed.ontology.ontology import Ontology
 from owlembed.ranking.sparse import (
     Mask,
     Matrix,
@@ -25,6 +27,7 @@ from owlembed.ranking.sparse import (
 _MOST_USUAL, _CHUNK = 64, 100_000
 IS_A = -1
 """Stands in the place of a role for plain subsumption."""
+_STRUCTURES = WeakKeyDictionary[Ontology, "Structure"]()
 
 
 class Usual(NamedTuple):
@@ -53,6 +56,13 @@ class Structure:
         self._number_stated_restrictions()
         self._read_classification(reasoner)
         self._read_normal_forms()
+
+    @classmethod
+    def of(cls, ontology: Ontology) -> "Structure":
+        """The ranker and the placer share it, for as long as the ontology lives."""
+        if ontology not in _STRUCTURES:
+            _STRUCTURES[ontology] = cls(ontology.reasoner)
+        return _STRUCTURES[ontology]
 
     def _number_stated_restrictions(self) -> None:
         """They come first among the K restrictions, ordered by role and filler."""

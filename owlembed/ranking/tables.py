@@ -20,7 +20,7 @@ class OntologyTables:
 
     def __init__(self, ontology: Ontology, lexicon: Lexicon) -> None:
         self.ontology, self.forms, self.eligible = ontology, ontology.forms, ontology.eligible
-        self.structure = Structure(ontology.reasoner)
+        self.structure = Structure.of(ontology)
         self.lexicon = lexicon
         self._search: Search | None = None
         self._stored = False
