@@ -16,7 +16,7 @@ from owlembed.placement.comparison import NEW, Comparison
 from owlembed.placement.network import Question
 from owlembed.placement.parents import parent_shortlist
 from owlembed.placement.practice import practice_classes, serial_number
-from owlembed.placement.precedents import Precedents
+from owlembed.placement.precedents import Precedents, Vectors
 from owlembed.placement.reader import Reading
 from owlembed.placement.relations import relation_shortlist
 from owlembed.placement.sameness import duplicate_shortlist
@@ -102,6 +102,11 @@ class Teacher:
             yield lesson
 
 
+def _precedents(catalogue: Catalogue, encoder: Encoder | None) -> Precedents:
+    plain = Precedents(catalogue)
+    return plain.with_vectors(Vectors.of(catalogue, encoder)) if encoder else plain
+
+
 def _added_cases(catalogue: Catalogue, earlier: Ontology, later: Ontology) -> list[Case]:
     terms = sample([term for term in added_terms(catalogue, earlier, later) if term.parents], _MOST_ADDED)
     cases = []
@@ -120,7 +125,7 @@ def _by_label(case: Case) -> Case:
 
 
 def of_added_terms(earlier: Ontology, later: Ontology, encoder: Encoder | None) -> Iterator[Lesson]:
-    precedents = Precedents(Catalogue(earlier), encoder)
+    precedents = _precedents(Catalogue(earlier), encoder)
     teacher, boxes = Teacher(precedents, encoder), TextBoxes(precedents)
     cases = _added_cases(precedents.catalogue, earlier, later)
     yield from teacher.lessons(Source.ADDED, cases, boxes)
@@ -149,7 +154,7 @@ def _without_newest(ontology: Ontology) -> Ontology:
 
 def of_newest_classes(ontology: Ontology, encoder: Encoder | None) -> Iterator[Lesson]:
     earlier = _without_newest(ontology)
-    precedents = Precedents(Catalogue(earlier), encoder)
+    precedents = _precedents(Catalogue(earlier), encoder)
     cases = _added_cases(precedents.catalogue, earlier, ontology)
     cases = [case if number % 5 else _by_label(case) for number, case in enumerate(cases)]
     yield from Teacher(precedents, encoder).lessons(Source.NEWEST, cases, TextBoxes(precedents))
@@ -160,7 +165,7 @@ def of_held_out_classes(
 ) -> Iterator[Lesson]:
     catalogue = Catalogue(ontology)
     synonyms = hold_back_synonyms(catalogue, _MOST_SYNONYMS)
-    precedents = Precedents(catalogue, encoder)
+    precedents = _precedents(catalogue, encoder)
     classes = np.flatnonzero(practice_classes(precedents))
     chances = 1 + 2.0 * precedents.habits["is defined"][classes].astype(
         float

@@ -21,6 +21,7 @@ from owlembed.ontology.notes import note_faults, note_losses, note_warnings
 from owlembed.ontology.ontology import Ontology, file_stem
 from owlembed.ontology.project import NO_PROJECT, find_project
 from owlembed.owl.catalog import CATALOG
+from owlembed.placement.parts import hand_over
 from owlembed.placement.requests import TermRequest
 from owlembed.review.history import gather, nearby_folders
 from owlembed.review.ledger import LEDGER
@@ -111,7 +112,9 @@ class Workspace:
         """The ontology as its files have it now, for this thread alone until the block ends."""
         with self._lock:
             if self._ontology_files.changed():
+                earlier = self._ontology
                 self._read(self._ontology_files.paths)
+                hand_over(earlier, self._ontology)
             yield self._ontology
 
     @property
@@ -247,7 +250,8 @@ class Workspace:
         from owlembed.placement.placer import Placer
 
         if self._placer is None or self._placer.ontology is not ontology:
-            self._placer = Placer(ontology, text=self._text, device=self._device, progress=self.progress)
+            text = self._placer.encoder if self._placer and self._placer.encoder else self._text
+            self._placer = Placer(ontology, text, device=self._device, progress=self.progress)
         return self._placer
 
     def place(

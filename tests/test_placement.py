@@ -1,5 +1,7 @@
 """Placing requested terms: parents, relations, definitions, subclasses and duplicates."""
 
+from copy import copy
+
 import numpy as np
 import pytest
 import torch
@@ -8,11 +10,11 @@ from scipy import sparse
 import owlembed
 from owlembed.changes import Basis, Change, Decided, Kind
 from owlembed.experiments.new_terms import best_rank, evaluate_new_terms
-from owlembed.logic.terms import NOTHING, SOME, SUBCLASS
+from owlembed.logic.terms import NOTHING, SOME, SUBCLASS, names_in
 from owlembed.placement.catalogue import Wording
 from owlembed.placement.network import blind_to, load_panels
 from owlembed.placement.placer import Placer
-from owlembed.placement.precedents import cohesion
+from owlembed.placement.precedents import Cohesion
 from owlembed.placement.requests import TermRequest, read_requests
 from owlembed.ranking.sparse import canonical
 from owlembed.support.errors import ReadError, UsageError
@@ -263,7 +265,9 @@ def test_boxes_alone_place_by_text_and_compose(placer, orchard):
 def test_an_answer_is_repeatable_and_leaves_torch_alone(placer, orchard):
     request, state = of("walnut tea", "A tea that is made from walnuts."), torch.get_rng_state()
     load_panels.cache_clear()
-    among_others = [row for row in Placer(orchard).place([of("zzz"), request]) if row.term == "walnut tea"]
+    among_others = [
+        row for row in Placer(copy(orchard)).place([of("zzz"), request]) if row.term == "walnut tea"
+    ]
     assert [row.text for row in among_others[:3]] == [row.text for row in placer.place([request])][:3]
     assert torch.equal(state, torch.get_rng_state())
 
@@ -278,10 +282,65 @@ def test_a_cached_placer_answers_the_same(tmp_path, monkeypatch):
     first = Placer(owlembed.load(path, ignore_imports=True))
     rows = first.place([request]).rows
     for part in ("Precedents", "TextBoxes", "Practice", "Register"):
-        monkeypatch.setattr(f"owlembed.placement.placer.{part}", None)
+        monkeypatch.setattr(f"owlembed.placement.placer.{part}.__init__", None)
     second = Placer(owlembed.load(path, ignore_imports=True))
     assert second.place([request]).rows == rows
-    assert list(second.precedents.reading.found) == first.precedents.reading.found
+
+
+def test_the_placers_of_one_ontology_share_their_index(placer, orchard):
+    assert Placer(orchard, text=False).precedents is placer.precedents
+
+
+def test_a_workspace_carries_what_was_learnt_over_small_edits(tmp_path, monkeypatch):
+    monkeypatch.setenv("OWLEMBED_CACHE", str(tmp_path / "cache"))
+    monkeypatch.setattr("owlembed.support.cache.SMALLEST", 0)
+    monkeypatch.setattr("owlembed.placement.placer._MOST_DRIFT", 0.05)
+    path, steps = write(tmp_path, "orchard.obo", ORCHARD.read_text()), set()
+
+    class Steps(Progress):
+        def step(self, name, *_):
+            steps.add(name.split()[0])
+
+    def after(edit, request):
+        path.write_text(edit(path.read_text()))
+        steps.clear()
+        return workspace.place([request])
+
+    def cached():
+        return {file: file.stat().st_mtime_ns for file in (tmp_path / "cache").rglob("*.pickle")}
+
+    workspace = owlembed.Workspace(path, progress=Steps())
+    workspace.place([of("damson")])
+    stored = cached()
+    assert {"Learning", "Practising"} <= steps
+    assert stored
+
+    added = "\n[Term]\nid: ORCH:0000\nname: bullace\nis_a: ORCH:0024\nrelationship: eaten_in ORCH:0024\n"
+    added += "\n[Typedef]\nid: eaten_in\nname: eaten in\n"
+    found = after(lambda text: text + added, of("wild kerk", "A bullace that grows wild."))
+    assert found[0].text == "'wild kerk' SubClassOf bullace"
+    assert any(reason.basis == Basis.EMBEDDING for reason in found[0].reasons)
+    assert not {"Learning", "Practising"} & steps
+
+    found = after(lambda text: text.replace("name: bullace", "name: sloe plum"), of("Sloe Plums"))
+    assert [duplicate.text for duplicate in next(iter(found.terms.values()))][:1] == ["'sloe plum'"]
+    assert workspace.find("sloe")[0].text == "'sloe plum'"
+    assert not {"Learning", "Practising"} & steps
+    assert cached() == stored
+
+    many = "".join(f"\n[Term]\nid: ORCH:80{n}\nname: gage {n}\nis_a: ORCH:0024\n" for n in range(20))
+    after(lambda text: text + many, of("damson"))
+    assert {"Learning", "Practising"} <= steps
+
+
+def test_carried_boxes_are_the_same_for_the_classes_that_an_edit_leaves(placer, orchard):
+    lemon = orchard.names.resolve("lemon", "C")
+    axioms = {axiom for axiom in orchard.axioms if lemon not in names_in(axiom)}
+    later = Placer(orchard.with_axioms(axioms, orchard.entities | {"C": orchard.entities["C"] - {lemon}}))
+    carried = placer.boxes.carried_to(later.precedents)
+    kept = [placer.catalogue.ids[iri] for iri in later.catalogue.iris]
+    assert len(kept) == placer.catalogue.size - 1
+    assert torch.allclose(carried.classes.centre, placer.boxes.classes.centre[kept], atol=1e-5)
 
 
 def test_no_ontology_is_ranked_by_weights_that_saw_it():
@@ -295,9 +354,9 @@ def test_no_ontology_is_ranked_by_weights_that_saw_it():
 def test_cohesion_is_the_mean_cosine_of_two_children():
     view = canonical(sparse.csr_array([[1, 0], [1, 0], [0.6, 0.8], [0, 1]]))
     children = canonical(sparse.csr_array([[0, 1, 1, 1], [0] * 4, [0] * 4, [0] * 4]))
-    of_all, of_others = cohesion(children, view)
-    assert of_all[0] == pytest.approx((0.6 + 0 + 0.8) / 3)
-    assert of_others.toarray()[1:, 0] == pytest.approx([0.8, 0, 0.6], abs=1e-6)
+    cohesion = Cohesion(children, view)
+    assert cohesion.of_all[0] == pytest.approx((0.6 + 0 + 0.8) / 3)
+    assert cohesion.of_others(np.zeros(3, int), np.arange(1, 4)) == pytest.approx([0.8, 0, 0.6], abs=1e-6)
 
 
 def test_ranks_count_ties_as_half_and_other_right_answers_not_at_all():

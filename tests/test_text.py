@@ -10,12 +10,28 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from owlembed.embedding.words import tokens
+from owlembed.placement.catalogue import Wording
+from owlembed.placement.corpus import Corpus, Parsed
 from owlembed.placement.placer import Placer
+from owlembed.placement.reader import Finds
 from owlembed.placement.requests import TermRequest
+from owlembed.placement.variants import Variants
+from owlembed.ranking.sparse import row
 from owlembed.support.errors import ModelError
 from owlembed.text.encoder import find_encoder
-from owlembed.text.language import denied, negated, opening, quote, spaced, stems
-from owlembed.text.mentions import NameIndex, Scope, heads
+from owlembed.text.language import (
+    denied,
+    denied_roots,
+    letters,
+    negated,
+    noun_phrase,
+    opening,
+    quote,
+    roots,
+    spaced,
+    stems,
+)
 from owlembed.text.models import ENCODER
 from owlembed.text.store import Store
 from tests.helpers import ORCHARD
@@ -45,34 +61,73 @@ def test_names_are_read_as_prose():
     assert [denied(words, words.index(word)) for word in ("fruit", "stone")] == [False, True]
 
 
+def finds(names, definitions):
+    classes = Corpus([Parsed.of(Wording(name)) for name in names])
+    requests = Corpus([Parsed.of(Wording("new", text)) for text in definitions])
+    return Finds(classes.index(), requests, np.full(len(definitions), -1))
+
+
 def test_the_genus_is_the_longest_name_that_ends_the_opening():
     names = ["fruit", "stone fruit", "stone", "fruit tree"]
-    index = NameIndex((term, Scope.LABEL, stems(name)) for term, name in enumerate(names))
-    text = "A small stone fruit of fruit trees."
-    mentions = index.find(stems(text))
-    assert [(names[m.term], m.whole) for m in mentions] == [
+    found = finds(names, ["A small stone fruit of fruit trees."])[0]
+    assert [(names[m.term], m.whole) for m in found.in_definition] == [
         ("stone fruit", True),
         ("stone", False),
         ("fruit", False),
         ("fruit tree", True),
         ("fruit", False),
     ]
-    assert [names[m.term] for m in heads(mentions, opening(text, stems(text), set()))] == ["stone fruit"]
+    assert [names[m.term] for m in found.genus] == ["stone fruit"]
 
 
 words = st.lists(st.sampled_from(["x", "y", "z"]), min_size=1, max_size=3).map(tuple)
 
 
-@given(st.lists(words, max_size=6), st.lists(st.sampled_from(["x", "y", "z"]), max_size=8).map(tuple))
-def test_every_occurrence_of_every_name_is_found(names, text):
-    index = NameIndex((term, Scope.LABEL, name) for term, name in enumerate(names))
-    expected = {
-        (term, start)
-        for term, name in enumerate(names)
-        for start in range(len(text))
-        if text[start : start + len(name)] == name
-    }
-    assert {(mention.term, mention.start) for mention in index.find(text)} == expected
+@given(st.lists(words, max_size=6), st.lists(st.lists(st.sampled_from("xyz"), max_size=8), max_size=3))
+def test_every_occurrence_of_every_name_is_found(names, texts):
+    found = finds(map(" ".join, names), list(map(" ".join, texts)))
+    for number, text in enumerate(texts):
+        expected = {
+            (term, start)
+            for term, name in enumerate(names)
+            for start in range(len(text))
+            if tuple(text[start : start + len(name)]) == name
+        }
+        assert {(mention.term, mention.start) for mention in found[number].in_definition} == expected
+
+
+phrases = st.lists(st.sampled_from(["a", "of", "non", "stone", "unripened", "unripe", "b2"]), max_size=5)
+
+
+@given(st.lists(st.tuples(phrases, phrases, st.lists(phrases, max_size=2)), max_size=4))
+def test_the_bags_of_a_corpus_are_those_of_each_term_alone(texts):
+    terms = [Parsed.of(Wording(" ".join(a), " ".join(b), tuple(map(" ".join, c)))) for a, b, c in texts]
+    corpus = Corpus(terms)
+
+    def sets(bags):
+        names, table = bags.table
+        return [{names[column] for column in row(table, term)} for term in range(len(terms))]
+
+    assert sets(corpus.views["label"]) == [tokens(term.label) for term in terms]
+    assert sets(corpus.views["letters"]) == [letters(term.label) for term in terms]
+    assert sets(corpus.views["text"]) == [term.name_roots | roots(term.definition) for term in terms]
+    assert sets(corpus.roots["opening"]) == [roots(term.genus_words) for term in terms]
+    affirmed = [roots(term.label) - denied_roots(term.label) for term in terms]
+    assert sets(corpus.label_roots - corpus.denied_roots()) == affirmed
+    assert corpus.head_ends.tolist() == [noun_phrase(term.label).end for term in terms]
+
+
+def test_variants_count_the_classes_whose_names_swap_words():
+    wordings = [
+        Wording("lung tumor", synonyms=("lung neoplasm", "neoplasm of the lung")),
+        Wording("skin neoplasm", synonyms=("dermal tumor",)),
+        Wording("lung"),
+    ]
+    variants = Variants(Corpus(list(map(Parsed.of, wordings))))
+    assert variants.swaps({"neoplasm"}, {"tumor"}) == variants.swaps({"tumor"}, {"neoplasm"}) == 1
+    assert [variants.pairings("tumor", others) for others in ({"neoplasm", "skin"}, {"lung"})] == [2, 0]
+    assert [variants.looseness(word) for word in ("lung", "tumor")] == [0.5 / 2, 2.5 / 3]
+    assert [column.tolist() for column in variants.abbreviated(["l", "sn"])] == [[1], [1]]
 
 
 def test_only_new_texts_are_computed(tmp_path, monkeypatch):

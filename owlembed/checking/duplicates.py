@@ -11,8 +11,8 @@ from owlembed.checking.problems import Fault, Problem
 from owlembed.checking.wording import Wordings
 from owlembed.logic.terms import AND, EQUIVALENT, NOTHING, SUBCLASS, make
 from owlembed.placement.catalogue import wordings as wordings_of
+from owlembed.placement.corpus import Parsed
 from owlembed.placement.placer import Placer
-from owlembed.placement.reader import Parsed
 from owlembed.suggestions.results import Duplicate
 from owlembed.text.language import FUNCTION_WORDS, content_words, stems
 

@@ -1,7 +1,6 @@
 """The checks that read names and definitions: duplicates, and doubtful and missing axioms."""
 
 from collections.abc import Iterator, Set
-from copy import copy
 from dataclasses import replace
 
 from owlembed.changes import Change
@@ -154,10 +153,8 @@ def wording_problems(
 ) -> Iterator[Problem]:
     """About `subjects`. The `settled` axioms are not doubted by placement."""
     ontology = hierarchy.ontology
-    if edit and ontology.cache and not ontology.cache.started:
-        ontology = copy(ontology)
-        ontology.cache = None  # a file that is being edited will have changed before the cache is of use
-    placer = Placer(ontology, text, progress=progress)
+    # A file that is being edited will have changed before the cache is of use.
+    placer = Placer(ontology, text, progress=progress, start_cache=not edit)
     progress.step("Comparing names, definitions and axioms")
     wordings = Wordings(hierarchy, placer.precedents)
     classes = sorted(subjects & wordings.parsed.keys())

@@ -1,11 +1,15 @@
 """What an ontology says of its live classes, as lists and sparse matrices with a row for each class."""
 
+import zlib
 from collections import Counter, defaultdict
+from collections.abc import Iterable
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 
 from owlembed.embedding.words import concept_words
+from owlembed.logic.normal import Ints
 from owlembed.logic.terms import AND, EQUIVALENT, SOME, SUBCLASS, Compound, Term, make
 from owlembed.ontology.ontology import Ontology
 from owlembed.ontology.own_terms import namespace_of
@@ -80,6 +84,10 @@ def own_namespace(ontology: Ontology) -> str:
     return starts.most_common(1)[0][0] if starts else ""
 
 
+def _checksums(texts: Iterable[str]) -> Ints:
+    return np.array([zlib.crc32(text.encode(errors="replace")) for text in texts], np.int64)
+
+
 class Catalogue:
     """N classes, R roles, and the K relations that any class states."""
 
@@ -102,7 +110,7 @@ class Catalogue:
         ]
         """A class that has only an identifier has no label here."""
 
-        structure = Structure(ontology.reasoner)
+        structure = Structure.of(ontology)
         self.ancestors = canonical(structure.ancestors[live][:, live])
         """N x N, with each class among its own."""
         parents = canonical(structure.parents[live][:, live])
@@ -130,6 +138,20 @@ class Catalogue:
         for axiom in sorted((axiom for axiom in ontology.axioms if axiom[0] == EQUIVALENT), key=repr):
             if axiom[1] in self.ids and (definition := self.definition(axiom[-1])):
                 self.definitions.setdefault(self.ids[axiom[1]], definition)
+
+    @cached_property
+    def marks(self) -> Ints:
+        """For each class, a number that changes with its IRI, its wording, its parents or its relations."""
+        iris = _checksums(self.iris)
+        texts = ("\n".join((each.label, each.definition, *each.synonyms)) for each in self.wordings)
+        relations = _checksums(self.roles)[self.relation_roles] ^ iris[self.relation_fillers]
+        links = self.parents @ iris + self.restrictions @ relations
+        return (iris << 31) + _checksums(texts) + links.astype(np.int64)
+
+    def drift(self, marks: Ints) -> float:
+        """The share of classes that were added, changed or removed since an earlier version had these."""
+        same = np.isin(self.marks, marks).sum()
+        return 1 - same / max(self.size, len(marks))
 
     def relation(self, expression: Term) -> Relation | None:
         match expression:

@@ -1,6 +1,6 @@
 """Sets a batch of B requests beside all N classes: how alike they are, and which ones are named."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Set
 from functools import cached_property
 
 import numpy as np
@@ -8,14 +8,17 @@ import torch
 
 from owlembed.embedding.boxes import Box
 from owlembed.logic.normal import Ints
+from owlembed.placement.corpus import Corpus
+from owlembed.placement.names import Mentions
+from owlembed.placement.phrases import Phrases
 from owlembed.placement.precedents import Precedents
-from owlembed.placement.reader import Parsed, Reading
+from owlembed.placement.reader import Reading
 from owlembed.placement.shortlist import Features
-from owlembed.placement.tables import best, highest, pick, scatter, table_of
+from owlembed.placement.tables import best, highest, pick, scatter
 from owlembed.placement.text_boxes import TextBoxes
-from owlembed.ranking.sparse import Floats, Matrix, binary, canonical, cells, flatten, matrix, shares
-from owlembed.text.language import CONNECTIVES, denied, denied_roots, roots
-from owlembed.text.mentions import Mention, Scope
+from owlembed.ranking.sparse import Floats, Mask, Matrix, binary, canonical, cells, flatten, matrix, shares
+from owlembed.text.language import CONNECTIVES, DENIAL_REACH, DENIALS
+from owlembed.text.mentions import Scope
 
 NEW = -1
 """In place of a class's number, for a term that the ontology does not have."""
@@ -27,6 +30,42 @@ def batches(requests: int, classes: int) -> list[slice]:
     """Few enough requests at a time that tables with a cell for each of them and each class stay small."""
     size = int(np.clip(_CELLS // classes, 1, _MOST_REQUESTS))
     return [slice(start, start + size) for start in range(0, requests, size)]
+
+
+def _has_word(phrases: Phrases, words: Set[str], rows: Ints, starts: Ints, ends: Ints) -> Mask:
+    """Whether phrases[row][start:end] has one of the words."""
+    return phrases.take(rows).cut(starts.clip(0), ends).having(words.__contains__)
+
+
+def _in_label(mentions: Mentions, corpus: Corpus) -> Features:
+    rows, _, scopes, starts, ends, whole = mentions
+    labels = corpus.labels
+    return {
+        "share of label": (ends - starts) / labels.lengths[rows],
+        "whole in label": whole,
+        "starts label": starts == 0,
+        "ends label": ends == labels.lengths[rows],
+        "label has label": scopes == Scope.LABEL,
+        "after connective in label": _has_word(labels, CONNECTIVES, rows, np.zeros_like(starts), starts),
+        "denied in label": _has_word(labels, DENIALS, rows, starts - DENIAL_REACH, starts),
+    }
+
+
+def _in_definition(mentions: Mentions, corpus: Corpus) -> Features:
+    rows, _, scopes, starts, ends, whole = mentions
+    definitions, opens, closes = corpus.definitions, corpus.opening_starts[rows], corpus.opening_ends[rows]
+    return {
+        "early in definition": (1 + abs(starts - opens)) ** -0.5,
+        "length in definition": np.log1p(ends - starts),
+        "whole in definition": whole,
+        "starts definition": starts == opens,
+        "starts in opening": (opens <= starts) & (starts < closes),
+        "ends opening": ends == closes,
+        "before connective": _has_word(definitions, CONNECTIVES, rows, ends, ends + 1),
+        "definition has label": scopes == Scope.LABEL,
+        "definition has exact name": scopes != Scope.LOOSE,
+        "denied in definition": _has_word(definitions, DENIALS, rows, starts - DENIAL_REACH, starts),
+    }
 
 
 class Comparison:
@@ -51,8 +90,8 @@ class Comparison:
             self.hidden = binary(self.hidden + unseen)
         self.own_parents = canonical(self.itself @ self.catalogue.parents)
         self._hidden_cells = cells(self.hidden)
-        self.named = reading.named
-        self.has_definition = np.array([bool(term.definition) for term in reading.parsed])
+        self.named, self.corpus = reading.named, reading.corpus
+        self.has_definition = self.corpus.definitions.lengths > 0
 
     def hide(self, table: Floats, value: float = 0.0) -> Floats:
         table[self._hidden_cells] = value
@@ -99,19 +138,10 @@ class Comparison:
         return matrix(*flatten(found), self.shape)
 
     @cached_property
-    def request_roots(self) -> dict[str, list[set[str]]]:
-        terms = self.reading.parsed
-        return {
-            "label": [term.name_roots for term in terms],
-            "opening": [roots(term.genus_words) for term in terms],
-            "text": [term.name_roots | roots(term.definition) for term in terms],
-        }
-
-    @cached_property
     def coverage(self) -> dict[str, Floats]:
         """(B, N): how much of any one name of a class each part of the request holds, in any order."""
         reader, found = self.precedents.reader, {}
-        for part, bags in self.request_roots.items():
+        for part, bags in self.corpus.roots.items():
             by_name, by_class = reader.roots.has(bags) @ reader.name_shares, np.zeros(self.shape, np.float32)
             requests, names = cells(by_name)
             np.maximum.at(
@@ -130,7 +160,7 @@ class Comparison:
     @cached_property
     def covered(self) -> Floats:
         """(B, N): how much of the request's names the names of each class hold."""
-        words = self.precedents.reader.roots.shares(self.request_roots["label"])
+        words = self.precedents.reader.roots.shares(self.corpus.roots["label"])
         return (words @ self.precedents.name_roots).toarray()
 
     @cached_property
@@ -167,66 +197,34 @@ class Comparison:
         scores = self.hide(self.boxes.class_scores(self.request_boxes), -1e4)
         return torch.from_numpy(scores).log_softmax(1).numpy()
 
-    @property
-    def _denied_roots(self) -> list[set[str]]:
-        return [denied_roots(term.label) for term in self.reading.parsed]
-
-    def _mention_table(
-        self, mentions: Iterable[Sequence[Mention]], value: Callable[[Parsed, Mention], float]
-    ) -> Matrix:
-        entries = [
-            (row, mention.term, value(term, mention))
-            for row, (term, own) in enumerate(zip(self.reading.parsed, mentions, strict=True))
-            for mention in own
-        ]
-        return table_of(entries, self.shape)
-
     @cached_property
     def mentions(self) -> dict[str, Matrix]:
         """(B, N): where and how the request names each class."""
-        found = self.reading.found
-        in_label, in_definition = [f.in_label for f in found], [f.in_definition for f in found]
-        table = self._mention_table
+        found, corpus = self.reading.found, self.corpus
+        return (
+            self._tables(found.in_label, _in_label(found.in_label, corpus))
+            | self._tables(found.in_synonyms, {"in synonym": 0.5 + found.in_synonyms.whole / 2})
+            | self._tables(found.in_definition, _in_definition(found.in_definition, corpus))
+        )
+
+    def _tables(self, mentions: Mentions, features: Features) -> dict[str, Matrix]:
+        """A class that is named twice gets the larger value."""
         return {
-            "share of label": table(in_label, lambda t, m: (m.end - m.start) / len(t.label)),
-            "whole in label": table(in_label, lambda t, m: m.whole),
-            "starts label": table(in_label, lambda t, m: m.start == 0),
-            "ends label": table(in_label, lambda t, m: m.end == len(t.label)),
-            "label has label": table(in_label, lambda t, m: m.scope == Scope.LABEL),
-            "after connective in label": table(
-                in_label, lambda t, m: not CONNECTIVES.isdisjoint(t.label[: m.start])
-            ),
-            "denied in label": table(in_label, lambda t, m: denied(t.label, m.start)),
-            "in synonym": table([f.in_synonyms for f in found], lambda t, m: 0.5 + m.whole / 2),
-            "early in definition": table(
-                in_definition, lambda t, m: (1 + abs(m.start - t.opening.start)) ** -0.5
-            ),
-            "length in definition": table(in_definition, lambda t, m: np.log1p(m.end - m.start)),
-            "whole in definition": table(in_definition, lambda t, m: m.whole),
-            "starts definition": table(in_definition, lambda t, m: m.start == t.opening.start),
-            "starts in opening": table(
-                in_definition, lambda t, m: t.opening.start <= m.start < t.opening.end
-            ),
-            "ends opening": table(in_definition, lambda t, m: m.end == t.opening.end),
-            "before connective": table(
-                in_definition, lambda t, m: not CONNECTIVES.isdisjoint(t.definition[m.end :][:1])
-            ),
-            "definition has label": table(in_definition, lambda t, m: m.scope == Scope.LABEL),
-            "definition has exact name": table(in_definition, lambda t, m: m.scope != Scope.LOOSE),
-            "denied in definition": table(in_definition, lambda t, m: denied(t.definition, m.start)),
+            name: matrix(mentions.rows, mentions.terms, self.shape, values.astype(np.float32))
+            for name, values in features.items()
         }
 
     @cached_property
     def request_features(self) -> Features:
         """(B, 1): what holds whatever the candidate, such as the habits of the classes like the request."""
-        terms, near = self.reading.parsed, self.neighbours["all"]
+        near = self.neighbours["all"]
         features = {f"neighbours: {name}": near @ values for name, values in self.precedents.habits.items()}
         features |= {f"request has {cue}": named.sum(axis=1) > 0 for cue, named in self.named.items()}
         features |= {f"best {name}": cosines.max(axis=1) for name, cosines in self.likeness.items()}
         features["has encoder"] = np.full(self.size, bool(self.reading.vectors))
         features["request has definition"] = self.has_definition
-        features["request's label length"] = np.log1p([len(term.label) for term in terms])
-        features["request's opening length"] = np.log1p([len(term.genus_words) for term in terms])
+        features["request's label length"] = np.log1p(self.corpus.labels.lengths)
+        features["request's opening length"] = np.log1p(self.corpus.genus_words.lengths)
         return {name: np.asarray(values, np.float32)[:, None] for name, values in features.items()}
 
     def class_features(self, classes: Ints) -> Features:
@@ -236,20 +234,19 @@ class Comparison:
             f"like {name}": pick(cosines, classes) for name, cosines in self.likeness.items()
         }
         features |= {f"name within {part}": pick(share, classes) for part, share in self.coverage.items()}
-        for part, bags in self.request_roots.items():
+        for part, bags in self.corpus.roots.items():
             features[f"{part} within names"] = pick(
                 precedents.reader.roots.shares(bags) @ precedents.name_roots, classes
             )
         for part, cosines in self.encoded_to_labels.items():
             features[f"label like {part}"] = pick(cosines, classes)
             features[f"best label like {part}"] = cosines.max(axis=1, keepdims=True)
-        words = precedents.reader.vocabularies["text"].has(self.request_roots["text"])
+        words = precedents.reader.vocabularies["text"].has(self.corpus.roots["text"])
         features["definition within text"] = pick(words @ precedents.definition_shares, classes)
         features |= {name: pick(table, classes) for name, table in self.mentions.items()}
         features |= {f"is {cue}": pick(named, classes) for cue, named in self.named.items()}
-        features["denies its word"] = (
-            pick(precedents.reader.roots.has(self._denied_roots) @ precedents.affirmed_roots, classes) > 0
-        )
+        denied = precedents.reader.roots.has(self.corpus.denied_roots())
+        features["denies its word"] = pick(denied @ precedents.affirmed_roots, classes) > 0
         features["label length"] = np.log1p(precedents.label_lengths[classes])
         features["has definition"] = precedents.has_definition[classes]
         features["own class"] = self.catalogue.own[classes]

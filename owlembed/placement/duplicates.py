@@ -3,14 +3,20 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterator
+from itertools import islice
+
+import numpy as np
 
 from owlembed.embedding.words import Words
+from owlembed.logic.normal import Ints
 from owlembed.ontology.ontology import Ontology
 from owlembed.owl.names import quoted
 from owlembed.placement.answers import Answers
-from owlembed.placement.catalogue import Catalogue, Wording, wordings
+from owlembed.placement.catalogue import Wording, wordings
 from owlembed.placement.comparison import NEW
-from owlembed.placement.reader import Parsed
+from owlembed.placement.corpus import Corpus, Parsed
+from owlembed.placement.phrases import Phrases, numbered
+from owlembed.placement.precedents import Precedents
 from owlembed.placement.sameness import closest_names
 from owlembed.suggestions.results import Duplicate
 from owlembed.text.language import content_words, roots, spaced, stems
@@ -22,6 +28,7 @@ SAME_NAME, SAME_LOOSE_NAME, SAME_DEFINITION = 0.99, 0.6, 0.9
 _MOST, _FEWEST_DEFINING_WORDS, _MOST_SHARING = 3, 4, 3
 _NOUNS = {Scope.LABEL: "label", Scope.EXACT: "synonym", Scope.LOOSE: "broad, narrow or related synonym"}
 _NEARLY = 0.6
+_ARTICLES = frozenset({"a", "an", "the"})
 _OBSOLETE = re.compile(r"^obsolete[\s_.:]+", re.IGNORECASE)
 
 
@@ -36,41 +43,53 @@ def _name_key(name: str) -> str:
     return "".join(stems(spaced(name)))
 
 
-def _definition_key(words: Words) -> str:
-    """Nothing for a definition that is too short to tell terms apart."""
-    if len(content_words(words)) < _FEWEST_DEFINING_WORDS:
-        return ""
-    return " ".join(word for word in words if word not in ("a", "an", "the"))
+def _definition_keys(definitions: Phrases) -> Ints:
+    return definitions.keeping(~definitions.where(_ARTICLES.__contains__)).hashes()
+
+
+def _without_prefix(wording: Wording) -> Wording:
+    label, definition = (_OBSOLETE.sub("", text) for text in (wording.label, wording.definition))
+    return wording._replace(label=label, definition=definition)
 
 
 class Register:
     """The names and definitions that are taken, by live and by obsolete classes."""
 
-    def __init__(self, ontology: Ontology, catalogue: Catalogue) -> None:
-        others = sorted(
-            iri for iri in ontology.entities["C"] - catalogue.ids.keys() if iri in ontology.names.labels
-        )
-        self._by_name = defaultdict[str, list[tuple[str, Scope, str]]](list)
-        self._by_definition = defaultdict[str, list[str]](list)
-        everything = zip(
-            [*catalogue.iris, *others], [*catalogue.wordings, *wordings(ontology.names, others)], strict=True
-        )
-        for iri, wording in everything:
-            if iri in ontology.names.obsolete:
-                wording = wording._replace(
-                    label=_OBSOLETE.sub("", wording.label), definition=_OBSOLETE.sub("", wording.definition)
+    def __init__(self, ontology: Ontology, precedents: Precedents) -> None:
+        catalogue, names = precedents.catalogue, ontology.names
+        others = sorted(iri for iri in ontology.entities["C"] - catalogue.ids.keys() if iri in names.labels)
+        theirs = [
+            _without_prefix(wording) if iri in names.obsolete else wording
+            for iri, wording in zip(others, wordings(names, others), strict=True)
+        ]
+        self._iris, self._wordings = catalogue.iris + others, catalogue.wordings + theirs
+        live, retired = precedents.reading.corpus, Corpus(list(map(Parsed.of, theirs)))
+        self._name_keys, self._names = numbered(map("".join, live.name_words + retired.name_words))
+        self._owners = np.concatenate([live.name_owners, retired.name_owners + live.size])
+        self._definitions = np.concatenate([_definition_keys(each.definitions) for each in (live, retired)])
+
+    def _bearers(self, name: str) -> list[tuple[str, Scope, str]]:
+        """(IRI, scope, spelling) of each class that has the name."""
+        key, bearers = _name_key(name), []
+        if key and key in self._name_keys:
+            for owner in np.unique(self._owners[self._names == self._name_keys[key]]).tolist():
+                same = (
+                    (scope, text) for scope, text in _names(self._wordings[owner]) if _name_key(text) == key
                 )
-            for scope, name in _names(wording):
-                bearers = self._by_name[_name_key(name)]
-                if not bearers or bearers[-1][0] != iri:
-                    bearers.append((iri, scope, name))
-            if key := _definition_key(stems(wording.definition)):
-                self._by_definition[key].append(iri)
+                bearers += [(self._iris[owner], *first) for first in islice(same, 1)]
+        return bearers
+
+    def _defined_as(self, definition: Words) -> list[str]:
+        """None for a definition that is too short to tell terms apart."""
+        if len(content_words(definition)) < _FEWEST_DEFINING_WORDS:
+            return []
+        owners = np.flatnonzero(self._definitions == _definition_keys(Phrases.of([definition])))
+        return [self._iris[owner] for owner in owners.tolist()]
 
     def matches(self, request: Wording, itself: str | None) -> Iterator[tuple[str, float, str]]:
         """(IRI, score, evidence)"""
         for our_scope, ours in _names(request._replace(loose_synonyms=())):
-            bearers = self._by_name.get(_name_key(ours), []) if _name_key(ours) else []
+            bearers = self._bearers(ours)
             for iri, scope, theirs in bearers:
                 # Among synonyms, an abbreviation or a name that many share says little.
                 vague = ours.isupper() or len(bearers) > _MOST_SHARING
@@ -83,11 +102,7 @@ class Register:
                     SAME_NAME if sure else SAME_LOOSE_NAME,
                     f"{what} matches this term's {_NOUNS[scope]} {quoted(theirs)}",
                 )
-        sharing = [
-            iri
-            for iri in self._by_definition.get(_definition_key(stems(request.definition)), [])
-            if iri != itself
-        ]
+        sharing = [iri for iri in self._defined_as(stems(request.definition)) if iri != itself]
         if len(sharing) < _MOST_SHARING:
             yield from ((iri, SAME_DEFINITION, "they have the same text definition") for iri in sharing)
 

@@ -4,21 +4,24 @@ A set of words is hashed to the sum of its words' hashes, so a difference of two
 """
 
 import zlib
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 import numpy as np
+from numpy.typing import NDArray
 
-from owlembed.embedding.words import Words
 from owlembed.logic.normal import Ints
-from owlembed.placement.reader import Vocabulary
+from owlembed.placement.phrases import Bags, Vocabulary
 from owlembed.placement.shortlist import Features
 from owlembed.ranking.sparse import Floats, Matrix, canonical, cells, sizes
-from owlembed.text.language import roots
 
 
 def _hash(root: str) -> int:
     """All numbers count as one word."""
     return zlib.crc32(b"0" if root.isdigit() else root.encode())
+
+
+def _hashes_of(roots: Iterable[str]) -> NDArray[np.float64]:
+    return np.fromiter(map(_hash, roots), np.float64)
 
 
 def _both(added: Ints, dropped: Ints) -> Ints:
@@ -30,10 +33,11 @@ def _occurrences(ordered: Ints, hashes: Ints) -> Ints:
 
 
 class Edits:
-    def __init__(self, labels: Sequence[Words], vocabulary: Vocabulary, parents: Matrix) -> None:
+    def __init__(self, labels: Bags, vocabulary: Vocabulary, parents: Matrix) -> None:
+        """`labels` are the roots of each class's label."""
         self._vocabulary = vocabulary
-        self._root_hashes = np.array(list(map(_hash, vocabulary.columns)), dtype=np.float64)
-        self._labels = vocabulary.has(list(map(roots, labels)))
+        self._root_hashes = _hashes_of(vocabulary.columns)
+        self._labels = vocabulary.has(labels)
         self._label_hashes = self._hashes(self._labels)
         lower, upper = cells(parents)
         common = self._labels[lower] * self._labels[upper]
@@ -49,16 +53,16 @@ class Edits:
     def times_added(self, some_roots: Sequence[str]) -> int:
         return int(_occurrences(self._added, np.array(sum(map(_hash, some_roots)))))
 
-    def features(self, labels: Sequence[Words], classes: Ints, own_edges: Floats) -> Features:
+    def features(self, labels: Bags, classes: Ints, own_edges: Floats) -> Features:
         """Whether other labels differ from their parents' as each of these does from its (B, C) `classes`.
 
         `own_edges` is 1 where that very pair was counted.
         """
-        bags = list(map(roots, labels))
-        ours = self._vocabulary.has(bags)[np.repeat(np.arange(len(bags)), classes.shape[1])]
+        roots, bags = labels.table
+        ours = self._vocabulary.has(labels)[np.repeat(np.arange(labels.size), classes.shape[1])]
         common = canonical(ours * self._labels[classes.ravel()])
         shared = self._hashes(common).reshape(classes.shape)
-        added = np.array([[sum(map(_hash, bag))] for bag in bags], np.int64) - shared
+        added = (bags @ _hashes_of(roots)).astype(np.int64)[:, None] - shared
         dropped = self._label_hashes[classes] - shared
 
         def by_others(ordered: Ints, hashes: Ints) -> Floats:
@@ -74,5 +78,5 @@ class Edits:
             "edited likewise": by_others(self._edited, _both(added, dropped)),
             "cost of dropped words": np.log1p(costs.clip(0)),
             "dropped words": np.log1p(sizes(self._labels)[classes] - common_words),
-            "added words": np.log1p(np.array([[len(bag)] for bag in bags]) - common_words),
+            "added words": np.log1p(sizes(bags)[:, None] - common_words),
         }

@@ -53,17 +53,15 @@ def _prior(comparison: Comparison, votes: dict[str, Matrix], analogues: dict[str
 def _analogues(comparison: Comparison, broader: Matrix) -> Matrix:
     """Classes whose name is the request's with a `broader` class in it: 'limb bone' for 'arm bone'."""
     precedents, depths, entries = comparison.precedents, comparison.catalogue.depths, []
-    for request, (term, found) in enumerate(comparison.reading.terms):
-        for mention in found.in_label:
-            before, after = term.label[: mention.start], term.label[mention.end :]
-            if not (before or after):
-                continue
-            for other in set(row(broader, mention.term).tolist()) - {mention.term}:
-                name = before + precedents.reading.parsed[other].label + after
-                closeness = min(depths[other] / depths[mention.term], 1)
-                entries += [
-                    (request, analogue, closeness) for analogue in precedents.reader.index.named(name)
-                ]
+    parsed, named = precedents.reading.parsed, precedents.reader.index.named
+    mentions = comparison.reading.found.in_label
+    for request, cls, _, start, end, _ in zip(*(column.tolist() for column in mentions), strict=True):
+        label = comparison.reading.parsed[request].label
+        before, after = label[:start], label[end:]
+        for other in row(broader, cls).tolist() if before or after else ():
+            if other != cls and (analogues := named(before + parsed[other].label + after)):
+                closeness = min(depths[other] / depths[cls], 1)
+                entries += [(request, analogue, closeness) for analogue in analogues]
     return table_of(entries, comparison.shape)
 
 
@@ -93,9 +91,12 @@ def _family_features(comparison: Comparison, classes: Ints) -> Features:
         features[f"best parent by {name}"] = parents.most(cosines)
     for name, table in (comparison.coverage | comparison.encoded_to_labels).items():
         features[f"best parent within {name}"] = parents.most(table)
-    own_edge = pick(comparison.own_parents, classes)
-    for name, (of_all, of_others) in precedents.cohesion.items():
-        cohesion = np.where(own_edge > 0, pick(comparison.itself @ of_others, classes), of_all[classes])
+    requests, places = np.nonzero(pick(comparison.own_parents, classes))
+    for name, among_children in precedents.cohesion.items():
+        cohesion = among_children.of_all[classes]
+        if len(requests):
+            members = comparison.selves[requests]
+            cohesion[requests, places] = among_children.of_others(classes[requests, places], members)
         features[f"cohesion by {name}"] = cohesion
         features[f"as typical a child by {name}"] = (
             features[f"mean child by {name}"] / (cohesion + 0.05)
@@ -127,7 +128,7 @@ def _naming_features(comparison: Comparison, classes: Ints) -> Features:
 
 
 def _edit_features(comparison: Comparison, classes: Ints) -> Features:
-    labels = [term.label for term in comparison.reading.parsed]
+    labels = comparison.corpus.label_roots
     return comparison.precedents.edits.features(labels, classes, pick(comparison.own_parents, classes))
 
 

@@ -7,7 +7,7 @@ from math import log
 import numpy as np
 
 from owlembed.placement.catalogue import Catalogue, Definition
-from owlembed.placement.reader import Parsed
+from owlembed.placement.corpus import Parsed
 from owlembed.text.language import roots
 
 

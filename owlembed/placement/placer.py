@@ -19,8 +19,9 @@ from owlembed.placement.drafts import Draft, Drafter
 from owlembed.placement.duplicates import Register, find_duplicates
 from owlembed.placement.evidence import Evidence
 from owlembed.placement.network import Question, blind_to, load_panels
+from owlembed.placement.parts import Parts, parts_of
 from owlembed.placement.practice import Practice
-from owlembed.placement.precedents import Precedents
+from owlembed.placement.precedents import Precedents, Vectors
 from owlembed.placement.requests import TermRequest, merged
 from owlembed.placement.rows import vetted_rows
 from owlembed.placement.shortlist import Ranking
@@ -36,6 +37,8 @@ from owlembed.text.encoder import Encoder, find_encoder
 from owlembed.text.language import stems
 
 KINDS = frozenset({Kind.SUBCLASS, Kind.RELATION, Kind.DEFINITION})
+_MOST_DRIFT = 0.02
+"""The share of classes that may have changed since the boxes and the practice were learnt."""
 Part = TypeVar("Part")
 
 
@@ -56,9 +59,10 @@ class Match(NamedTuple):
 
 
 class Placer:
-    """Built once for an ontology, in seconds. A large ontology's is kept in the cache.
+    """What it builds is shared by all placers of the ontology. A large ontology's is kept in the cache.
 
     `text` is whether to use the sentence encoder if it was downloaded, or the name or folder of another.
+    Without `start_cache`, the cache is used only if it has the ontology already.
     An experiment may give a `catalogue` that it has changed.
     """
 
@@ -69,10 +73,12 @@ class Placer:
         *,
         device: str = "auto",
         progress: Progress = SILENT,
+        start_cache: bool = True,
         catalogue: Catalogue | None = None,
     ) -> None:
         self.ontology, self._progress = ontology, progress
-        self._entry = None if catalogue else store_snapshot(ontology)
+        cached = not catalogue and (start_cache or (ontology.cache and ontology.cache.started))
+        self._entry = store_snapshot(ontology) if cached else None
         if isinstance(text, bool | str):
             self.encoder = find_encoder(None if text is True else text, device) if text else None
         else:
@@ -81,39 +87,59 @@ class Placer:
             progress.note(f"using the text model {self.encoder.name}; --no-text leaves it out")
         if not ontology.eligible.any():
             raise QueryError(f"{ontology.path} has no live class to place a term under")
-        self.precedents = self._kept(
-            "precedents", lambda: Precedents(catalogue or Catalogue(ontology), self.encoder, progress)
-        )
+        self._parts = Parts() if catalogue else parts_of(ontology)
+        self.precedents = self._kept("precedents", partial(self._index, catalogue), encoded=False)
         self.catalogue = self.precedents.catalogue
+        if encoder := self.encoder:
+            vectors = self._kept("vectors", lambda _: Vectors.of(self.catalogue, encoder, progress))
+            self.precedents = self.precedents.with_vectors(vectors)
         self._panels = blind_to(self.catalogue.namespace, load_panels())
 
-    def _kept(self, name: str, build: Callable[[], Part]) -> Part:
-        entry = self._entry
-        key = f"placement-{name}-{self.encoder.fingerprint if self.encoder else 'plain'}"
-        if entry and (found := entry.get(key)) is not None:
-            return found
-        with paused_gc():
-            built = build()
-            if entry:
-                entry.put(key, built)
-        return built
+    def _kept(self, name: str, build: Callable[[Part | None], Part], encoded: bool = True) -> Part:
+        """A part, built once for the ontology. `build` gets that of the version before an edit, if any."""
+        key = f"placement-{name}-{self.encoder.fingerprint if self.encoder and encoded else 'plain'}"
+        entry, built = self._entry, self._parts.built
+        if key not in built and entry and (stored := entry.get(key)) is not None:
+            built[key] = stored
+        if key not in built:
+            with paused_gc():
+                built[key] = build(self._parts.inherited.pop(key, None))
+                if entry:
+                    entry.put(key, built[key])
+        return built[key]
+
+    def _index(self, catalogue: Catalogue | None, earlier: Precedents | None) -> Precedents:
+        self._progress.step("Indexing names and definitions")
+        return Precedents(catalogue or Catalogue(self.ontology), earlier)
+
+    def _is_fresh(self, learnt: TextBoxes | Practice) -> bool:
+        return self.catalogue.drift(learnt.learnt_from) <= _MOST_DRIFT
 
     @cached_property
     def boxes(self) -> TextBoxes:
-        return self._kept("boxes", lambda: TextBoxes(self.precedents, progress=self._progress))
+        def build(earlier: TextBoxes | None) -> TextBoxes:
+            if earlier and self._is_fresh(earlier):
+                return earlier.carried_to(self.precedents)
+            return TextBoxes(self.precedents, progress=self._progress)
+
+        return self._kept("boxes", build)
 
     @cached_property
     def _practice(self) -> Practice:
-        self._progress.step("Practising on the ontology's own classes")
-        network = self._panels[0].networks[Question.PARENT]
-        return self._kept("practice", lambda: Practice(self.precedents, self.encoder, network))
+        def build(earlier: Practice | None) -> Practice:
+            if earlier and self._is_fresh(earlier):
+                return earlier
+            self._progress.step("Practising on the ontology's own classes")
+            return Practice(self.precedents, self.encoder, self._panels[0].networks[Question.PARENT])
+
+        return self._kept("practice", build)
 
     def _corrected(self, parents: Ranking) -> Ranking:
         return self._practice.corrected(parents)
 
     @cached_property
     def _register(self) -> Register:
-        return self._kept("register", lambda: Register(self.ontology, self.catalogue))
+        return self._kept("register", lambda _: Register(self.ontology, self.precedents), encoded=False)
 
     def answers(
         self,

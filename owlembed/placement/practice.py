@@ -55,7 +55,7 @@ class Practice:
 
     def __init__(self, precedents: Precedents, encoder: Encoder | None, network: Network) -> None:
         self._before, self._after = network, deepcopy(network)
-        random = np.random.default_rng(0)
+        self.learnt_from, random = precedents.catalogue.marks, np.random.default_rng(0)
         classes, catalogue, parts = _chosen(precedents, random), precedents.catalogue, []
         for part in batches(len(classes), catalogue.size):
             wordings = [Wording(*catalogue.wordings[cls][:2]) for cls in classes[part]]

@@ -1,133 +1,145 @@
 """An ontology's classes as precedents: how each is worded, and what its wording says of where it stands."""
 
-import pickle
 from collections.abc import Sequence
-from dataclasses import replace
+from copy import copy
+from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
 from owlembed.logic.normal import Ints
 from owlembed.placement.catalogue import Catalogue, Wording
-from owlembed.placement.cues import count_cues, role_names
+from owlembed.placement.corpus import Corpus, Parsed
+from owlembed.placement.cues import Cues
 from owlembed.placement.edits import Edits
 from owlembed.placement.patterns import Patterns
-from owlembed.placement.reader import Found, Parsed, Reader, Reading, centred, encode, named_by
+from owlembed.placement.reader import Reader, Reading, centred, encode
 from owlembed.placement.variants import Variants
-from owlembed.ranking.sparse import (
-    Floats,
-    Mask,
-    Matrix,
-    averaging,
-    canonical,
-    cells,
-    dot,
-    matrix,
-    sizes,
-    without,
-)
-from owlembed.support.process import paused_gc
+from owlembed.ranking.sparse import Floats, Mask, Matrix, canonical, cells, dot, matrix, sizes, total, without
 from owlembed.support.progress import SILENT, Progress
 from owlembed.text.encoder import Encoder
-from owlembed.text.language import denied_roots, quote, roots, spaced
-from owlembed.text.mentions import wholes
+from owlembed.text.language import quote, spaced
 
 _COHESIVE = ("label", "letters", "text")
 
 
-class Cohesion(NamedTuple):
+class Cohesion:
     """The mean cosine of two children of a class. It is 0 where there are not two."""
 
-    of_all: Floats
-    of_others: Matrix
-    """N x N: [child, parent] leaves that child out."""
+    def __init__(self, children: Matrix, view: Matrix) -> None:
+        self._view, self._sums, self._counts = view, children @ view, sizes(children)
+        self._squares = _squares(view)
+        self._pairs = _squares(self._sums) - children @ self._squares
+        self.of_all = _mean_of_pairs(self._pairs, self._counts)
+
+    def of_others(self, parents: Ints, members: Ints) -> Floats:
+        """With one child of each parent left out."""
+        with_others = (self._view[members] * self._sums[parents]).sum(axis=1) - self._squares[members]
+        return _mean_of_pairs(self._pairs[parents] - 2 * with_others, self._counts[parents] - 1)
 
 
-def cohesion(children: Matrix, view: Matrix) -> Cohesion:
-    sums, counts = canonical(children @ view), sizes(children)
-    squares = (view * view).sum(axis=1)
-    pairs = (sums * sums).sum(axis=1) - children @ squares
-    parents, members = cells(children)
-    others = pairs[parents] - 2 * (dot(view, members, sums, parents) - squares[members])
-
-    def mean(total: Floats, count: Ints) -> Floats:
-        return np.where(count > 1, total / np.maximum(count * (count - 1), 1), 0).astype(np.float32)
-
-    return Cohesion(
-        mean(pairs, counts), matrix(members, parents, children.shape, mean(others, counts[parents] - 1))
-    )
+def _squares(rows: Matrix) -> Floats:
+    return total(cells(rows)[0], rows.data**2, rows.shape[0])
 
 
-class _Unopened(Sequence[Found]):
-    """What each class names, left pickled until it is asked for. Placing a request never asks."""
+def _mean_of_pairs(sums: Floats, counts: Ints) -> Floats:
+    return np.where(counts > 1, sums / np.maximum(counts * (counts - 1), 1), 0).astype(np.float32)
 
-    def __init__(self, found: Sequence[Found]) -> None:
-        self._pickle = np.frombuffer(pickle.dumps(list(found)), np.uint8)
+
+class Vectors(NamedTuple):
+    """The encoder's vectors of an ontology's classes, less their `means`."""
+
+    centred: dict[str, Floats]
+    means: dict[str, Floats]
+
+    @classmethod
+    def of(cls, catalogue: Catalogue, encoder: Encoder, progress: Progress = SILENT) -> "Vectors":
+        vectors = encode(encoder, catalogue.wordings, progress)
+        means = {name: rows.mean(axis=0) for name, rows in vectors.items()}
+        return cls({name: centred(rows, means[name]) for name, rows in vectors.items()}, means)
+
+
+@dataclass
+class _OnDemand:
+    """What only some questions need."""
+
+    catalogue: Catalogue
+    corpus: Corpus
 
     @cached_property
-    def _opened(self) -> list[Found]:
-        with paused_gc():
-            return pickle.loads(self._pickle.data)
+    def patterns(self) -> Patterns:
+        return Patterns(self.catalogue, self.corpus.parsed)
 
-    def __getitem__(self, index: Any) -> Any:
-        return self._opened[index]
-
-    def __len__(self) -> int:
-        return len(self._opened)
+    @cached_property
+    def variants(self) -> Variants:
+        return Variants(self.corpus)
 
 
 class Precedents:
-    def __init__(self, catalogue: Catalogue, encoder: Encoder | None, progress: Progress = SILENT) -> None:
-        self.catalogue = catalogue
-        vectors = encode(encoder, catalogue.wordings, progress)
-        progress.step("Indexing names and definitions")
-        parsed = list(map(Parsed.of, catalogue.wordings))
-        self.reader = Reader(parsed, vectors)
-        self.reading = reading = self.reader.read(parsed, vectors, np.arange(catalogue.size))
+    def __init__(self, catalogue: Catalogue, earlier: "Precedents | None" = None) -> None:
+        """The wordings that an `earlier` version has too are not parsed again."""
+        self.catalogue, self._means = catalogue, dict[str, Floats]()
+        known = dict(zip(earlier.catalogue.wordings, earlier.reading.parsed, strict=True)) if earlier else {}
+        corpus = Corpus([known.get(wording) or Parsed.of(wording) for wording in catalogue.wordings])
+        self.reader = Reader(corpus)
+        reading = self.reader.read(corpus, np.arange(catalogue.size))
+        self.reading: Reading = reading
         self.columns = {name: canonical(rows.T) for name, rows in reading.views.items()}
         """Each view, as tokens x N."""
         self.namers = {cue: canonical(classes.T) for cue, classes in reading.named.items()}
         """N x N: for each class, those that name it as their genus, and so on."""
-        self.has_definition = np.array([bool(term.definition) for term in parsed])
-        self.label_lengths = np.array([len(term.label) for term in parsed])
+        self.has_definition, self.label_lengths = corpus.definitions.lengths > 0, corpus.labels.lengths
         self.habits = self._habits()
         """For each class, 1 where it follows a habit: that its genus is its parent, and so on."""
-        self.cohesion = {name: cohesion(catalogue.children, reading.views[name]) for name in _COHESIVE}
+        self.cohesion = {name: Cohesion(catalogue.children, reading.views[name]) for name in _COHESIVE}
 
         # These three have a row for each root, and a column for each class.
         of_names, of_texts = self.reader.roots, self.reader.vocabularies["text"]
-        affirmed = [roots(term.label) - denied_roots(term.label) for term in parsed]
-        self.name_roots = canonical(of_names.has([term.name_roots for term in parsed]).T)
-        self.affirmed_roots = canonical(of_names.has(affirmed).T)
-        self.definition_shares = canonical(of_texts.shares([roots(term.definition) for term in parsed]).T)
+        self.name_roots = canonical(of_names.has(corpus.roots["label"]).T)
+        self.affirmed_roots = canonical(of_names.has(corpus.label_roots - corpus.denied_roots()).T)
+        self.definition_shares = canonical(of_texts.shares(corpus.definition_roots).T)
 
         classes, relations = cells(catalogue.restrictions)
         self.related = matrix(classes, catalogue.relation_fillers[relations], catalogue.parents.shape)
         """N x N: the fillers of each class's relations."""
-        in_label = named_by((wholes(found.in_label) for found in reading.found), catalogue.size)
+        in_label = reading.found.in_label.wholes().table(catalogue.parents.shape)
         self.differentiae = {
             "fillers": self.related,
             "names in its label": without(in_label, catalogue.ancestors),
         }
         """N x N: the classes that set each one apart from its siblings."""
 
-        self.edits = Edits([term.label for term in parsed], of_names, catalogue.parents)
-        self.patterns = Patterns(catalogue, parsed)
-        self.variants = Variants(parsed)
-        self.cues, self.role_names = count_cues(catalogue, reading), role_names(catalogue)
+        self.edits = Edits(corpus.label_roots, of_names, catalogue.parents)
+        self.cues = Cues(catalogue, reading)
+        self._on_demand = _OnDemand(catalogue, corpus)
+        corpus.drop_bags()
 
-    def __getstate__(self) -> dict[str, object]:
-        return vars(self) | {"reading": replace(self.reading, found=_Unopened(self.reading.found))}
+    @property
+    def patterns(self) -> Patterns:
+        return self._on_demand.patterns
+
+    @property
+    def variants(self) -> Variants:
+        return self._on_demand.variants
+
+    def with_vectors(self, vectors: Vectors) -> "Precedents":
+        """A copy that shares all else."""
+        other = copy(self)
+        other.reading, other._means = replace(self.reading, vectors=vectors.centred), vectors.means
+        return other
 
     def read(self, wordings: Sequence[Wording], selves: Ints, encoder: Encoder | None) -> Reading:
-        reading = self.reader.read(list(map(Parsed.of, wordings)), encode(encoder, wordings), selves)
+        """`selves` has the class that each wording describes, or -1. The encoder is that of the vectors."""
+        reading = self.reader.read(Corpus(list(map(Parsed.of, wordings))), selves)
         if encoder:
+            vectors = encode(encoder, wordings)
+            reading.vectors = {name: centred(rows, self._means[name]) for name, rows in vectors.items()}
             openings = [
                 quote(wording.definition, *term.opening) or spaced(wording.label)
                 for wording, term in zip(wordings, reading.parsed, strict=True)
             ]
-            reading.genus_vectors = centred(encoder.encode(openings), self.reader.means["label"])
+            reading.genus_vectors = centred(encoder.encode(openings), self._means["label"])
         return reading
 
     def _habits(self) -> dict[str, Floats]:
@@ -137,10 +149,9 @@ class Precedents:
             habits[f"has {cue}"] = sizes(classes) > 0
             habits[f"{cue} is parent"] = dot(classes, everyone, catalogue.parents, everyone) > 0
             habits[f"{cue} is ancestor"] = dot(classes, everyone, catalogue.ancestors, everyone) > 0
-        labels = self.reading.views["letters"]
-        habits["parent is alike"] = dot(
-            labels, everyone, canonical(averaging(catalogue.parents) @ labels), everyone
-        )
+        labels, (lower, upper) = self.reading.views["letters"], cells(catalogue.parents)
+        cosines = (labels[lower] * labels[upper]).sum(axis=1)
+        habits["parent is alike"] = total(lower, cosines / sizes(catalogue.parents, lower), catalogue.size)
         habits["several parents"] = sizes(catalogue.parents) > 1
         habits["has children"] = sizes(catalogue.children) > 0
         habits["has definition"] = self.has_definition

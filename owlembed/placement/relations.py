@@ -8,9 +8,9 @@ from scipy import sparse
 
 from owlembed.logic.normal import Ints
 from owlembed.placement.comparison import NEW, Comparison
-from owlembed.placement.cues import CUES, cues, spelt_out
+from owlembed.placement.phrases import Phrases, Vocabulary
 from owlembed.placement.shortlist import Features, Shortlist, chosen
-from owlembed.placement.tables import among, best, by_rank, pick, table_of
+from owlembed.placement.tables import among, best, by_rank, pick
 from owlembed.ranking.sparse import (
     Floats,
     Mask,
@@ -21,13 +21,12 @@ from owlembed.ranking.sparse import (
     cells,
     find,
     matrix,
-    row,
     row_entries,
     sizes,
     total,
     without,
 )
-from owlembed.text.language import roots, spaced, stems
+from owlembed.text.language import spaced, stems
 
 CANDIDATES = 48
 _FILLERS, _ROLES_PER_FILLER, _LEAST_BOX_SCORE = 16, 4, -15.0
@@ -47,28 +46,14 @@ class _Relations:
         self.own = canonical(comparison.itself @ catalogue.restrictions)
         siblings = without(comparison.likely_parents @ averaging(catalogue.children), comparison.hidden)
         self.voters = comparison.neighbours | {"siblings": siblings}
-        self.cued = self._cued()
+        self.cued = comparison.precedents.cues.relations(
+            comparison.reading, self.numbered(self.own), comparison.selves != NEW
+        )
 
     def numbered(self, stated: Matrix) -> Matrix:
         """From a column for each stated relation to one for each possible relation."""
         stated = canonical(stated)
         return sparse.csr_array((stated.data, self.numbers[stated.indices], stated.indptr), shape=self.shape)
-
-    def _cued(self) -> dict[str, Matrix]:
-        """For each kind of cue, the share of other mentions with the same cue that stand for each role."""
-        comparison, catalogue, precedents = self.comparison, self.catalogue, self.comparison.precedents
-        entries: dict[str, list[tuple[int, int, float]]] = {kind: [] for kind in (*CUES, "role's name")}
-        for request, (term, found) in enumerate(comparison.reading.terms):
-            own = {catalogue.relations[relation] for relation in row(self.own, request)}
-            counted = int(comparison.selves[request] != NEW)
-            for filler, cue in cues(term, found):
-                mentions, by_role = precedents.cues.get(cue, (0, {}))
-                for role, count in by_role.items():
-                    share = (count - ((role, filler) in own)) / (max(mentions - counted, 0) + 1)
-                    entries[cue[0]].append((request, role * catalogue.size + filler, share))
-            for role, filler, sureness in spelt_out(term, found, precedents.role_names):
-                entries["role's name"].append((request, role * catalogue.size + filler, sureness))
-        return {kind: table_of(found, self.shape) for kind, found in entries.items()}
 
     def _to_named(self) -> Matrix:
         """Relations to the classes that the request names, by the roles that suit it and them."""
@@ -129,11 +114,9 @@ class _Relations:
         role_users = catalogue.stated_roles.sum(axis=0)[roles] - pick(
             self.comparison.itself @ catalogue.stated_roles, roles
         )
-        names = [roots(stems(spaced(label))) for label in catalogue.role_labels]
-        named = [
-            [len(names[role] & text) / max(len(names[role]), 1) for role in own_roles]
-            for own_roles, text in zip(roles.tolist(), self.comparison.request_roots["text"], strict=True)
-        ]
+        names = Phrases.of([stems(spaced(label)) for label in catalogue.role_labels]).roots()
+        words = Vocabulary(names)
+        named = words.has(self.comparison.corpus.roots["text"]) @ averaging(words.has(names)).T
         return {
             "users": np.log1p(
                 np.where(stated >= 0, users[stated], 0) - pick(self.numbered(self.own), relations)
@@ -141,7 +124,7 @@ class _Relations:
             "users of filler": np.log1p(to_filler - pick(own_fillers, fillers)),
             "users of role": np.log1p(role_users) / 3,
             "share of role": np.sqrt(role_users / users.sum()),
-            "role is named": np.array(named),
+            "role is named": pick(named, roles),
         }
 
     def _standing(self, relations: Ints) -> Features:

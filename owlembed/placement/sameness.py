@@ -7,12 +7,12 @@ import numpy as np
 
 from owlembed.embedding.words import Words
 from owlembed.placement.comparison import Comparison
+from owlembed.placement.corpus import Parsed
 from owlembed.placement.precedents import Precedents
-from owlembed.placement.reader import Parsed, letters
 from owlembed.placement.shortlist import Shortlist, chosen
 from owlembed.placement.tables import among, by_rank, pick
-from owlembed.ranking.sparse import Matrix, flatten, matrix, sizes, without
-from owlembed.text.language import contains, content_words, negated, root
+from owlembed.ranking.sparse import Matrix, matrix, sizes, without
+from owlembed.text.language import contains, content_words, letters, negated, root
 from owlembed.text.mentions import Scope
 
 CANDIDATES = 12
@@ -107,9 +107,10 @@ def _name_features(precedents: Precedents, request: Parsed, cls: Parsed) -> dict
 
 def _abbreviated(comparison: Comparison) -> Matrix:
     """The classes with a name whose initials are the request's label."""
-    initials = comparison.precedents.variants.by_initials
-    found = [initials.get("".join(term.label), [])[:CANDIDATES] for term in comparison.reading.parsed]
-    return matrix(*flatten(found), comparison.shape)
+    labels = ["".join(term.label) for term in comparison.reading.parsed]
+    rows, classes = comparison.precedents.variants.abbreviated(labels)
+    few = np.arange(len(rows)) - rows.searchsorted(rows) < CANDIDATES
+    return matrix(rows[few], classes[few], comparison.shape)
 
 
 def duplicate_shortlist(comparison: Comparison) -> Shortlist:

@@ -29,6 +29,11 @@ def table_of(entries: Sequence[tuple[int, int, float]], shape: tuple[int, int]) 
     return matrix(rows.astype(np.int64), columns.astype(np.int64), shape, values.astype(np.float32))
 
 
+def counts_of(rows: Ints, columns: Ints, shape: tuple[int, int]) -> Matrix:
+    """How often each cell is given."""
+    return canonical(sparse.csr_array((np.ones(len(rows), np.float32), (rows, columns)), shape=shape))
+
+
 def best(scores: Floats, count: int) -> Ints:
     """The columns of each row's highest scores, the highest first."""
     return torch.from_numpy(scores).topk(min(count, scores.shape[1])).indices.numpy()

@@ -8,27 +8,39 @@ the box of fibroblast, even if that class has no subclass to learn from.
 The score and ∃r.B = box(r) + box(B) are those of the default recipe in `owlembed.embedding`.
 """
 
+from copy import copy
 from enum import IntEnum
-from itertools import pairwise
+from functools import reduce
+from operator import or_
 from typing import NamedTuple
 
 import numpy as np
 import torch
 from scipy import sparse
 from torch import Tensor
-from torch.nn.functional import cross_entropy, embedding_bag, softplus
+from torch.nn.functional import cross_entropy, embedding_bag, pad, softplus
 
 from owlembed.embedding.boxes import Box, add
 from owlembed.embedding.sides import MIN_OFFSET, left_side, right_side
-from owlembed.embedding.words import Words
 from owlembed.logic.normal import Ints
+from owlembed.placement.corpus import Corpus
+from owlembed.placement.phrases import Bags, Vocabulary, looked_up
 from owlembed.placement.precedents import Precedents
-from owlembed.placement.reader import Parsed, Reading, Vocabulary, named_by
-from owlembed.ranking.sparse import Floats, Mask, Matrix, averaging, by_column, canonical, cells, sizes
+from owlembed.placement.reader import Reading
+from owlembed.ranking.sparse import (
+    Floats,
+    Mask,
+    Matrix,
+    averaging,
+    by_column,
+    canonical,
+    cells,
+    matrix,
+    sizes,
+)
 from owlembed.ranking.structure import IS_A
 from owlembed.support.progress import SILENT, Progress
-from owlembed.text.language import root, roots
-from owlembed.text.mentions import wholes
+from owlembed.text.language import root
 
 _DIM, _OFFSET_RANK, _INITIAL_SPREAD = 128, 8, 0.5
 _PASSES, _BATCH, _FEWEST_STEPS, _MOST_STEPS, _RIVALS = 8, 256, 30, 400, 512
@@ -68,24 +80,17 @@ class _Side(IntEnum):
     SUPERCLASS = 1
 
 
-def _pairs(words: Words) -> set[str]:
-    return {f"{root(first)} {root(second)}" for first, second in pairwise(words)}
-
-
-def _last(words: Words) -> set[str]:
-    return {root(word) + "$" for word in words[-1:]}
-
-
-def _bags(term: Parsed) -> dict[str, set[str]]:
+def _bags(corpus: Corpus) -> dict[str, Bags]:
     """The tokens of each part of a wording. A token has one row, wherever it stands."""
+    labels, openings = corpus.labels.changed(root), corpus.genus_words.changed(root)
     return {
-        "label": roots(term.label),
-        "label's pairs": _pairs(term.label),
-        "label's last word": _last(term.label),
-        "synonyms": term.name_roots - roots(term.label),
-        "opening": roots(term.genus_words) | _pairs(term.genus_words),
-        "opening's last word": _last(term.genus_words),
-        "definition": roots(term.definition),
+        "label": corpus.label_roots,
+        "label's pairs": labels.pairs(),
+        "label's last word": labels.edge(True, "{}$"),
+        "synonyms": corpus.roots["label"] - corpus.label_roots,
+        "opening": corpus.roots["opening"] | openings.pairs(),
+        "opening's last word": openings.edge(True, "{}$"),
+        "definition": corpus.definition_roots,
     }
 
 
@@ -95,27 +100,36 @@ def _vectors(reading: Reading) -> Tensor:
     return torch.from_numpy(np.hstack([nothing, *reading.vectors.values()]))
 
 
-class _Weights(torch.nn.Module):
+def _centres(count: int, spread: float, generator: torch.Generator) -> Tensor:
+    """Rows that point anywhere, and leave the offsets alone."""
+    return pad(torch.randn(count, _DIM, generator=generator) * spread, (0, _OFFSET_RANK))
+
+
+def _of_each(*values: float) -> Tensor:
+    return torch.tensor(values)[:, None].repeat(1, _DIM)
+
+
+class _Weights:
     def __init__(self, rows: int, roles: int, encoded: int, generator: torch.Generator) -> None:
-        super().__init__()
+        self.rows = _centres(rows, _INITIAL_SPREAD, generator)
+        self.map = _centres(encoded, _INITIAL_SPREAD / 2, generator)
+        self.map_by_side = _centres(encoded, 0, generator)
+        self.gains = torch.tensor([[p.as_subclass, p.as_superclass] for p in _PARTS]).T.clone()
+        self.widening = 0.1 + 0.1 * torch.randn(_OFFSET_RANK, _DIM, generator=generator)
+        self.widths = _of_each(-1.0, 0.0)
+        self.roles = _of_each(0.0, -3.0).repeat(roles + 1, 1, 1)
 
-        def centres(count: int, spread: float) -> torch.nn.Parameter:
-            """Rows that point anywhere, and leave the offsets alone."""
-            values = torch.randn(count, _DIM, generator=generator) * spread
-            return torch.nn.Parameter(torch.nn.functional.pad(values, (0, _OFFSET_RANK)))
+    def set_learning(self, learning: bool) -> None:
+        for values in vars(self).values():
+            values.requires_grad_(learning).grad = None
 
-        def of_each(*values: float) -> Tensor:
-            return torch.tensor(values)[:, None].repeat(1, _DIM)
-
-        self.rows = centres(rows, _INITIAL_SPREAD)
-        self.map = centres(encoded, _INITIAL_SPREAD / 2)
-        self.map_by_side = centres(encoded, 0)
-        self.gains = torch.nn.Parameter(
-            torch.tensor([[p.as_subclass, p.as_superclass] for p in _PARTS]).T.clone()
-        )
-        self.widening = torch.nn.Parameter(0.1 + 0.1 * torch.randn(_OFFSET_RANK, _DIM, generator=generator))
-        self.widths = torch.nn.Parameter(of_each(-1.0, 0.0))
-        self.roles = torch.nn.Parameter(of_each(0.0, -3.0).repeat(roles + 1, 1, 1))
+    def rearranged(self, rows: Ints, roles: Ints, seed: int) -> "_Weights":
+        """A copy with these rows and roles. For -1, a row or a role is as before training."""
+        other, new = copy(self), np.flatnonzero(rows < 0).tolist()
+        other.rows = self.rows.index_select(0, torch.from_numpy(rows.clip(0)))
+        other.rows[new] = _centres(len(new), _INITIAL_SPREAD, torch.Generator().manual_seed(seed))
+        other.roles = self.roles[np.append(IS_A, roles) - IS_A]  # that of IS_A is never trained
+        return other
 
     def boxes(self, entries: Matrix, vectors: Tensor, side: _Side) -> Box:
         """`entries` has a column for each row in each part."""
@@ -139,17 +153,16 @@ class TextBoxes:
     ) -> None:
         """Learn from the parents and relations of all classes but the `unseen`."""
         catalogue, reading = precedents.catalogue, precedents.reading
-        self._classes = catalogue.size
-        bags = list(map(_bags, reading.parsed))
-        self._vocabulary = Vocabulary([set().union(*own.values()) for own in bags], fewest=2)
+        self._classes, self._ids, self._role_ids = catalogue.size, catalogue.ids, catalogue.role_ids
+        self._marks = self.learnt_from = catalogue.marks
+        bags = _bags(copy(reading.corpus))  # which keeps the bags for no longer than they are needed
+        self._vocabulary = Vocabulary(reduce(or_, bags.values()), fewest=2)
         self._rows = len(self._vocabulary.columns) + self._classes
         generator, vectors = torch.Generator().manual_seed(0), _vectors(reading)
         self._weights = _Weights(self._rows, len(catalogue.roles), vectors.shape[1], generator)
 
         as_subclass = self._entries(reading, bags)
-        own_rows = sparse.eye_array(*as_subclass.shape, k=as_subclass.shape[1] - self._classes, format="csr")
-        used = np.repeat([part.as_superclass > 0 for part in _PARTS], self._rows).astype(np.float32)
-        as_superclass = by_column(canonical(as_subclass + own_rows), used)
+        as_superclass = self._as_superclass(as_subclass, np.arange(self._classes))
 
         children, parents = cells(catalogue.parents)
         subjects, relations = cells(catalogue.restrictions)
@@ -161,32 +174,56 @@ class TextBoxes:
         learnt = sizes(as_subclass) > 0 if unseen is None else (sizes(as_subclass) > 0) & ~unseen
         training = _Training(self._weights, as_subclass, as_superclass, vectors, generator)
         training.run(axioms.take(learnt[axioms.subjects]), progress)
-        self._weights.requires_grad_(False).zero_grad()
         self.classes = self._weights.boxes(as_superclass, vectors, _Side.SUPERCLASS)
         """The box of each class."""
         self._right_sides = right_side(self.classes.centre, self.classes.offset)
 
-    def _entries(self, reading: Reading, bags: list[dict[str, set[str]]]) -> Matrix:
+    def carried_to(self, precedents: Precedents) -> "TextBoxes":
+        """For a later version, with nothing learnt. Tokens, classes and roles keep their rows."""
+        catalogue, other = precedents.catalogue, copy(self)
+        other._classes, other._ids, other._role_ids = catalogue.size, catalogue.ids, catalogue.role_ids
+        other._marks, tokens = catalogue.marks, self._rows - self._classes
+        other._rows = tokens + catalogue.size
+        before = looked_up(catalogue.iris, self._ids)
+        other._weights = self._weights.rearranged(
+            np.concatenate([np.arange(tokens), np.where(before < 0, -1, tokens + before)]),
+            looked_up(catalogue.roles, self._role_ids),
+            seed=int(catalogue.marks.sum()),
+        )
+        changed = np.flatnonzero((before < 0) | (self._marks[before] != catalogue.marks))
+        reading = precedents.reader.read(Corpus([precedents.reading.parsed[cls] for cls in changed]), changed)
+        reading.vectors = {name: rows[changed] for name, rows in precedents.reading.vectors.items()}
+        entries = other._as_superclass(other._entries(reading, _bags(reading.corpus)), changed)
+        boxes = other._weights.boxes(entries, _vectors(reading), _Side.SUPERCLASS)
+        other.classes = self.classes.take(torch.from_numpy(before.clip(0)))
+        other.classes.centre[changed], other.classes.offset[changed] = boxes.centre, boxes.offset
+        other._right_sides = right_side(other.classes.centre, other.classes.offset)
+        return other
+
+    def _as_superclass(self, entries: Matrix, classes: Ints) -> Matrix:
+        """The entries of some classes with their own rows, in the parts that count on that side."""
+        own_rows = matrix(np.arange(len(classes)), entries.shape[1] - self._classes + classes, entries.shape)
+        used = np.repeat([part.as_superclass > 0 for part in _PARTS], self._rows).astype(np.float32)
+        return by_column(canonical(entries + own_rows), used)
+
+    def _entries(self, reading: Reading, bags: dict[str, Bags]) -> Matrix:
         """(terms, parts x rows): the weight of each row within each part. Tokens' rows precede classes'."""
-        in_label = (wholes(found.in_label) for found in reading.found)
-        in_definition = (wholes(found.in_definition)[:_MOST_MENTIONS] for found in reading.found)
+        in_label, in_definition = reading.found.in_label.wholes(), reading.found.in_definition.wholes()
+        shape = reading.corpus.size, self._classes
         named = reading.named | {
-            "named in label": named_by(in_label, self._classes),
-            "named in definition": named_by(in_definition, self._classes),
+            "named in label": in_label.table(shape),
+            "named in definition": in_definition.take(in_definition.places < _MOST_MENTIONS).table(shape),
         }
-        no_tokens = sparse.csr_array((len(bags), self._rows - self._classes))
-        no_classes = sparse.csr_array((len(bags), self._classes))
+        no_tokens, no_classes = (sparse.csr_array((shape[0], n)) for n in (self._rows - shape[1], shape[1]))
         blocks = []
         for name, *_ in _PARTS:
-            blocks.append(
-                self._vocabulary.unit([own[name] for own in bags]) if name in bags[0] else no_tokens
-            )
+            blocks.append(self._vocabulary.unit(bags[name]) if name in bags else no_tokens)
             blocks.append(averaging(named[name]).sqrt() if name in named else no_classes)
         return canonical(sparse.hstack(blocks, format="csr"))
 
     def of(self, reading: Reading) -> Box:
         """The boxes of any terms, from their wording alone."""
-        entries = self._entries(reading, list(map(_bags, reading.parsed)))
+        entries = self._entries(reading, _bags(reading.corpus))
         return self._weights.boxes(entries, _vectors(reading), _Side.SUBCLASS)
 
     def class_scores(self, terms: Box) -> Floats:
@@ -241,6 +278,7 @@ class _Training:
         steps = int(np.clip(min(_PASSES * one_pass, _WARM_STEPS + one_pass), _FEWEST_STEPS, _MOST_STEPS))
         schedule = torch.optim.lr_scheduler.LambdaLR(optimizer, lambda step: min(1, 2 * (1 - step / steps)))
         order = np.concatenate([self.random.permutation(count) for _ in range(steps * batch // count + 1)])
+        weights.set_learning(True)
         with torch.enable_grad():
             for step in range(steps):
                 progress.step("Learning boxes from text", step, steps)
@@ -248,6 +286,7 @@ class _Training:
                 self._loss(axioms.take(order[step * batch :][:batch]), axioms).backward()
                 optimizer.step()
                 schedule.step()
+        weights.set_learning(False)
 
     def _loss(self, batch: _Axioms, axioms: _Axioms) -> Tensor:
         entries = self.as_subclass[batch.subjects]

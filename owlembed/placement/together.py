@@ -3,14 +3,17 @@
 from collections.abc import Sequence
 from functools import partial
 
+import numpy as np
+
 from owlembed.changes import Basis, Reason
 from owlembed.logic.terms import SUBCLASS
 from owlembed.placement.catalogue import Wording
-from owlembed.placement.reader import Found, Parsed
+from owlembed.placement.corpus import Corpus, Parsed
+from owlembed.placement.reader import Finds, Found
 from owlembed.placement.requests import TermRequest
 from owlembed.suggestions.candidates import Candidate
-from owlembed.text.language import denied, noun_phrase, quote, spaced, stems
-from owlembed.text.mentions import Mention, NameIndex, heads
+from owlembed.text.language import denied, quote, spaced, stems
+from owlembed.text.mentions import Mention
 
 _GUESSED, _GENUS, _HEAD = 0.9, 0.9, 0.6
 """The last two are about the shares of such rows that later releases confirm."""
@@ -22,10 +25,9 @@ def _length(mentions: list[Mention]) -> int:
 
 class Sheet:
     def __init__(self, requests: Sequence[TermRequest], wordings: Sequence[Wording]) -> None:
-        self._requests, self._parsed = requests, list(map(Parsed.of, wordings))
-        self._index = NameIndex(
-            (n, scope, words) for n, term in enumerate(self._parsed) for scope, words in term.names
-        )
+        corpus = Corpus(list(map(Parsed.of, wordings)))
+        self._requests, self._parsed, self._index = requests, corpus.parsed, corpus.index()
+        self._found = Finds(self._index, corpus, np.arange(corpus.size))
         self._parent: dict[int, int] = {}
 
     def has(self, name: str) -> bool:
@@ -44,7 +46,7 @@ class Sheet:
             for guess in request.parents
             for other in self._index.named(stems(spaced(guess)))
         ]
-        genus = heads(self._index.find(term.definition, number), term.opening)
+        genus = self._found[number].genus
         if (
             len(genus) == 1
             and _length(genus) > _length(existing.genus)
@@ -58,10 +60,10 @@ class Sheet:
                     Reason(Basis.DEFINITION, f'its definition gives the genus "{words}"', quote=words),
                 )
             )
-        head = heads(self._index.find(term.label, number), noun_phrase(term.label))
+        head = self._found[number].head
         if (
             len(head) == 1
-            and len(term.label) > _length(head) > _length(existing.head)
+            and _length(head) > _length(existing.head)
             and not denied(term.label, head[0].start)
         ):
             options.append((head[0].term, _HEAD, Reason(Basis.NAME, "its label contains the other's name")))

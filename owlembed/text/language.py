@@ -6,7 +6,7 @@ In another language these rules find nothing, and whole names are still matched.
 import re
 from collections.abc import Iterable, Set
 from functools import lru_cache
-from itertools import pairwise
+from itertools import chain, pairwise
 from typing import NamedTuple
 
 from owlembed.embedding.words import Words, split_words
@@ -25,7 +25,9 @@ CONNECTIVES = frozenset(
 )
 """The words that end a noun phrase."""
 FUNCTION_WORDS = CONNECTIVES | frozenset("a an the any some this or and its it be such other also".split())
-_DENIALS = frozenset("no not non without lack lacking never unlike except neither nor absence".split())
+DENIALS = frozenset("no not non without lack lacking never unlike except neither nor absence".split())
+DENIAL_REACH = 3
+"""How many words before a phrase a denial may stand."""
 _NEGATES_NEXT = frozenset("non not no without anti lacking".split())
 _NEGATES_LAST = frozenset("free independent deficient".split())
 _NEGATING_PREFIX = re.compile(r"(?:non|un|anti)(\w{4,})")
@@ -48,6 +50,17 @@ def singular(word: str) -> str:
 def root(word: str) -> str:
     """The start of a word, which 'medulla' and 'medullary' share."""
     return word[:_ROOT_LETTERS] if word.isalpha() else word
+
+
+@lru_cache(1 << 16)
+def letter_runs(word: str) -> list[str]:
+    """Each four neighbouring letters, with the word's ends marked."""
+    padded = f"<{word}>"
+    return [padded[start : start + 4] for start in range(max(len(padded) - 3, 1))]
+
+
+def letters(words: Iterable[str]) -> set[str]:
+    return set(chain.from_iterable(map(letter_runs, words)))
 
 
 def stems(text: str) -> Words:
@@ -83,7 +96,7 @@ def quote(text: str, start: int, end: int) -> str:
 
 def denied(words: Words, start: int) -> bool:
     """Whether the phrase at `start` follows a denial, as in 'lacks a nucleus'."""
-    return not _DENIALS.isdisjoint(words[max(start - 3, 0) : start])
+    return not DENIALS.isdisjoint(words[max(start - DENIAL_REACH, 0) : start])
 
 
 def negated(words: Words) -> set[str]:
@@ -91,6 +104,11 @@ def negated(words: Words) -> set[str]:
     pairs = list(pairwise(words))
     found = {b for a, b in pairs if a in _NEGATES_NEXT} | {a for a, b in pairs if b in _NEGATES_LAST}
     return found | {match[1] for match in map(_NEGATING_PREFIX.fullmatch, words) if match}
+
+
+def is_negating(word: str) -> bool:
+    """A name without such a word has nothing `negated`."""
+    return word in _NEGATES_NEXT or word in _NEGATES_LAST or bool(_NEGATING_PREFIX.fullmatch(word))
 
 
 def denied_roots(words: Words) -> set[str]:
