@@ -9,7 +9,7 @@ from owlembed.editing.order import DECLARATION, Key, place_among
 from owlembed.logic.terms import AND, EQUIVALENT, LITERAL, OR, SOME, XSD, Compound, Term, make, names_in
 from owlembed.owl.document import ASSERTION, COMMENT, DEFINITION, LABEL, OBO, OIO, Document, Notes
 from owlembed.owl.obo import OboReader
-from owlembed.owl.obo_syntax import plain, read_stanzas
+from owlembed.owl.obo_syntax import Stanzas, plain
 
 STANZA_START = re.compile(r"^(?=[ \t]*\[\w+\])", re.MULTILINE)
 XREF, NAMESPACE, EXACT_SYNONYM = OIO + "hasDbXref", OIO + "hasOBONamespace", OIO + "hasExactSynonym"
@@ -73,9 +73,10 @@ class OboEditor(Editor):
         header, *stanzas = STANZA_START.split(text)
         relations = [stanza for stanza in stanzas if stanza.lstrip().startswith("[Typedef]")]
         self.context = Document(self.document.path)
-        self.reader = OboReader(read_stanzas("\n".join([header, *relations]), self.context), self.context)
+        lines = "\n".join([header, *relations]).split("\n")
+        self.reader = OboReader(Stanzas(lines, self.context), self.context)
         self.has_comments = bool(re.search(r"\nis_a:.* ! ", text)) or "\nis_a:" not in text
-        self.default_namespace = read_stanzas(header, self.context)[0].values("default-namespace")
+        self.default_namespace = self.reader.stanzas.header("default-namespace")
         self.ids: dict[str, str] = {}
         """The id of each stanza, by its IRI."""
         head = header.rstrip("\n")

@@ -38,7 +38,7 @@ _OBO_GRAPHS = re.compile(rb'"graphs"\s*:\s*\[')
 _JSON_LD = re.compile(rb'"@(context|id|graph)"\s*:')
 _DECLARED_ENCODING = re.compile(r"""\A(\s*<\?xml[^>]*encoding\s*=\s*["'])([\w.-]+)""")
 _UTF_16_MARKS = (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
-_TEXT_READERS = {"functional": read_functional, "Manchester": read_manchester, "OBO": read_obo}
+_TEXT_READERS = {"functional": read_functional, "Manchester": read_manchester}
 
 
 class UnknownSyntaxError(ReadError):
@@ -68,9 +68,13 @@ def read_bytes(path: Path) -> tuple[bytes, bool]:
     return data, True
 
 
+def _text_stream(data: bytes) -> io.TextIOWrapper:
+    return io.TextIOWrapper(io.BytesIO(data), "utf-8-sig")
+
+
 def decode(data: bytes, path: Path) -> str:
     try:
-        return io.TextIOWrapper(io.BytesIO(data), "utf-8-sig").read()
+        return _text_stream(data).read()
     except UnicodeDecodeError as problem:
         line = data.count(b"\n", 0, problem.start) + 1
         raise ReadError(f"{path}, line {line}: not UTF-8 text; save the file as UTF-8") from None
@@ -112,11 +116,13 @@ def _without_stray_bytes(data: bytes, path: Path) -> tuple[bytes, list[str]]:
     declared = _DECLARED_ENCODING.match(data[:200].decode("latin-1"))
     encoding = declared[2].upper() if declared else "UTF-8"
     try:
-        data.decode(encoding)
-    except LookupError:  # the XML parser has its own list of encodings, and its own message
-        return data, []
+        stream = io.TextIOWrapper(io.BytesIO(data), encoding, newline="")
+        while stream.read(1 << 16):  # in pieces, since the whole may take four times the file's size
+            pass
     except UnicodeDecodeError:
         text = data.decode(encoding, errors="replace")
+    except (LookupError, UnicodeError):  # the XML parser has its own list of encodings, and its own message
+        return data, []
     else:
         return data, []
     lines = [str(number) for number, line in enumerate(text.split("\n"), 1) if "\ufffd" in line]
@@ -154,6 +160,8 @@ def parse_document(data: bytes, document: Document) -> Document:
     """Fill a document whose syntax is known."""
     if document.syntax in _TEXT_READERS:
         _TEXT_READERS[document.syntax](decode(data, document.path), document)
+    elif document.syntax == "OBO":
+        read_obo(_text_stream(data), document)
     elif document.syntax == "OWL/XML":
         read_owlxml(data, document)
     elif document.syntax == "OBO Graphs JSON":

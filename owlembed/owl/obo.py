@@ -2,13 +2,27 @@
 
 import re
 from collections import defaultdict
+from collections.abc import Iterable
 from typing import Any
 
-from owlembed.logic.terms import AND, CHAIN, EQUIVALENT, NOT, OR, SOME, SUBCLASS, VALUE, literal, make
+from owlembed.logic.terms import (
+    AND,
+    CHAIN,
+    EQUIVALENT,
+    NOT,
+    OR,
+    SOME,
+    SUBCLASS,
+    VALUE,
+    Compound,
+    Term,
+    literal,
+    make,
+)
 from owlembed.owl.document import ASSERTION, DEPRECATED, OBO, OIO, REPLACED_BY, TRUE, Document
 from owlembed.owl.functional import read_functional
-from owlembed.owl.obo_annotations import UNUSED_TAGS, Annotator
-from owlembed.owl.obo_syntax import Stanza, merged, obo_iri, plain, qualifiers_of, read_stanzas, unescape
+from owlembed.owl.obo_annotations import Annotator
+from owlembed.owl.obo_syntax import Clauses, Stanzas, obo_iri, plain, qualifiers_of, unescape
 from owlembed.owl.vocabulary import OBSOLESCENCE_REASON
 from owlembed.support.errors import ReadError
 
@@ -31,7 +45,7 @@ _PAIRS = {
     ("Typedef", "domain"): "ObjectPropertyDomain",
     ("Typedef", "range"): "ObjectPropertyRange",
 }
-_LONE_NAME = re.compile(r"([^\s\\{!]+)\s*(?:!.*)?")
+_LONE_NAME = re.compile(r"([^\s\\{!]+)\s*(?:!|$)")
 _OPERATORS = {"intersection_of": AND, "union_of": OR}
 _TERMS_MERGED = OBO + "IAO_0000227"
 _KINDS = {"Term": "C", "Typedef": "P", "Instance": "I"}
@@ -49,46 +63,42 @@ class _Iris(dict[str, str]):
 
 
 class OboReader:
-    def __init__(self, stanzas: list[Stanza], document: Document) -> None:
-        self.document = document
-        header, *self.stanzas = merged(stanzas)
-        name = next(iter(header.values("ontology")), None)
+    def __init__(self, stanzas: Stanzas, document: Document) -> None:
+        self.document, self.stanzas = document, stanzas
+        name = next(iter(stanzas.header("ontology")), None)
         if name and "://" in name:
             self.local, document.iri = name.removesuffix(".owl"), name
         elif name:
             self.local, document.iri = OBO + name, f"{OBO}{name}.owl"
         else:
             self.local = OBO + "TEMP"
-        document.imports = header.values("import")
-        for declaration in map(str.split, header.values("idspace")):
+        document.imports = stanzas.header("import")
+        for declaration in map(str.split, stanzas.header("idspace")):
             if len(declaration) > 1:
                 document.prefixes[declaration[0]] = declaration[1]
         self.iris = _Iris(document.prefixes, self.local)
         self.iri = self.iris.__getitem__
-        self.annotator = Annotator(document, self.iri, header)
-        self.relations: set[str] = set()
-        self.metadata: set[str] = set()
-        self.class_level: set[str] = set()
-        for stanza in self.stanzas:
-            if stanza.kind == "Typedef" and stanza.id:
-                self.note_relation(stanza.id, stanza)
-        self.parents: list[tuple[str, str]] = []
-        """The plain `is_a` lines, which are added all at once."""
-        self.term_ids = {stanza.id for stanza in self.stanzas if stanza.kind == "Term"}
+        self.annotator = Annotator(document, self.iri)
+        for name, xrefs in stanzas.values("Typedef", "xref").items():
+            self.name_relation(name, xrefs)
+        self.metadata, self.class_level = self.flagged("is_metadata_tag"), self.flagged("is_class_level")
+        self.relations = set(map(self.iri, stanzas.values("Typedef", "id"))) - self.metadata
+        self.subjects: list[str] = []
+        """For each line number, the IRI of its stanza."""
+        self.unused: dict[int, str] = {}
 
-    def note_relation(self, name: str, stanza: Stanza) -> None:
+    def name_relation(self, name: str, values: list[str]) -> None:
         """A relation such as `part_of` takes the IRI of an xref. As in OWLAPI: RO's first, or BFO's last."""
-        xrefs = [word for xref in stanza.values("xref") for word in xref.split()[:1] if word != name]
+        xrefs = [word for xref in values for word in xref.split()[:1] if word != name]
         if ":" not in name and xrefs:
             preferred = [xref for xref in xrefs if xref.startswith("RO")]
             preferred += [xref for xref in reversed(xrefs) if xref.startswith("BFO")]
             self.iris[name] = self.iri((preferred or xrefs)[0])
-        if "true" in stanza.values("is_metadata_tag"):
-            self.metadata.add(self.iri(name))
-        else:
-            self.relations.add(self.iri(name))
-        if "true" in stanza.values("is_class_level"):
-            self.class_level.add(self.iri(name))
+
+    def flagged(self, tag: str) -> set[str]:
+        """The relations for which this tag is true."""
+        flags = self.stanzas.values("Typedef", tag)
+        return {self.iri(name) for name, values in flags.items() if "true" in values}
 
     def restriction(self, role: str, filler: str, qualifiers: dict[str, str]) -> Any:
         existential = (VALUE if role in self.class_level else SOME, role, filler)
@@ -108,7 +118,7 @@ class OboReader:
     def axiom(self, kind: str, subject: Any, tag: str, value: str) -> Any:
         """The axiom of one line; for `intersection_of` and `union_of`, its operand."""
         words = plain(value).split()
-        qualifiers = dict(qualifiers_of(value))
+        qualifiers = dict(qualifiers_of(value)) if "{" in value else {}
         if tag in _CHARACTERISTICS and kind == "Typedef":
             return (_CHARACTERISTICS[tag] + "ObjectProperty", subject) if words == ["true"] else ()
         names = [self.iri(word) for word in words]
@@ -140,15 +150,17 @@ class OboReader:
             raise ValueError(f"'{tag}: {value}' has too few or too many identifiers")
         return None
 
-    def merged_term(self, subject: str, value: str) -> None:
+    def merged_terms(self, clauses: Clauses) -> None:
         """An `alt_id` names a term that was merged into this one, unless that has a stanza of its own."""
-        if (name := plain(value)) in self.term_ids:
-            return
-        old, document = self.iri(name), self.document
-        document.entities["C"].add(old)
-        document.add((ASSERTION, REPLACED_BY, old, subject))
-        document.add((ASSERTION, DEPRECATED, old, TRUE))
-        document.add((ASSERTION, OBSOLESCENCE_REASON, old, _TERMS_MERGED))
+        document, ids = self.document, self.stanzas.ids
+        terms = {ids[line] for line in self.stanzas.clauses["Term"]["id"]}
+        for line, value in clauses.items():
+            if (name := plain(value)) not in terms:
+                old = self.iri(name)
+                document.entities["C"].add(old)
+                document.add((ASSERTION, REPLACED_BY, old, self.subjects[line]))
+                document.add((ASSERTION, DEPRECATED, old, TRUE))
+                document.add((ASSERTION, OBSOLESCENCE_REASON, old, _TERMS_MERGED))
 
     def relation_value(self, subject: str, value: str) -> bool:
         """A `property_value` that links to a name by a relation is an assertion, not an annotation."""
@@ -161,73 +173,110 @@ class OboReader:
         self.document.annotations[role].append((subject, target))
         return True
 
-    def declare(self, stanza: Stanza) -> str:
-        """Declare the stanza's term, and return its IRI."""
-        document, name = self.document, stanza.id
-        if not name:
-            raise ValueError(f"this [{stanza.kind}] needs one id; the file may be cut short")
-        subject = self.iri(name)
-        if stanza.kind == "Typedef" and subject in self.metadata:
-            document.entities["A"].add(subject)
-        else:
-            document.entities[_KINDS[stanza.kind]].add(subject)
-        if stanza.kind == "Typedef" and ":" not in name and not subject.endswith("#" + name):
-            document.add((ASSERTION, OIO + "shorthand", subject, literal(name)))
-        if document.whole:
-            self.annotator.add_implied(subject, stanza)
-        return subject
+    def declare(self) -> None:
+        """Declare the term of each stanza."""
+        document, ids = self.document, self.stanzas.ids
+        for line, kind in self.stanzas.starts.items():
+            if kind not in _KINDS:
+                continue
+            if not (name := ids[line]):
+                raise document.error(f"this [{kind}] needs one id; the file may be cut short", line)
+            subject = self.iri(name)
+            document.entities["A" if kind == "Typedef" and subject in self.metadata else _KINDS[kind]].add(
+                subject
+            )
+            if kind == "Typedef" and ":" not in name and not subject.endswith("#" + name):
+                document.add((ASSERTION, OIO + "shorthand", subject, literal(name)))
+        self.subjects = list(map(self.iri, ids))
 
-    def stanza(self, stanza: Stanza) -> None:
-        document, line = self.document, stanza.line
-        try:
-            subject = self.declare(stanza)
-            metadata = stanza.kind == "Typedef" and subject in self.metadata
-            operands = defaultdict(list)
-            for tag, value, line in stanza.clauses:  # noqa: B007 - the error handler uses it
-                if tag == "is_a" and stanza.kind == "Term" and (parent := _LONE_NAME.fullmatch(value)):
-                    self.parents.append((subject, self.iri(parent[1])))
-                    continue
-                if tag == "alt_id" and stanza.kind == "Term":
-                    self.merged_term(subject, value)
-                elif tag == "property_value" and self.relation_value(subject, value):
-                    continue
-                if self.annotator.add(subject, tag, value):
-                    continue
-                if metadata:
-                    if tag == "is_a":
-                        document.add(("SubAnnotationPropertyOf", subject, self.iri(plain(value))))
-                    continue
-                found = self.axiom(stanza.kind, subject, tag, value)
-                if found is None:
-                    document.unused.append(f"{stanza.id} {tag}: {value}")
-                elif tag in _OPERATORS:
-                    operands[_OPERATORS[tag]].append((found, self.annotator.notes(value)))
-                elif found:
-                    document.add(found, self.annotator.notes(value))
-            for head, parts in operands.items():
-                definition = make(EQUIVALENT, [subject, make(head, [part for part, _ in parts])])
-                document.add(definition, [note for _, notes in parts for note in notes])
-        except ValueError as problem:
-            raise document.error(problem, line) from None
+    def default_namespace(self, kind: str) -> None:
+        stanzas = self.stanzas
+        for namespace in stanzas.header("default-namespace")[:1]:
+            stated = stanzas.values(kind, "namespace")
+            for name in stanzas.values(kind, "id"):
+                if name not in stated:
+                    self.annotator.add_namespace(self.iri(name), namespace)
 
+    def lone_parents(self, clauses: Clauses) -> Clauses:
+        """Add the `is_a` lines that have no qualifiers, all at once. Returns the others."""
+        pairs, others = [], {}
+        for line, value in clauses.items():
+            if parent := _LONE_NAME.match(value):
+                pairs.append((self.subjects[line], self.iri(parent[1])))
+            else:
+                others[line] = value
+        self.document.add_subclasses(pairs)
+        return others
 
-def read_obo(text: str, document: Document) -> None:
-    stanzas = read_stanzas(text, document, frozenset() if document.whole else UNUSED_TAGS)
-    reader = OboReader(stanzas, document)
-    for tag, value, line in stanzas[0].clauses:
-        if tag == "owl-axioms":
-            embedded = Document(document.path)
+    def logic(self, kind: str, tag: str, clauses: Clauses) -> None:
+        document, ids = self.document, self.stanzas.ids
+        operands: dict[str, list[Term]] = defaultdict(list)
+        operand_notes: dict[str, list[Compound]] = defaultdict(list)
+        for line, value in clauses.items():
+            subject = self.subjects[line]
+            if kind == "Typedef" and subject in self.metadata:
+                if tag == "is_a":
+                    document.add(("SubAnnotationPropertyOf", subject, self.iri(plain(value))))
+                continue
+            notes = self.annotator.notes(value) if "{" in value else ()
             try:
-                read_functional(unescape(value), embedded, document.add)
+                found = self.axiom(kind, subject, tag, value)
+                if found is None:
+                    self.unused[line] = f"{ids[line]} {tag}: {value}"
+                elif tag in _OPERATORS:
+                    operands[ids[line]].append(found)
+                    operand_notes[ids[line]] += notes
+                elif found:
+                    document.add(found, notes)
+            except ValueError as problem:
+                raise document.error(problem, line) from None
+        for name, parts in operands.items():
+            document.add(
+                make(EQUIVALENT, [self.iri(name), make(_OPERATORS[tag], parts)]), operand_notes[name]
+            )
+
+    def header(self, tag: str, value: str, line: int) -> None:
+        document = self.document
+        if tag == "owl-axioms":
+            try:
+                read_functional(unescape(value), Document(document.path), document.add)
             except ReadError as problem:
                 raise document.error(f"in owl-axioms: {str(problem).partition(': ')[2]}", line) from None
         elif tag.startswith("treat-xrefs-as"):
-            document.unused.append(f"{tag}: {value}")
+            self.unused[line] = f"{tag}: {value}"
         if document.whole:
-            reader.annotator.add_header(tag, value)
-    for stanza in reader.stanzas:
-        if stanza.kind in _KINDS:
-            reader.stanza(stanza)
-        else:
-            document.unused += [f"[{stanza.kind}] {tag}: {value}" for tag, value, _ in stanza.clauses]
-    document.add_subclasses(reader.parents)
+            self.annotator.add_header(tag, value)
+
+    def read(self, kind: str, tag: str, clauses: Clauses) -> None:
+        """The lines with one tag, in the stanzas of one kind."""
+        if not kind:
+            for line, value in clauses.items():
+                self.header(tag, value, line)
+            return
+        if kind not in _KINDS:
+            self.unused |= {line: f"[{kind}] {tag}: {value}" for line, value in clauses.items()}
+            return
+        if (kind, tag) == ("Term", "is_a"):
+            clauses = self.lone_parents(clauses)
+        elif (kind, tag) == ("Term", "alt_id"):
+            self.merged_terms(clauses)
+        elif tag == "property_value":
+            clauses = {
+                line: value
+                for line, value in clauses.items()
+                if not self.relation_value(self.subjects[line], value)
+            }
+        if not self.annotator.add(tag, clauses, self.subjects):
+            self.logic(kind, tag, clauses)
+
+
+def read_obo(lines: Iterable[str], document: Document) -> None:
+    stanzas = Stanzas(lines, document)
+    reader = OboReader(stanzas, document)
+    reader.declare()
+    for kind, by_tag in stanzas.clauses.items():
+        for tag, clauses in by_tag.items():
+            reader.read(kind, tag, clauses)
+    for kind in _KINDS if document.whole else ():
+        reader.default_namespace(kind)
+    document.unused += [reader.unused[line] for line in sorted(reader.unused)]

@@ -1,7 +1,8 @@
 """The OBO lines that give annotations. Those that nothing here uses are read only for a whole document."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from typing import Any
 
 from owlembed.logic.terms import LITERAL, XSD, Compound, Term, literal
 from owlembed.owl.document import (
@@ -16,7 +17,7 @@ from owlembed.owl.document import (
     REPLACED_BY,
     Document,
 )
-from owlembed.owl.obo_syntax import QUOTED, Stanza, plain, qualifiers_of, unescape
+from owlembed.owl.obo_syntax import QUOTED, Clauses, plain, qualifiers_of, unescape
 
 _XREF, _NAMESPACE = OIO + "hasDbXref", OIO + "hasOBONamespace"
 _TEXTS = {"name": LABEL, "comment": COMMENT, "namespace": _NAMESPACE}
@@ -27,15 +28,18 @@ _QUOTED_TAGS = {
     "synonym": _SYNONYMS["RELATED"],
     **{f"{scope.lower()}_synonym": prop for scope, prop in _SYNONYMS.items()},
 }
-_REFERENCES = {"replaced_by": REPLACED_BY, "consider": OIO + "consider"}
+_REFERENCES = {"replaced_by": REPLACED_BY, "consider": OIO + "consider", "subset": OIO + "inSubset"}
 _MACROS = {"expand_expression_to": OBO + "IAO_0000424", "expand_assertion_to": OBO + "IAO_0000425"}
-_FLAGS = {
+_PROPERTY_FLAGS = {
     "is_anti_symmetric": OBO + "IAO_0000427",
     **{t: OIO + t for t in ("is_anonymous", "builtin", "is_metadata_tag", "is_class_level", "is_cyclic")},
 }
-_BOOKKEEPING = {"id", "xref", "xref_analog", "subset", "created_by", "creation_date", *_FLAGS}
-UNUSED_TAGS = frozenset({"subset", "created_by", "creation_date"})
-"""Lines that matter only to a whole document, in a stanza of any kind."""
+_FLAGS = {"is_obsolete": DEPRECATED, **_PROPERTY_FLAGS}
+_RECORDS = {tag: OIO + tag for tag in ("id", "created_by", "creation_date")}
+_PLAIN_TAGS = {"alt_id": OIO + "hasAlternativeId", **_TEXTS, **_REFERENCES, **_FLAGS, **_RECORDS}
+_XREF_TAGS = {"xref", "xref_analog"}
+_BOOKKEEPING = {"subset", *_XREF_TAGS, *_RECORDS, *_PROPERTY_FLAGS}
+"""Lines that matter only to a whole document."""
 _LOGICAL_QUALIFIERS = set(
     "gci_relation gci_filler cardinality minCardinality maxCardinality all_some all_only".split()
 )
@@ -47,18 +51,13 @@ _ONE_XREF = re.compile(rf'\s*((?:[^,"\\{{]|\\.)+)(?:{_TEXT})?\s*(?:\{{[^}}]*\}})
 _DESCRIBED = re.compile(rf'((?:[^"\\!{{]|\\.)*)(?:{_TEXT})?')
 
 
-def _flag(text: str) -> Compound:
-    return literal(text, datatype=XSD + "boolean")
-
-
 def _described(description: str | None) -> list[Compound]:
     return [(ANNOTATION, LABEL, literal(unescape(description)))] if description else []
 
 
 class Annotator:
-    def __init__(self, document: Document, iri: Callable[[str], str], header: Stanza) -> None:
+    def __init__(self, document: Document, iri: Callable[[str], str]) -> None:
         self._document, self._iri = document, iri
-        self._namespace = header.values("default-namespace")[:1]
 
     def notes(self, value: str) -> list[Compound]:
         """A line's qualifiers, as annotations."""
@@ -92,59 +91,64 @@ class Annotator:
         kind = self._iri(plain(rest)) if ":" in plain(rest) else XSD + "string"
         return self._iri(prop), literal(unescape(quoted[1]), datatype=kind), rest
 
-    def add(self, subject: str, tag: str, value: str) -> bool:
-        """File a line of a stanza, if it is an annotation."""
-        document, quoted = self._document, None
-        target: Term
-        if tag in _BOOKKEEPING:
-            if document.whole:
-                self._add_bookkeeping(subject, tag, value)
+    def add(self, tag: str, clauses: Clauses, subjects: Sequence[str]) -> bool:
+        """File the lines with one tag, if they are annotations. `subjects` has an IRI for each line number."""
+        document = self._document
+        if tag in _BOOKKEEPING and not document.whole:
             return True
-        if tag in _TEXTS:
-            prop, target = _TEXTS[tag], (LITERAL, plain(value), "")
-        elif tag in _QUOTED_TAGS:
-            if not (quoted := QUOTED.match(value)):
-                raise ValueError(f"{tag} needs a quoted text, and this one is missing or never closed")
-            text, scope = quoted.groups()
-            prop = DEFINITION if tag == "def" else _SYNONYMS.get(scope, _QUOTED_TAGS[tag])
-            target = (LITERAL, unescape(text), "")
-        elif tag.startswith("expand_"):
-            quoted = QUOTED.match(value)
-            prop, target = _MACROS.get(tag, OIO + tag), literal(unescape(quoted[1]) if quoted else value)
-        elif tag == "is_obsolete":
-            prop, target = DEPRECATED, _flag(plain(value))
-        elif tag == "alt_id":
-            prop, target = OIO + "hasAlternativeId", literal(plain(value))
-        elif tag in _REFERENCES:
-            prop, target = _REFERENCES[tag], self._iri(plain(value))
+        if tag in _QUOTED_TAGS or tag.startswith("expand_"):
+            self._add_quoted(tag, clauses, subjects)
+        elif tag in _PLAIN_TAGS:
+            self._add_plain(tag, clauses, subjects)
+        elif tag in _XREF_TAGS:
+            for line, value in clauses.items():
+                found: Any = _DESCRIBED.match(value)
+                notes = _described(found[2]) + self.notes(value[found.end() :])
+                document.add((ASSERTION, _XREF, subjects[line], literal(unescape(found[1].strip()))), notes)
         elif tag == "property_value":
-            prop, target, value = self._property_value(value)
+            for line, value in clauses.items():
+                prop, target, rest = self._property_value(value)
+                document.add((ASSERTION, prop, subjects[line], target), self.notes(rest))
         else:
             return False
-        if document.whole:
-            rest = value[quoted.end() if quoted[2] in _SYNONYMS else quoted.start(2) :] if quoted else ""
-            document.add(
-                (ASSERTION, prop, subject, target), self._quoted_notes(rest) if quoted else self.notes(value)
-            )
-        else:
-            document.annotations[prop].append((subject, target))
         return True
 
-    def _add_bookkeeping(self, subject: str, tag: str, value: str) -> None:
-        notes = []
-        target: Term
-        if tag.startswith("xref") and (found := _DESCRIBED.match(value)):
-            prop, target, notes = _XREF, literal(unescape(found[1].strip())), _described(found[2])
-            value = value[found.end() :]
-        elif tag == "subset":
-            prop, target = OIO + "inSubset", self._iri(plain(value))
+    def _add_plain(self, tag: str, clauses: Clauses, subjects: Sequence[str]) -> None:
+        document, prop, texts = self._document, _PLAIN_TAGS[tag], map(plain, clauses.values())
+        targets: list[Term]
+        if tag in _REFERENCES:
+            targets = list(map(self._iri, texts))
         else:
-            prop, target = _FLAGS.get(tag, OIO + tag), (_flag if tag in _FLAGS else literal)(plain(value))
-        self._document.add((ASSERTION, prop, subject, target), notes + self.notes(value))
+            datatype = XSD + "boolean" if tag in _FLAGS else ""
+            targets = [(LITERAL, text, datatype) for text in texts]
+        pairs = list(zip([subjects[line] for line in clauses], targets, strict=True))
+        document.annotations[prop] += pairs
+        if document.whole:
+            for pair, value in zip(pairs, clauses.values(), strict=True):
+                document.statements.append(((ASSERTION, prop, *pair), self.notes(value)))
 
-    def add_implied(self, subject: str, stanza: Stanza) -> None:
-        for name in () if stanza.values("namespace") else self._namespace:
-            self._document.add((ASSERTION, _NAMESPACE, subject, literal(name)))
+    def _add_quoted(self, tag: str, clauses: Clauses, subjects: Sequence[str]) -> None:
+        document = self._document
+        usual = _QUOTED_TAGS.get(tag) or _MACROS.get(tag, OIO + tag)
+        scopes = _SYNONYMS if tag.endswith("synonym") else {}
+        for line, value in clauses.items():
+            if quoted := QUOTED.match(value):
+                text, scope = quoted.groups()
+                prop, target = scopes.get(scope, usual), (LITERAL, unescape(text), "")
+                if document.whole:
+                    rest = value[quoted.end() if scope in _SYNONYMS else quoted.start(2) :]
+                    document.add((ASSERTION, prop, subjects[line], target), self._quoted_notes(rest))
+                else:
+                    document.annotations[prop].append((subjects[line], target))
+            elif tag in _QUOTED_TAGS:
+                raise document.error(
+                    f"{tag} needs a quoted text, and this one is missing or never closed", line
+                )
+            else:
+                document.add((ASSERTION, usual, subjects[line], literal(unescape(value))), self.notes(value))
+
+    def add_namespace(self, subject: str, name: str) -> None:
+        self._document.add((ASSERTION, _NAMESPACE, subject, literal(name)))
 
     def add_header(self, tag: str, value: str) -> None:
         document = self._document

@@ -1,9 +1,9 @@
 """The stanzas, lines and values of an OBO file."""
 
 import re
-from collections.abc import Iterable, Mapping, Set
-from dataclasses import dataclass, field
-from functools import cached_property
+from bisect import bisect
+from collections import defaultdict
+from collections.abc import Iterable, Mapping
 from urllib.parse import quote
 
 from owlembed.owl.document import OBO, STANDARD_PREFIXES, Document
@@ -54,50 +54,58 @@ def obo_iri(name: str, prefixes: Mapping[str, str], ontology: str) -> str:
     return f"{OBO}{prefix}#_{local}" if "_" in local else f"{OBO}{prefix}_{local}"
 
 
-@dataclass
-class Stanza:
-    kind: str
-    line: int
-    clauses: list[tuple[str, str, int]] = field(default_factory=list)
-
-    def values(self, wanted: str) -> list[str]:
-        return [plain(value) for tag, value, _ in self.clauses if tag == wanted]
-
-    @cached_property
-    def id(self) -> str | None:
-        """None unless the stanza has exactly one."""
-        ids = self.values("id")
-        return ids[0] if len(ids) == 1 else None
+Clauses = dict[int, str]
+"""The values of the lines with one tag, by line number."""
 
 
-def read_stanzas(text: str, document: Document, ignored: Set[str] = frozenset()) -> list[Stanza]:
-    """The header, and then the stanzas. Lines with the `ignored` tags are left out."""
-    stanzas, known_tags = [Stanza("", 1)], set()
-    for number, line in enumerate(map(str.strip, text.split("\n")), 1):
-        tag, _, value = line.partition(": ")
-        if tag in ignored or not line or line[0] == "!":
-            continue
-        if tag in known_tags and value:
-            stanzas[-1].clauses.append((tag, value.lstrip(), number))
-        elif clause := _LINE.match(line):
-            known_tags.add(clause[1])
-            stanzas[-1].clauses.append((clause[1], clause[2], number))
-        elif (header := plain(line)) and header[0] == "[" and header[-1] == "]":
-            stanzas.append(Stanza(header[1:-1], number))
-        else:
-            raise document.error(
-                f"expected 'tag: value', found {line[:40]!r}; is the file cut short?", number
-            )
-    return stanzas
+class Stanzas:
+    """A file's lines, grouped by the kind of their stanza and their tag, so that each group is read at once.
 
+    The header is a stanza of the kind "". Stanzas of one kind and id count as one.
+    """
 
-def merged(stanzas: Iterable[Stanza]) -> list[Stanza]:
-    """Stanzas of one kind and id are one stanza, whose lines may make up one definition between them."""
-    found: dict[object, Stanza] = {}
-    for stanza in stanzas:
-        key = (stanza.kind, stanza.id) if stanza.id else stanza.line
-        if first := found.get(key):
-            more = [clause for clause in stanza.clauses if clause[0] != "id"]
-            stanza = Stanza(first.kind, first.line, first.clauses + more)
-        found[key] = stanza
-    return list(found.values())
+    def __init__(self, lines: Iterable[str], document: Document) -> None:
+        self.clauses: dict[str, dict[str, Clauses]] = defaultdict(dict)
+        """kind -> tag -> clauses"""
+        self.starts: dict[int, str] = {0: ""}
+        """The first line of each stanza, with its kind."""
+        by_tag, number = self.clauses[""], 0
+        for number, line in enumerate(lines, 1):
+            tag, separator, value = line.partition(": ")
+            if separator and tag in by_tag:
+                by_tag[tag][number] = value.strip()
+            elif not (line := line.strip()) or line[0] == "!":
+                continue
+            elif line[0] == "[" and (heading := plain(line))[-1] == "]":
+                kind = self.starts[number] = heading[1:-1]
+                by_tag = self.clauses[kind]
+            elif clause := _LINE.match(line):
+                by_tag.setdefault(clause[1], {})[number] = clause[2]
+            else:
+                raise document.error(
+                    f"expected 'tag: value', found {line[:40]!r}; is the file cut short?", number
+                )
+        self.ids = self._ids(number + 1)
+        """For each line number, the id of its stanza; "" unless that has exactly one."""
+
+    def _ids(self, size: int) -> list[str]:
+        starts = list(self.starts)
+        found: dict[int, str] = {}
+        for by_tag in self.clauses.values():
+            for line, value in by_tag.get("id", {}).items():
+                start = starts[bisect(starts, line) - 1]
+                found[start] = "" if start in found else plain(value)
+        ids: list[str] = []
+        for start, end in zip(starts, [*starts[1:], size], strict=True):
+            ids += [found.get(start, "")] * (end - start)
+        return ids
+
+    def header(self, tag: str) -> list[str]:
+        return [plain(value) for value in self.clauses[""].get(tag, {}).values()]
+
+    def values(self, kind: str, tag: str) -> dict[str, list[str]]:
+        """By the id of their stanza."""
+        found = defaultdict(list)
+        for line, value in self.clauses[kind].get(tag, {}).items():
+            found[self.ids[line]].append(plain(value))
+        return found
