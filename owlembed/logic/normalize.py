@@ -4,15 +4,15 @@ A complex expression gets a helper name, a hash of the expression itself. Every 
 when each helper is read as its expression, so nothing follows that the source does not entail.
 """
 
+import itertools
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
-from itertools import permutations
 from typing import Literal, NamedTuple
 
 import numpy as np
 
 from owlembed.logic.inclusions import inclusions
-from owlembed.logic.normal import BOTTOM, FORMS, TOP, NormalForms, nominal
+from owlembed.logic.normal import BOTTOM, FORMS, TOP, Ints, NormalForms, nominal
 from owlembed.logic.terms import (
     AND,
     BOTTOM_ROLE,
@@ -23,6 +23,7 @@ from owlembed.logic.terms import (
     ONE_OF,
     RDFS,
     SOME,
+    SUBCLASS,
     THING,
     TOP_ROLE,
     Compound,
@@ -79,6 +80,12 @@ def respelt(term: Term) -> Term:
     return term
 
 
+def _distinct(rows: Ints) -> Ints:
+    """The rows in order, each once. `np.unique` takes several times as long."""
+    rows = rows[np.lexsort(rows.T[::-1])]
+    return rows[np.diff(rows, axis=0, prepend=-1).any(axis=1)]
+
+
 class Normalizer:
     """Turns axioms into rows of `self.rows`, interning names as it goes.
 
@@ -121,6 +128,23 @@ class Normalizer:
         if not self._lost:
             return None
         return Loss(axiom, "weakened" if self._said else "dropped", ", ".join(sorted(self._lost)))
+
+    def add_all(self, axioms: Iterable[Compound]) -> list[Loss]:
+        """Most axioms are A ⊑ B or A ⊑ ∃r.B, which are normal forms already."""
+        concept, losses = self.concept, []
+        pairs, links = self.rows["nf1"], self.rows["nf3"]
+        for axiom in axioms:
+            if axiom[0] == SUBCLASS and type(axiom[1]) is str:
+                _, sub, sup = axiom
+                if type(sup) is str and sub != sup and sub != NOTHING and sup != THING:
+                    pairs.append((concept(sub), concept(sup)))
+                    continue
+                if sup[0] == SOME and sup[1] in self.roles and sup[1] != TOP_ROLE and type(sup[2]) is str:
+                    links.append((concept(sub), self.roles[sup[1]], concept(sup[2])))
+                    continue
+            if loss := self.add(axiom):
+                losses.append(loss)
+        return losses
 
     def below(self, term: Term) -> int:
         """A concept H with H ⊑ term, to stand for `term` on the right of an inclusion."""
@@ -269,7 +293,7 @@ class Normalizer:
             case "EquivalentObjectProperties", *roles:
                 names = [name for name in roles if isinstance(name, str)]
                 self._lost |= {INVERSE} if len(names) < len(roles) else set()
-                for sub, sup in permutations(names, 2):
+                for sub, sup in itertools.permutations(names, 2):
                     self._emit("subrole", role(sub), role(sup))
             case "TransitiveObjectProperty", str(name) | (_, name):
                 self._chain([name, name], name)
@@ -314,13 +338,14 @@ class Normalizer:
         }
         arrays = {}
         for form, columns in FORMS.items():
-            rows = np.array(list(set(self.rows[form])), dtype=np.int64).reshape(-1, len(columns))
+            rows = np.fromiter(itertools.chain.from_iterable(self.rows[form]), np.int64).reshape(
+                -1, len(columns)
+            )
             for column, kind in enumerate(columns):
                 rows[:, column] = renumber[kind][rows[:, column]]
             if form in ("nf2", "disjoint"):
                 rows[:, :2].sort(axis=1)
-                rows = np.unique(rows, axis=0)
-            arrays[form] = rows[np.lexsort(rows.T[::-1])]
+            arrays[form] = _distinct(rows)
         return NormalForms(concepts, roles, arrays)
 
 
@@ -338,11 +363,11 @@ def normalize(
     """
     with paused_gc():
         normalizer = Normalizer()
-        losses = [loss for axiom in axioms if (loss := normalizer.add(axiom))]
+        losses = normalizer.add_all(axioms)
         if not all_opaque and (normalizer.opaque_left or normalizer.opaque_right):
             # Only now is it known which opaque parts matter.
             normalizer = Normalizer(linked=normalizer.opaque_left & normalizer.opaque_right)
-            losses = [loss for axiom in axioms if (loss := normalizer.add(axiom))]
+            losses = normalizer.add_all(axioms)
         for cls in classes:
             normalizer.concept(cls)
         for individual in individuals:
@@ -359,6 +384,6 @@ def extended(forms: NormalForms, axioms: Collection[Compound]) -> Normalization:
     with paused_gc():
         normalizer = Normalizer(forms.concepts, forms.roles)
         normalizer.rows = {form: list(map(tuple, rows.tolist())) for form, rows in forms.rows.items()}
-        losses = [loss for axiom in axioms if (loss := normalizer.add(axiom))]
+        losses = normalizer.add_all(axioms)
         normalizer.add_universal_role()
         return Normalization(normalizer.finish(), len(axioms), losses)

@@ -1,28 +1,33 @@
 """What the role axioms entail, closed once so that saturation only looks things up."""
 
 from collections import defaultdict
-from itertools import product
 
+from owlembed.logic.graphs import reachable
 from owlembed.logic.normal import NormalForms
 
 
 class RoleBox:
     def __init__(self, forms: NormalForms) -> None:
-        import networkx as nx  # slow to import, and a cached reasoner does without it
-
-        hierarchy: nx.DiGraph[int] = nx.DiGraph()
-        hierarchy.add_edges_from(forms.rows["subrole"].tolist())
+        parents: dict[int, set[int]] = defaultdict(set)
+        for sub, sup in forms.rows["subrole"].tolist():
+            parents[sub].add(sup)
         chains = forms.rows["chain"].tolist()
-        self.reflexive: set[int] = set(forms.rows["reflexive"][:, 0].tolist())
-        size = None
-        while size != (size := (len(self.reflexive), hierarchy.number_of_edges())):
-            self._above = {r: nx.descendants(hierarchy, r) | {r} for r in hierarchy}
-            self.reflexive = set().union(*map(self.above, self.reflexive))
+        self.reflexive: set[int] = set()
+        reflexive = reachable(forms.rows["reflexive"][:, 0].tolist(), parents)
+        while reflexive != self.reflexive:
+            self.reflexive = reflexive
+            # r ∘ s ⊑ t, r reflexive  =>  s ⊑ t; and the same the other way round
             for r, s, t in chains:
-                # r ∘ s ⊑ t, r reflexive  =>  s ⊑ t; and the same the other way round
-                pairs = [(r, s), (s, r)]
-                hierarchy.add_edges_from((b, t) for a, b in pairs if a in self.reflexive)
-        self._below = {r: nx.ancestors(hierarchy, r) | {r} for r in hierarchy}
+                if r in reflexive:
+                    parents[s].add(t)
+                if s in reflexive:
+                    parents[r].add(t)
+            reflexive = reachable(reflexive, parents)
+        self._above = {role: reachable([role], parents) for role in parents}
+        self._below: dict[int, set[int]] = {}
+        for role, superroles in self._above.items():
+            for sup in superroles:
+                self._below.setdefault(sup, {sup}).add(role)
 
         self.ranges: dict[int, set[int]] = defaultdict(set)
         """r -> the concepts that every r-successor belongs to"""
@@ -30,11 +35,20 @@ class RoleBox:
             for sub in self.below(role):
                 self.ranges[sub].add(concept)
 
-        self.compositions: dict[int, dict[int, set[int]]] = defaultdict(dict)
-        """r -> s -> every t with r ∘ s ⊑ t"""
+        begun: dict[int, set[tuple[int, int]]] = defaultdict(set)
         for r, s, t in chains:
-            for first, second in product(self.below(r), self.below(s)):
-                self.compositions[first].setdefault(second, set()).add(t)
+            for first in self.below(r):
+                begun[first].add((s, t))
+        tables = {rests: self._by_second(rests) for rests in set(map(frozenset, begun.values()))}
+        self.compositions = {first: tables[frozenset(rests)] for first, rests in begun.items()}
+        """r -> s -> every t with r ∘ s ⊑ t. Roles that begin the same chains share one table."""
+
+    def _by_second(self, rests: frozenset[tuple[int, int]]) -> dict[int, set[int]]:
+        wholes: dict[int, set[int]] = {}
+        for s, t in sorted(rests):
+            for second in self.below(s):
+                wholes.setdefault(second, set()).add(t)
+        return wholes
 
     def above(self, role: int) -> set[int]:
         """The role and its super-roles."""

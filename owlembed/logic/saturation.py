@@ -12,11 +12,12 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import partial
 from heapq import heappop, heappush
-from itertools import chain, pairwise
+from itertools import chain, islice, pairwise
 from typing import Any
 
 import numpy as np
 
+from owlembed.logic.graphs import reachable
 from owlembed.logic.normal import BOTTOM, TOP
 from owlembed.logic.roles import RoleBox
 from owlembed.support.errors import LimitError
@@ -24,6 +25,9 @@ from owlembed.support.errors import LimitError
 Rows = Mapping[str, Sequence[Sequence[int]]]
 MAX_MEAN_SUBSUMERS = 2000
 """All subsumers are stored, so memory grows with the square of the depth."""
+_BATCH = 100
+_FEW = 8
+"""Fewer than this are looked up one by one more quickly than a set is intersected."""
 
 
 @dataclass
@@ -135,11 +139,7 @@ class Saturation:
 
     def descendants(self, nodes: Iterable[int]) -> set[int]:
         """The saturated nodes that are under any of `nodes`, and those themselves."""
-        found = frontier = set(nodes)
-        while frontier:
-            frontier = {child for node in frontier for child in self._children.get(node, ())} - found
-            found |= frontier
-        return found
+        return reachable(nodes, self._children)
 
     def users(self, fillers: Iterable[int], roles: set[int]) -> list[int]:
         """The saturated restrictions with one of these fillers and one of these roles."""
@@ -152,9 +152,11 @@ class Saturation:
         return [filler for role, filler in found if role in roles]
 
     def require(self, nodes: Iterable[int]) -> None:
-        """Saturate these nodes."""
-        self._schedule(nodes)
-        self.run()
+        """Saturate these nodes, a few at a time: those that come later then inherit finished sets."""
+        remaining = iter(nodes)
+        while batch := list(islice(remaining, _BATCH)):
+            self._schedule(batch)
+            self.run()
 
     def link(self, sub: int, sup: int) -> None:
         """Record sub ⊑ sup. `sub` is already scheduled, and `run` draws the consequences."""
@@ -214,15 +216,17 @@ class Saturation:
                     self._start(node)
                 continue
             node = heappop(dirty)[1]
-            if gained := pending.pop(node) - above[node]:
-                above[node] |= gained
+            known = above[node]
+            if gained := pending.pop(node) - known:
+                known |= gained
                 if self._trial:
                     self._trial.gains.append((node, gained))
-                else:
+                self._conjoin(node, known, gained)
+                if not self._trial:
                     self._count(len(gained))
                 if stop and stop(node, gained):
                     return False
-                self._fire(node, gained, gained)
+                self._pass_on(node, gained)
         return True
 
     def _count(self, subsumers: int) -> None:
@@ -267,38 +271,60 @@ class Saturation:
             self._pending[node] = set(subsumers)
 
     def _start(self, node: int) -> None:
-        """Give a node its first subsumers: its own, and those of its parents."""
+        """Give a node its first subsumers: a copy of its richest parent's, and what the others add."""
         above = self.above
-        parents = self._told.get(node, [])
         if restriction := self.restrictions.get(node):
             self._append(self._users[restriction[1]], node)
             parents = self._consequences(restriction[0], above.get(restriction[1], set()))
-            self._schedule(parents)
-        known = self._pending.pop(node, set())
-        known.add(node)
-        inherited: set[int] = set()
-        for parent in (*parents, TOP):
-            if parent not in known:
-                self._append(self._children[parent], node)
-                subsumers = above.get(parent) or {parent}
-                known |= subsumers
-                if len(subsumers) > len(inherited):
-                    inherited = subsumers
+        else:
+            parents = self._told.get(node, [])
+        richest, inherited = TOP, above.get(TOP) or {TOP}
+        for parent in parents:
+            if len(above.get(parent, ())) > len(inherited):
+                richest, inherited = parent, above[parent]
+        self._append(self._children[richest], node)
+        gained = self._pending.pop(node, None) or set()
+        gained.add(node)
+        known = inherited | gained
+        self._inherit(node, parents, known, gained)
+        self._conjoin(node, known, gained)  # conjunctions within the copy were that parent's work
         above[node] = known
         if not self._trial:
             self._count(len(known))
-        # Conjunctions within one parent's subsumers are that parent's work.
-        self._fire(node, known, known - inherited if len(inherited) > 1 else known)
+        self._pass_on(node, known)
 
-    def _fire(self, node: int, gained: set[int], conjuncts: set[int]) -> None:
-        known = self.above[node]
+    def _inherit(self, node: int, parents: list[int], known: set[int], gained: set[int]) -> None:
+        """Put a node under these parents. What that adds to its `known` subsumers goes into `gained` too."""
+        above = self.above
+        for parent in parents:
+            if parent not in known:
+                self._append(self._children[parent], node)
+                if parent in above:
+                    more = above[parent] - known
+                else:
+                    more = {parent}
+                    self._schedule(more)
+                known |= more
+                gained |= more
+
+    def _conjoin(self, node: int, known: set[int], gained: set[int]) -> None:
+        """Add to both sets what follows from the conjunctions that `gained` completes."""
         # X ⊑ A, X ⊑ B, A ⊓ B ⊑ C  =>  X ⊑ C
-        for conjunct in conjuncts & self._conjuncts:
-            partners = self._conjunctions[conjunct]
-            for partner in partners.keys() & known:
-                for consequence in partners[partner]:
-                    if consequence not in known:
-                        self.link(node, consequence)
+        latest = gained
+        while conjuncts := latest & self._conjuncts:
+            found: list[int] = []
+            for conjunct in conjuncts:
+                partners = self._conjunctions[conjunct]
+                for partner in partners if len(partners) < _FEW else partners.keys() & known:
+                    if partner in known:
+                        found += partners[partner]
+            if known.issuperset(found):
+                break
+            latest = set()
+            self._inherit(node, found, known, latest)
+            gained |= latest
+
+    def _pass_on(self, node: int, gained: set[int]) -> None:
         # W ⊑ X, X ⊑ A  =>  W ⊑ A
         for child in self._children.get(node, ()):
             self._send(child, gained)
