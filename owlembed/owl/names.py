@@ -15,6 +15,7 @@ from owlembed.owl.texts import Texts
 from owlembed.owl.texts import one_line as one_line
 from owlembed.owl.vocabulary import CONSIDER
 from owlembed.owl.vocabulary import short_name as short_name
+from owlembed.support.process import paused_gc
 
 _OBO_TERM = re.compile(re.escape(OBO) + r"([A-Za-z][A-Za-z0-9]*)_([A-Za-z0-9.-]+)")
 _BARE = re.compile(r"[^\W\d][\w.-]*(:[\w.-]+)?")
@@ -53,7 +54,6 @@ class Names(Texts):
         other = Names(documents, self._declared, self._axioms, self.language)
         other.all_labels, other.labels = self.all_labels, self.labels
         other.obsolete = self.obsolete
-        other._index = self._index
         return other
 
     @cached_property
@@ -120,9 +120,10 @@ class Names(Texts):
     def _index(self) -> dict[str, list[tuple[str, str]]]:
         """Lower-cased name -> [(name, IRI)]"""
         index = defaultdict(list)
-        for iri in set().union(*self._entities.values()):
-            for name in (*self.all_labels.get(iri, ()), short_name(iri)):
-                index[name.lower()].append((name, iri))
+        with paused_gc():
+            for iri in set().union(*self._entities.values()):
+                for name in (*self.all_labels.get(iri, ()), short_name(iri)):
+                    index[name.lower()].append((name, iri))
         for iri, value in self.annotations(OIO + "shorthand"):
             index[value[1].lower()].append((value[1], iri))
         return dict(index)

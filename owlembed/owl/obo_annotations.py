@@ -92,7 +92,7 @@ class Annotator:
         return self._iri(prop), literal(unescape(quoted[1]), datatype=kind), rest
 
     def add(self, tag: str, clauses: Clauses, subjects: Sequence[str]) -> bool:
-        """File the lines with one tag, if they are annotations. `subjects` has an IRI for each line number."""
+        """File the lines with one tag, if they are annotations. `subjects` has each line's IRI."""
         document = self._document
         if tag in _BOOKKEEPING and not document.whole:
             return True

@@ -17,6 +17,7 @@ from owlembed.owl.vocabulary import (
     is_named,
     short_name,
 )
+from owlembed.support.process import paused_gc
 
 ENGLISH = "en"
 _SPACE = re.compile(r"[\s\x00-\x1f\x7f-\x9f]+")
@@ -103,33 +104,28 @@ class Texts:
             return 1, len(tag)
         return 2, 0
 
-    def _values(self, properties: Sequence[str]) -> dict[str, list[Term]]:
-        """Each term's literals: those in our language first, and among those by property."""
-        ranked: dict[str, list[tuple[int, Term]]] = defaultdict(list)
-        for place, prop in enumerate(properties):
-            for subject, value in self._literals(prop):
-                ranked[subject].append((place, value))
-
-        def order(entry: tuple[int, Term]) -> tuple[int, int, int, Term]:
-            place, value = entry
-            group, within_group = self._preference(language_of(value))
-            return group, place, within_group, value
-
-        for entries in ranked.values():
-            if len(entries) > 1:
-                entries.sort(key=order)
-        return {subject: [value for _, value in entries] for subject, entries in ranked.items()}
-
-    @staticmethod
-    def _lines(values: dict[str, list[Term]]) -> dict[str, list[str]]:
-        texts = {}
-        for subject, literals in values.items():
-            if lines := [line for value in literals if (line := one_line(value[1]))]:
-                texts[subject] = list(dict.fromkeys(lines)) if len(lines) > 1 else lines
-        return texts
-
+    @paused_gc()
     def _texts(self, properties: Sequence[str]) -> dict[str, list[str]]:
-        return self._lines(self._values(properties))
+        """Each term's texts: those in our language first, and among those by property."""
+        texts: dict[str, list[str]] = {}
+        by_rank: dict[tuple[int, int, int], list[tuple[str, Term]]] = defaultdict(list)
+        for place, prop in enumerate(properties):
+            by_tag = defaultdict(list)
+            for pair in self._literals(prop):
+                by_tag[pair[1][2]].append(pair)
+                texts[pair[0]] = []
+            for pairs in by_tag.values():
+                group, within_group = self._preference(language_of(pairs[0][1]))
+                by_rank[group, place, within_group] += pairs
+        for rank in sorted(by_rank):
+            for subject, value in sorted(by_rank[rank], key=lambda pair: pair[1][1]):
+                if line := one_line(value[1]):
+                    texts[subject].append(line)
+        return {
+            subject: list(dict.fromkeys(lines)) if len(lines) > 1 else lines
+            for subject, lines in texts.items()
+            if lines
+        }
 
     @cached_property
     def all_labels(self) -> dict[str, list[str]]:

@@ -43,8 +43,8 @@ RETIRED_STATUS = re.compile(r"(archaic|deprecated|obsolete|retired|super[sc]eded
 def short_name(iri: str) -> str:
     """What follows the last `#` or `/` of an IRI."""
     tail = iri.rstrip("#/")
-    separators = "#/" if "/" in tail or "#" in tail else ":"
-    return tail[max(map(tail.rfind, separators)) + 1 :].replace("%20", " ")
+    name = tail.rpartition("/")[2].rpartition("#")[2]
+    return (name.rpartition(":")[2] if name == tail else name).replace("%20", " ")
 
 
 def is_named(pattern: re.Pattern[str], names: Iterable[str]) -> bool:

@@ -4,6 +4,7 @@ Entries are pickles, so one is opened only if nobody but the user can have writt
 """
 
 import hashlib
+import marshal
 import os
 import pickle
 import re
@@ -117,15 +118,18 @@ def _delete(folder: Path) -> None:
 
 
 class Packed(Mapping[str, Any]):
-    """A mapping whose values are unpickled when they are first asked for."""
+    """A mapping whose values are unpacked when they are first asked for.
+
+    They must be of built-in types, which `marshal` writes several times as fast as `pickle` does.
+    """
 
     def __init__(self, values: Mapping[str, Any]) -> None:
-        self._packed = {key: np.frombuffer(pickle.dumps(value), np.uint8) for key, value in values.items()}
+        self._packed = {key: np.frombuffer(marshal.dumps(value), np.uint8) for key, value in values.items()}
         self._open: dict[str, Any] = {}
 
     def __getitem__(self, key: str) -> Any:
         if key not in self._open:
-            self._open[key] = pickle.loads(self._packed[key].data)
+            self._open[key] = marshal.loads(self._packed[key].data)
         return self._open[key]
 
     def __iter__(self) -> Iterator[str]:
