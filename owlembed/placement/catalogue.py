@@ -45,11 +45,11 @@ class Definition(NamedTuple):
 
     @property
     def roles(self) -> tuple[int, ...]:
-        return tuple(role for role, _ in self.differentiae)
+        return tuple([role for role, _ in self.differentiae])
 
     @property
     def fillers(self) -> tuple[int, ...]:
-        return tuple(filler for _, filler in self.differentiae)
+        return tuple([filler for _, filler in self.differentiae])
 
 
 def wordings(names: Names, iris: list[str]) -> list[Wording]:

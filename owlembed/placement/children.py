@@ -4,7 +4,7 @@ import numpy as np
 
 from owlembed.placement.comparison import Comparison
 from owlembed.placement.shortlist import Shortlist, chosen
-from owlembed.placement.tables import Around, among, by_rank, pick
+from owlembed.placement.tables import Around, among, by_rank, overlap, pick
 from owlembed.ranking.sparse import binary, sizes, without
 from owlembed.text.language import contains
 
@@ -41,10 +41,10 @@ def child_shortlist(comparison: Comparison) -> Shortlist:
     features |= {
         "prior": priors,
         "sibling": np.sqrt(pick(beside, classes)),
-        "under likely parent": pick(likely @ catalogue.descendants, classes),
+        "under likely parent": overlap(likely, catalogue.ancestors, classes),
         "over likely parent": pick(likely @ catalogue.ancestors, classes),
-        "child of genus": pick(comparison.named["genus"] @ catalogue.children, classes),
-        "under genus": pick(comparison.named["genus"] @ catalogue.descendants, classes),
+        "child of genus": overlap(comparison.named["genus"], catalogue.parents, classes),
+        "under genus": overlap(comparison.named["genus"], catalogue.ancestors, classes),
         "parent is alike": parents.most(comparison.likeness["all"]),
         "parent has request's words": parents.most(covered),
         "parent is within request": parents.most(comparison.coverage["label"]),

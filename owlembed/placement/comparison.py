@@ -2,6 +2,7 @@
 
 from collections.abc import Set
 from functools import cached_property
+from itertools import pairwise
 
 import numpy as np
 import torch
@@ -14,7 +15,7 @@ from owlembed.placement.phrases import Phrases
 from owlembed.placement.precedents import Precedents
 from owlembed.placement.reader import Reading
 from owlembed.placement.shortlist import Features
-from owlembed.placement.tables import best, highest, pick, scatter
+from owlembed.placement.tables import best, highest, overlap, pick, product, scatter
 from owlembed.placement.text_boxes import TextBoxes
 from owlembed.ranking.sparse import Floats, Mask, Matrix, binary, canonical, cells, flatten, matrix, shares
 from owlembed.text.language import CONNECTIVES, DENIAL_REACH, DENIALS
@@ -102,11 +103,14 @@ class Comparison:
         """(B, N) cosines, by each view and by `all` of them."""
         theirs = self.precedents.reading.vectors
         found = {
-            name: (rows @ self.precedents.columns[name]).toarray()
-            for name, rows in self.reading.views.items()
+            name: product(rows, self.precedents.columns[name]) for name, rows in self.reading.views.items()
         }
         found |= {f"encoded {name}": rows @ theirs[name].T for name, rows in self.reading.vectors.items()}
-        found["all"] = sum(found.values()) / len(found)
+        first, *others = found.values()
+        found["all"] = mean = first.copy()
+        for cosines in others:
+            mean += cosines
+        mean /= 1 + len(others)
         return {name: self.hide(cosines) for name, cosines in found.items()}
 
     @cached_property
@@ -143,10 +147,9 @@ class Comparison:
         reader, found = self.precedents.reader, {}
         for part, bags in self.corpus.roots.items():
             by_name, by_class = reader.roots.has(bags) @ reader.name_shares, np.zeros(self.shape, np.float32)
-            requests, names = cells(by_name)
-            np.maximum.at(
-                by_class.ravel(), requests * self.catalogue.size + reader.name_owners[names], by_name.data
-            )
+            for cells_of_request, (start, end) in zip(by_class, pairwise(by_name.indptr), strict=True):
+                owners = reader.name_owners.take(by_name.indices[start:end])
+                np.maximum.at(cells_of_request, owners, by_name.data[start:end])
             found[part] = self.hide(by_class)
         return found
 
@@ -161,7 +164,7 @@ class Comparison:
     def covered(self) -> Floats:
         """(B, N): how much of the request's names the names of each class hold."""
         words = self.precedents.reader.roots.shares(self.corpus.roots["label"])
-        return (words @ self.precedents.name_roots).toarray()
+        return product(words, self.precedents.root_bearers)
 
     @cached_property
     def encoded_to_labels(self) -> dict[str, Floats]:
@@ -235,18 +238,17 @@ class Comparison:
         }
         features |= {f"name within {part}": pick(share, classes) for part, share in self.coverage.items()}
         for part, bags in self.corpus.roots.items():
-            features[f"{part} within names"] = pick(
-                precedents.reader.roots.shares(bags) @ precedents.name_roots, classes
-            )
+            words = precedents.reader.roots.shares(bags)
+            features[f"{part} within names"] = overlap(words, precedents.name_roots, classes)
         for part, cosines in self.encoded_to_labels.items():
             features[f"label like {part}"] = pick(cosines, classes)
             features[f"best label like {part}"] = cosines.max(axis=1, keepdims=True)
         words = precedents.reader.vocabularies["text"].has(self.corpus.roots["text"])
-        features["definition within text"] = pick(words @ precedents.definition_shares, classes)
+        features["definition within text"] = overlap(words, precedents.definition_shares, classes)
         features |= {name: pick(table, classes) for name, table in self.mentions.items()}
         features |= {f"is {cue}": pick(named, classes) for cue, named in self.named.items()}
         denied = precedents.reader.roots.has(self.corpus.denied_roots())
-        features["denies its word"] = pick(denied @ precedents.affirmed_roots, classes) > 0
+        features["denies its word"] = overlap(denied, precedents.affirmed_roots, classes) > 0
         features["label length"] = np.log1p(precedents.label_lengths[classes])
         features["has definition"] = precedents.has_definition[classes]
         features["own class"] = self.catalogue.own[classes]

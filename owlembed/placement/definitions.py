@@ -1,24 +1,28 @@
 """The candidates for a request's logical definition, made of its likely parents and relations."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator
-from itertools import combinations, product
-from math import log, prod
-from typing import NamedTuple
+from collections.abc import Callable, Iterator, Sequence
+from itertools import chain, combinations
+from math import fsum, log, log1p, prod
+from operator import itemgetter
+from typing import NamedTuple, TypeVar
 
 import numpy as np
 
-from owlembed.placement.catalogue import Definition
+from owlembed.placement.catalogue import Definition, Relation
 from owlembed.placement.comparison import Comparison
 from owlembed.placement.shortlist import Ranking, Shortlist
-from owlembed.placement.tables import best, pick
-from owlembed.ranking.sparse import row
+from owlembed.placement.tables import best, pick, scatter
+from owlembed.ranking.sparse import Matrix, row
 from owlembed.text.language import roots
 from owlembed.text.mentions import wholes
 
 CANDIDATES = 24
 _MODELS, _GENERA, _RELATIONS, _MOST_DIFFERENTIAE, _MODEL_SPREAD = 12, 6, 6, 3, 0.07
 _SMALL = 1e-3
+Columns = dict[str, Sequence[float]]
+"""For each feature, its values for one request's candidates."""
+Key = TypeVar("Key")
 
 
 class Proposals(NamedTuple):
@@ -38,11 +42,13 @@ class _Proposer:
         request: int,
         parents: Ranking,
         relations: Ranking,
+        below: Matrix,
         models: dict[int, float],
     ) -> None:
         self.comparison, self.request = comparison, request
         self.catalogue = catalogue = comparison.catalogue
         self.term, found = comparison.reading.parsed[request], comparison.reading.found[request]
+        self.itself, self.patterns = int(comparison.selves[request]), comparison.precedents.patterns
         self.parents = dict(parents.of(request))
         self.relations = {catalogue.numbered(number): chance for number, chance in relations.of(request)}
         self.models = [catalogue.definitions[cls] for cls in models]
@@ -52,11 +58,9 @@ class _Proposer:
             single_roles = (("role", role) for role in set(model.roles))
             for key in (*model.genera, *single_roles, model.roles, (model.genera, model.roles)):
                 self.votes[key] += weight
-        self.below = defaultdict[int, float](float)
+        chances = below.data[below.indptr[request] : below.indptr[request + 1]]
+        self.below = dict(zip(row(below, request).tolist(), chances.tolist(), strict=True))
         """The chance that the request is under a class."""
-        for parent, chance in list(self.parents.items())[:_MODELS]:
-            for ancestor in row(catalogue.ancestors, parent).tolist():
-                self.below[ancestor] = min(self.below[ancestor] + chance, 1)
         self.cued = {cue: set(row(named, request).tolist()) for cue, named in comparison.named.items()}
         mentions = {"label": found.in_label, "definition": found.in_definition}
         self.named = {part: {mention.term for mention in wholes(some)} for part, some in mentions.items()}
@@ -64,45 +68,57 @@ class _Proposer:
         texts = {"label": self.term.label, "definition": self.term.definition}
         self.words = {part: {root: weight_of(root) for root in roots(text)} for part, text in texts.items()}
 
-    def _genus_prior(self, genus: int) -> float:
-        cues = sum(genus in named for named in self.cued.values())
-        return (self.parents.get(genus, 0) + self.votes[genus] + cues / 4) * (0.2 + self.below[genus])
+    def _genera(self) -> dict[int, float]:
+        """The likeliest, with their priors."""
+        cues = Counter(chain(*self.cued.values()))
+        offered = set(self.parents).union(cues, *(model.genera for model in self.models))
+        offered.difference_update(
+            row(self.comparison.hidden, self.request), row(self.comparison.namesakes, self.request)
+        )
+        priors = {
+            genus: (self.parents.get(genus, 0) + self.votes.get(genus, 0) + cues.get(genus, 0) / 4)
+            * (0.2 + self.below.get(genus, 0))
+            for genus in sorted(offered)
+        }
+        return {
+            genus: priors[genus] for genus in sorted(priors, key=priors.__getitem__, reverse=True)[:_GENERA]
+        }
 
     def _after_models(self) -> Iterator[Definition]:
         """The models' definitions, with the request's own likeliest fillers for their roles."""
-        for model in self.models:
-            counts = Counter(model.roles)
+        fillings = {}
+        for roles in {model.roles for model in self.models}:
+            counts = Counter(roles)
             own = [[r for r in self.relations if r.role == role][:count] for role, count in counts.items()]
-            differentiae = tuple(sorted(relation for some in own for relation in some))
-            if len(differentiae) == len(model.differentiae) > 0:
+            fillings[roles] = tuple(sorted(chain(*own)))
+        for model in self.models:
+            if len(differentiae := fillings[model.roles]) == len(model.differentiae) > 0:
                 yield Definition(model.genera, differentiae)
 
     def candidates(self) -> list[tuple[Definition, float]]:
         """Each with its prior, as a share of the highest."""
-        offered = set(self.parents).union(*(model.genera for model in self.models), *self.cued.values())
-        offered.difference_update(
-            row(self.comparison.hidden, self.request), row(self.comparison.namesakes, self.request)
-        )
-        genera = {genus: self._genus_prior(genus) for genus in sorted(offered)}
-        likeliest = sorted(list(self.relations)[:_RELATIONS])
+        odds = {r: chance / (1.3 - chance) for r, chance in sorted(list(self.relations.items())[:_RELATIONS])}
         subsets = {
-            some: prod(self.relations[relation] / (1.3 - self.relations[relation]) for relation in some)
+            some: prod(map(odds.__getitem__, some))
             for size in range(1, _MOST_DIFFERENTIAE + 1)
-            for some in combinations(likeliest, size)
+            for some in combinations(odds, size)
         }
-        pairs = product(sorted(genera, key=lambda genus: -genera[genus])[:_GENERA], subsets)
-        priors = {Definition((genus,), some): genera[genus] * subsets[some] for genus, some in pairs}
+        priors: dict[tuple[tuple[int, ...], tuple[Relation, ...]], float] = {
+            ((genus,), some): prior * other
+            for genus, prior in self._genera().items()
+            for some, other in subsets.items()
+        }
         highest = max(priors.values(), default=0) or 1
         for definition in self._after_models():
             priors[definition] = priors.get(definition, 0) + highest / 4
-        ranked = sorted(priors.items(), key=lambda item: -item[1])[:CANDIDATES]
-        return [(definition, prior / highest) for definition, prior in ranked]
+        ranked = sorted(priors.items(), key=itemgetter(1), reverse=True)[:CANDIDATES]
+        return [(Definition(*parts), prior / highest) for parts, prior in ranked]
 
     def _genus_features(self, genus: int) -> dict[str, float]:
         coverage = self.comparison.coverage
         return {
             "genus is parent": self.parents.get(genus, 0) ** 0.5,
-            "genus is ancestor": self.below[genus],
+            "genus is ancestor": self.below.get(genus, 0),
             "genus of models": self.votes[genus] ** 0.5,
             "genus is defined": genus in self.catalogue.definitions,
             "genus within label": coverage["label"][self.request, genus],
@@ -110,50 +126,76 @@ class _Proposer:
             **{f"is {cue}": genus in classes for cue, classes in self.cued.items()},
         }
 
-    def _wording_features(self, definition: Definition) -> dict[str, float]:
-        """How much of the label and of the text definition the parts account for."""
-        parts, fillers = definition.genera + definition.fillers, definition.fillers
-        features: dict[str, float] = {}
-        their_roots = self.comparison.precedents.patterns.roots_of(parts)
-        for part, words in self.words.items():
-            explained = [weight for root, weight in words.items() if root in their_roots]
-            features |= {
-                f"{part} explained": sum(explained) / (sum(words.values()) + _SMALL),
-                f"{part}'s other words": log(1 + len(words) - len(explained)),
-                f"fillers in {part}": len(self.named[part].intersection(fillers)) / len(fillers),
-                f"names in {part} left out": log(1 + len(self.named[part].difference(parts))),
-            }
-        for part in ("label", "text"):
-            shares = self.comparison.coverage[part][self.request]
-            features[f"least filler within {part}"] = min(shares[filler] for filler in fillers)
-        return features
-
-    def features(self, definition: Definition, prior: float) -> dict[str, float]:
-        genus, roles, patterns = definition.genera[0], definition.roles, self.comparison.precedents.patterns
-        itself, parts = int(self.comparison.selves[self.request]), definition.genera + definition.fillers
-        chances = [self.relations[relation] for relation in definition.differentiae]
-        left_out = (chance for r, chance in self.relations.items() if r not in definition.differentiae)
-        stated = [self.catalogue.relation_ids.get(relation, -1) for relation in definition.differentiae]
-        return {
-            "prior": log(prior + _SMALL),
-            "genera": len(definition.genera),
+    def _differentiae_features(self, differentiae: tuple[Relation, ...]) -> dict[str, float]:
+        roles, fillers = zip(*differentiae, strict=True)
+        chances, coverage = [self.relations[relation] for relation in differentiae], self.comparison.coverage
+        left_out = (chance for relation, chance in self.relations.items() if relation not in differentiae)
+        features = {
             "differentiae": len(roles),
             "a role twice": len(set(roles)) < len(roles),
-            "a class twice": len(set(parts)) < len(parts),
             "least likely relation": log(min(chances) + _SMALL),
             "mean chance of relations": sum(chances) / len(chances),
             "likeliest left out": next(left_out, 0),
             "roles of models": self.votes[roles] ** 0.5,
-            "genus and roles of models": self.votes[definition.genera, roles] ** 0.5,
             "rarest role in models": min(self.votes["role", role] for role in roles),
-            "defines another": patterns.owners.get(definition, itself) != itself,
-            "genus implies a relation": not set(row(self.catalogue.inherited, genus).tolist()).isdisjoint(
-                stated
-            ),
-            **self._genus_features(genus),
-            **self._wording_features(definition),
-            **patterns.support(self.term, definition, itself),
         }
+        for part, named in self.named.items():
+            features[f"fillers in {part}"] = len(named.intersection(fillers)) / len(fillers)
+        for part in ("label", "text"):
+            features[f"least filler within {part}"] = min(
+                coverage[part][self.request, cls] for cls in fillers
+            )
+        return features
+
+    def _wording_features(self, parts: list[tuple[int, ...]]) -> Columns:
+        """How much of the label and of the text definition each candidate's classes account for."""
+        features, their_roots = Columns(), list(map(self.patterns.roots_of, parts))
+        for part, words in self.words.items():
+            explained, whole = [words.keys() & roots for roots in their_roots], fsum(words.values()) + _SMALL
+            features |= {
+                f"{part} explained": [fsum(map(words.__getitem__, some)) / whole for some in explained],
+                f"{part}'s other words": [log(1 + len(words) - len(some)) for some in explained],
+                f"names in {part} left out": [log(1 + len(self.named[part].difference(p))) for p in parts],
+            }
+        return features
+
+    def features(self, definitions: list[Definition], priors: list[float]) -> Columns:
+        catalogue, itself = self.catalogue, self.itself
+        parts = [definition.genera + definition.fillers for definition in definitions]
+        inherited = {
+            genus: set(map(catalogue.relations.__getitem__, row(catalogue.inherited, genus).tolist()))
+            for genus in {definition.genera[0] for definition in definitions}
+        }
+        support = self.patterns.support(self.term, definitions, itself)
+        return {
+            "prior": [log(prior + _SMALL) for prior in priors],
+            "genera": [len(definition.genera) for definition in definitions],
+            "a class twice": [len(set(classes)) < len(classes) for classes in parts],
+            "genus and roles of models": [self.votes[d.genera, d.roles] ** 0.5 for d in definitions],
+            "defines another": [self.patterns.owners.get(d, itself) != itself for d in definitions],
+            "genus implies a relation": [
+                not inherited[d.genera[0]].isdisjoint(d.differentiae) for d in definitions
+            ],
+            **_columns(self._genus_features, [definition.genera[0] for definition in definitions]),
+            **_columns(self._differentiae_features, [definition.differentiae for definition in definitions]),
+            **self._wording_features(parts),
+            **{f"same {respect}": list(map(log1p, counts)) for respect, counts in support.items()},
+        }
+
+
+def _columns(features_of: Callable[[Key], dict[str, float]], keys: list[Key]) -> Columns:
+    """The features of each key. Many candidates share one."""
+    found = {key: features_of(key) for key in set(keys)}
+    return dict(zip(found[keys[0]], zip(*(found[key].values() for key in keys), strict=True), strict=True))
+
+
+def _below(parents: Ranking, ancestors: Matrix) -> Matrix:
+    """(B, N): the chance that a request is under a class, by its likeliest parents."""
+    places = best(parents.odds, _MODELS)
+    chances = pick(parents.chances * parents.shortlist.valid, places)
+    below = scatter(pick(parents.shortlist.candidates, places), chances, ancestors.shape[0]) @ ancestors
+    below.data = below.data.clip(max=1)
+    return below
 
 
 def propose_definitions(comparison: Comparison, parents: Ranking, relations: Ranking) -> Proposals:
@@ -166,16 +208,16 @@ def propose_definitions(comparison: Comparison, parents: Ranking, relations: Ran
 
     shape = comparison.size, CANDIDATES
     features = defaultdict[str, np.ndarray](lambda: np.zeros(shape, np.float32))
-    lists = []
+    lists, below = [], _below(parents, comparison.catalogue.ancestors)
     for request in range(comparison.size):
         weighted = zip(patterns.defined[nearest[request]].tolist(), weights[request].tolist(), strict=True)
         models = {cls: weight for cls, weight in weighted if weight}
-        proposer = _Proposer(comparison, request, parents, relations, models)
-        candidates = proposer.candidates()
-        lists.append([definition for definition, _ in candidates])
-        for place, (definition, prior) in enumerate(candidates):
-            for name, value in proposer.features(definition, prior).items():
-                features[name][request, place] = value
+        proposer = _Proposer(comparison, request, parents, relations, below, models)
+        priors = dict(proposer.candidates())
+        lists.append(list(priors))
+        if priors:
+            for name, values in proposer.features(list(priors), list(priors.values())).items():
+                features[name][request, : len(priors)] = values
     places = np.broadcast_to(np.arange(CANDIDATES), shape)
     valid = places < np.array(list(map(len, lists)))[:, None]
     everything = dict(features) | comparison.request_features | {"best defined class": near[:, :1]}

@@ -5,8 +5,8 @@ import numpy as np
 from owlembed.logic.normal import Ints
 from owlembed.placement.comparison import Comparison
 from owlembed.placement.shortlist import Features, Shortlist, chosen
-from owlembed.placement.tables import Around, among, by_rank, pick, table_of
-from owlembed.ranking.sparse import Matrix, averaging, binary, canonical, row, shares, sizes, without
+from owlembed.placement.tables import Around, among, by_rank, overlap, pick, table_of
+from owlembed.ranking.sparse import Matrix, binary, canonical, row, shares, sizes, without
 
 CANDIDATES = 64
 _LEAST_LOG = -15.0
@@ -107,21 +107,18 @@ def _family_features(comparison: Comparison, classes: Ints) -> Features:
 def _naming_features(comparison: Comparison, classes: Ints) -> Features:
     """How the candidate stands to the classes that the request names."""
     catalogue, features = comparison.catalogue, Features()
-    relatives = {
-        "over": catalogue.ancestors,
-        "parent of": catalogue.parents,
-        "under": catalogue.descendants,
-        "child of": catalogue.children,
-    }
+    relatives = {"over": catalogue.ancestors, "parent of": catalogue.parents}
     for cue, named in comparison.named.items():
         features |= {f"{name} {cue}": pick(named @ links, classes) > 0 for name, links in relatives.items()}
+        features[f"under {cue}"] = overlap(named, catalogue.ancestors, classes) > 0
+        features[f"child of {cue}"] = overlap(named, catalogue.parents, classes) > 0
         features[f"with same {cue}"] = np.log1p(sizes(comparison.fellows[cue]))[:, None]
         features[f"its {cue} is the same"] = pick(comparison.fellows[cue], classes) > 0
     for name in ("whole in label", "whole in definition"):
         above = canonical(comparison.mentions[name] @ catalogue.ancestors)
         features[f"over names {name}"] = np.log1p(pick(above, classes))
         for part, its_own in comparison.precedents.differentiae.items():
-            features[f"{part} over names {name}"] = pick((averaging(its_own) @ binary(above).T).T, classes)
+            features[f"{part} over names {name}"] = overlap(binary(above), its_own, classes)
     for part, its_own in comparison.precedents.differentiae.items():
         features[f"has {part}"] = sizes(its_own)[classes] > 0
     return features

@@ -2,13 +2,14 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from math import log
 
 import numpy as np
 
 from owlembed.placement.catalogue import Catalogue, Definition
 from owlembed.placement.corpus import Parsed
 from owlembed.text.language import roots
+
+_RESPECTS = "frame, genus and roles", "frame", "rest and roles", "rest", "genus and roles", "genus", "roles"
 
 
 class Patterns:
@@ -17,39 +18,34 @@ class Patterns:
         self._roots: dict[int, set[str]] = {}
         self.defined = np.array(sorted(catalogue.definitions), dtype=np.int64)
         self.owners = {definition: cls for cls, definition in catalogue.definitions.items()}
-        self._counts = Counter[tuple[str, object]]()
+        self._counts = {respect: Counter[object]() for respect in _RESPECTS}
         for cls, definition in catalogue.definitions.items():
-            self._counts.update(self._keys(terms[cls], definition).items())
+            keys = self._keys(roots(terms[cls].label), definition)
+            for counts, key in zip(self._counts.values(), keys, strict=True):
+                counts[key] += 1
 
     def roots_of(self, classes: tuple[int, ...]) -> set[str]:
         """The roots of all the names of these classes."""
+        found = set[str]()
         for cls in classes:
             if cls not in self._roots:
                 self._roots[cls] = self._terms[cls].name_roots
-        return set().union(*(self._roots[cls] for cls in classes))
+            found |= self._roots[cls]
+        return found
 
-    def _without_names(self, term: Parsed, classes: tuple[int, ...]) -> str:
-        """The words of a label that are in no name of these classes."""
-        return " ".join(sorted(roots(term.label) - self.roots_of(classes)))
+    def _keys(self, label: set[str], definition: Definition) -> tuple[object, ...]:
+        """One for each of the respects. The frame is what no filler's name has, and the rest no part's."""
+        genera, roles = definition.genera, definition.roles
+        frame = frozenset(label - self.roots_of(definition.fillers))
+        rest = frame - self.roots_of(genera)
+        return (frame, genera, roles), frame, (rest, roles), rest, (genera, roles), genera, roles
 
-    def _keys(self, term: Parsed, definition: Definition) -> dict[str, object]:
-        frame = self._without_names(term, definition.fillers)
-        rest = self._without_names(term, definition.genera + definition.fillers)
+    def support(self, term: Parsed, definitions: list[Definition], itself: int) -> dict[str, list[int]]:
+        """In each respect, how many classes other than `itself` are defined like each of these."""
+        own, label = self._definitions.get(itself), roots(term.label)
+        counted = self._keys(roots(self._terms[itself].label), own) if own else [None] * len(_RESPECTS)
+        keys = [self._keys(label, definition) for definition in definitions]
         return {
-            "frame, genus and roles": (frame, definition.genera, definition.roles),
-            "frame": frame,
-            "rest and roles": (rest, definition.roles),
-            "rest": rest,
-            "genus and roles": (definition.genera, definition.roles),
-            "genus": definition.genera,
-            "roles": definition.roles,
-        }
-
-    def support(self, term: Parsed, definition: Definition, itself: int) -> dict[str, float]:
-        """In each respect, the logarithm of how many classes other than `itself` are defined alike."""
-        own = self._definitions.get(itself)
-        counted = self._keys(self._terms[itself], own) if own else {}
-        return {
-            f"same {respect}": log(1 + self._counts[respect, key] - (counted.get(respect) == key))
-            for respect, key in self._keys(term, definition).items()
+            respect: [counts.get(each[place], 0) - (each[place] == counted[place]) for each in keys]
+            for place, (respect, counts) in enumerate(self._counts.items())
         }

@@ -16,7 +16,19 @@ from owlembed.placement.edits import Edits
 from owlembed.placement.patterns import Patterns
 from owlembed.placement.reader import Reader, Reading, centred, encode
 from owlembed.placement.variants import Variants
-from owlembed.ranking.sparse import Floats, Mask, Matrix, canonical, cells, dot, matrix, sizes, total, without
+from owlembed.ranking.sparse import (
+    Floats,
+    Mask,
+    Matrix,
+    averaging,
+    canonical,
+    cells,
+    dot,
+    matrix,
+    sizes,
+    total,
+    without,
+)
 from owlembed.support.progress import SILENT, Progress
 from owlembed.text.encoder import Encoder
 from owlembed.text.language import quote, spaced
@@ -94,21 +106,22 @@ class Precedents:
         """For each class, 1 where it follows a habit: that its genus is its parent, and so on."""
         self.cohesion = {name: Cohesion(catalogue.children, reading.views[name]) for name in _COHESIVE}
 
-        # These three have a row for each root, and a column for each class.
+        # These three have a row for each class, and a column for each root.
         of_names, of_texts = self.reader.roots, self.reader.vocabularies["text"]
-        self.name_roots = canonical(of_names.has(corpus.roots["label"]).T)
-        self.affirmed_roots = canonical(of_names.has(corpus.label_roots - corpus.denied_roots()).T)
-        self.definition_shares = canonical(of_texts.shares(corpus.definition_roots).T)
+        self.name_roots = of_names.has(corpus.roots["label"])
+        self.affirmed_roots = of_names.has(corpus.label_roots - corpus.denied_roots())
+        self.definition_shares = of_texts.shares(corpus.definition_roots)
+        self.root_bearers = canonical(self.name_roots.T)
 
         classes, relations = cells(catalogue.restrictions)
         self.related = matrix(classes, catalogue.relation_fillers[relations], catalogue.parents.shape)
         """N x N: the fillers of each class's relations."""
         in_label = reading.found.in_label.wholes().table(catalogue.parents.shape)
         self.differentiae = {
-            "fillers": self.related,
-            "names in its label": without(in_label, catalogue.ancestors),
+            "fillers": averaging(self.related),
+            "names in its label": averaging(without(in_label, catalogue.ancestors)),
         }
-        """N x N: the classes that set each one apart from its siblings."""
+        """N x N: the classes that set each one apart from its siblings, with weights that sum to 1."""
 
         self.edits = Edits(corpus.label_roots, of_names, catalogue.parents)
         self.cues = Cues(catalogue, reading)

@@ -1,9 +1,11 @@
 """Idioms for tables that have a row for each of B requests, and C candidates in each row."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 import torch
+from numpy.typing import NDArray
 from scipy import sparse
 
 from owlembed.logic.normal import Ints
@@ -14,9 +16,11 @@ from owlembed.ranking.sparse import (
     at,
     canonical,
     cells,
+    dot,
     join,
     matrix,
     row_entries,
+    sizes,
     strongest,
 )
 
@@ -39,12 +43,26 @@ def best(scores: Floats, count: int) -> Ints:
     return torch.from_numpy(scores).topk(min(count, scores.shape[1])).indices.numpy()
 
 
-def pick(table: Floats | Matrix, columns: Ints) -> Floats:
+def pick(table: NDArray[Any] | Matrix, columns: Ints) -> NDArray[Any]:
     """table[b, columns[b, c]]"""
     if isinstance(table, np.ndarray):
         return np.take_along_axis(table, columns, 1)
     rows = np.repeat(np.arange(len(columns)), columns.shape[1])
     return at(canonical(table), rows, columns.ravel()).reshape(columns.shape)
+
+
+def overlap(requests: Matrix, table: Matrix, classes: Ints) -> Floats:
+    """pick(requests @ table.T, classes), in time that grows with those rows of `table` alone."""
+    rows = np.repeat(np.arange(len(classes)), classes.shape[1])
+    return dot(table, classes.ravel(), canonical(requests), rows).reshape(classes.shape)
+
+
+def product(requests: Matrix, table: Matrix) -> Floats:
+    """(requests @ table).toarray(), without the sparse product, which is slow where most cells fill."""
+    terms = table[requests.indices]
+    terms.data *= requests.data.repeat(sizes(terms))
+    entries = terms.data, terms.indices, terms.indptr[requests.indptr]
+    return sparse.csr_array(entries, shape=(requests.shape[0], table.shape[1])).toarray()
 
 
 def scatter(columns: Ints, values: Floats, width: int) -> Matrix:

@@ -12,6 +12,7 @@ from typing import NamedTuple
 from owlembed.embedding.words import Words, split_words
 
 _WORD = re.compile(r"[\u3040-\u30ff\u3400-\u9fff]|[^\W_\u3040-\u30ff\u3400-\u9fff]+|\+")
+_SPACES = bytes(code if _WORD.match(chr(code)) else ord(" ") for code in range(256))
 _CAMEL_CASE = re.compile(r"[a-z]{2}[A-Z][a-z]")
 _PAUSE = re.compile(r"[,;:.(]\s|\s\(")
 _MOST_WORDS, _ROOT_LETTERS = 80, 6
@@ -63,9 +64,15 @@ def letters(words: Iterable[str]) -> set[str]:
     return set(chain.from_iterable(map(letter_runs, words)))
 
 
+def _words(text: str) -> list[str]:
+    if text.isascii():  # the same words, twice as fast
+        return text.replace("+", " + ").encode().translate(_SPACES).decode().split()
+    return _WORD.findall(text)
+
+
 def stems(text: str) -> Words:
     """The words of a text, in the singular."""
-    return tuple(map(singular, _WORD.findall(text)[:_MOST_WORDS]))
+    return tuple(map(singular, _words(text)[:_MOST_WORDS]))
 
 
 def content_words(words: Words) -> set[str]:
@@ -142,7 +149,7 @@ def opening(definition: str, words: Words, own_words: Set[str]) -> Phrase:
         else:
             break
     end = noun_phrase(words, start).end
-    pauses = (len(_WORD.findall(definition, 0, pause.start())) for pause in _PAUSE.finditer(definition))
+    pauses = (len(_words(definition[: pause.start()])) for pause in _PAUSE.finditer(definition))
     return Phrase(start, min(end, next((pause for pause in pauses if pause > start), end)))
 
 
