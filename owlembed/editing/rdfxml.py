@@ -57,7 +57,8 @@ class RdfXmlEditor(RdfEditor):
         tokens = {f"={value}": count for value, count in quoted.items()}
         self.spelling = Spelling(tokens, iris.__getitem__, {}, lambda iri: f'="{xml_text(iri)}"')
         typed = sum(tokens[token] for token, iri in iris.items() if iri == XSD + "string")
-        self.types_strings = 2 * typed > len(re.findall(r"[^>\s]</", text)) - text.count("xml:lang")
+        strings = len(re.findall(r"[^>\s]</", text)) - text.count("xml:lang") if typed else 0
+        self.types_strings = 2 * typed > strings
 
     def _parsed(self, texts: Sequence[str]) -> Any:
         return parse_xml(self.wrapped(texts).encode(errors="replace"), self.document.path)

@@ -16,6 +16,7 @@ _IMPLIED_BY_STANZA = {OIO + "id", OIO + "hasOBONamespace"}
 
 Noted = tuple[Compound, frozenset[Compound]]
 """A statement with its annotations."""
+_NO_NOTES = frozenset[Compound]()
 
 
 class Contents(NamedTuple):
@@ -30,10 +31,10 @@ def read_whole(data: bytes, source: Document, ontology: Ontology) -> Contents:
     statements = set[Noted]()
     if source.syntax in ("RDF/XML", "Turtle"):  # so far, its entities are those that it declares
         for kind, letter in ENTITY_KINDS.items():
-            statements.update(((DECLARATION, (kind, iri)), frozenset()) for iri in document.entities[letter])
+            statements.update(((DECLARATION, (kind, iri)), _NO_NOTES) for iri in document.entities[letter])
     if document.finish:
         document.finish({kind: iris | document.entities[kind] for kind, iris in ontology.entities.items()})
-    statements.update((statement, frozenset(notes)) for statement, notes in document.statements)
+    statements.update((s, frozenset(notes) if notes else _NO_NOTES) for s, notes in document.statements)
     return Contents(document, statements)
 
 
@@ -75,13 +76,12 @@ def fault(
     old, new, unwanted = before.document, after.document, set(removed)
     if unwanted - old.axioms or unwanted & new.axioms:
         return "the file states it in a form that owlembed cannot take out"
-    expected = {noted for noted in before.statements if noted[0] not in unwanted}
-    expected.update((statement, frozenset(notes)) for statement, notes in added)
-    missing = Counter(map(_masked, expected - after.statements))
-    extra = Counter(map(_masked, after.statements - expected))
-    had = {statement for statement, _ in before.statements}
+    wanted = {(statement, frozenset(notes)) for statement, notes in added}
+    lost = {noted for noted in before.statements - after.statements if noted[0] not in unwanted}
+    missing = Counter(map(_masked, lost | (wanted - after.statements)))
+    extra = Counter(map(_masked, after.statements - before.statements - wanted))
     for statement, _ in missing - extra:
-        if statement in had or not _is_implied(statement, old.syntax):
+        if not _is_implied(statement, old.syntax) or any(statement == had for had, _ in before.statements):
             return f"the edited file would lack {_shown(statement)}"
     for statement, _ in extra - missing:
         if not _is_implied(statement, old.syntax):

@@ -239,7 +239,8 @@ class Saturation:
 
     def _schedule(self, roots: Iterable[int]) -> None:
         """Queue the new nodes that `roots` depend on, each after its own parents and filler."""
-        rank, order = self._rank, list[int]()
+        rank = self._rank
+        order: list[int] = []
         stack: list[tuple[int | None, Iterator[int]]] = [(None, iter(roots))]
         while stack:
             node, needs = stack[-1]

@@ -104,7 +104,8 @@ _SETS.add("")  # the lists of HasKey
 
 
 def _ordered(terms: Iterable[Term]) -> list[Term]:
-    names, others = list[Any](), list[Any]()
+    names: list[Any] = []
+    others: list[Any] = []
     for term in terms:
         (names if isinstance(term, str) else others).append(term)
     names.sort()

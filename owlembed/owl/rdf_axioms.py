@@ -116,7 +116,7 @@ class _Mapper:
 
     def attempt(self, build: Callable[..., Any], *triple: Any, notes: Notes = ()) -> None:
         """Add the axiom that `build` makes of a triple, or report the triple."""
-        self.expressions.visited = visited = list[str]()
+        visited = self.expressions.visited = []
         try:
             axiom = build(*triple)
         except UnmappedError:

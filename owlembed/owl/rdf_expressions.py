@@ -65,7 +65,6 @@ class Expressions:
     def __init__(self, graph: Graph, declared: Entities) -> None:
         self.blank = graph.blank
         self.declared = declared
-        self._classes = {iri for iri in declared["C"] if not is_datatype(iri, declared)}
         self.visited: list[str] = []
         """The blank nodes read for the current axiom."""
         self.ambiguous = {node for node, predicate, _ in graph.repeated if predicate in PARTS}
@@ -110,8 +109,8 @@ class Expressions:
         node = self.blank.get(name)  # type: ignore[arg-type]
         if node is None or node.keys() != _EXISTENTIAL or name in self.ambiguous:
             return None
-        role, filler = node[ON_PROPERTY], node[_SOME_VALUES]
-        if role in self.declared["P"] and filler in self._classes:
+        role, filler, declared = node[ON_PROPERTY], node[_SOME_VALUES], self.declared
+        if role in declared["P"] and filler in declared["C"] and not is_datatype(filler, declared):
             return role, filler
         return None
 
