@@ -1,51 +1,14 @@
 import java.io.*;
 import java.util.*;
-import javax.xml.parsers.DocumentBuilderFactory;
 import org.semanticweb.owlapi.apibinding.OWLManager;
 import org.semanticweb.owlapi.expression.OWLEntityChecker;
-import org.semanticweb.owlapi.formats.*;
 import org.semanticweb.owlapi.manchestersyntax.parser.ManchesterOWLSyntaxClassExpressionParser;
 import org.semanticweb.owlapi.model.*;
 import org.semanticweb.owlapi.model.parameters.*;
 import org.semanticweb.owlapi.util.SimpleShortFormProvider;
-import org.w3c.dom.*;
 
-/** What Protégé and ROBOT do with a review folder, on their own OWLAPI 4.5. Requests are as for Oracle.java. */
-public class Curator {
-    static final PrintStream OUT = new PrintStream(System.out, true, java.nio.charset.StandardCharsets.UTF_8);
-
-    /** Through the catalog beside the file, and never over the network. */
-    static OWLOntology open(String path) throws Exception {
-        File file = new File(path).getAbsoluteFile(), catalog = new File(file.getParentFile(), "catalog-v001.xml");
-        Map<String, IRI> entries = new HashMap<>();
-        if (catalog.exists()) {
-            NodeList uris = DocumentBuilderFactory.newInstance().newDocumentBuilder().parse(catalog).getElementsByTagName("uri");
-            for (int i = 0; i < uris.getLength(); i++) {
-                Element uri = (Element) uris.item(i);
-                entries.put(uri.getAttribute("name"), IRI.create(catalog.toURI().resolve(uri.getAttribute("uri"))));
-            }
-        }
-        OWLOntologyManager manager = OWLManager.createOWLOntologyManager();
-        IRI nowhere = IRI.create(new File(file.getParentFile(), "not-in-the-catalog"));
-        manager.getIRIMappers().add((OWLOntologyIRIMapper) iri -> entries.getOrDefault(iri.toString(), nowhere));
-        return manager.loadOntologyFromOntologyDocument(file);
-    }
-
-    static void row(Object cell) {
-        OUT.println(cell.toString().replaceAll("[\t\r\n]", " "));
-    }
-
-    static OWLDocumentFormat format(String syntax) {
-        return switch (syntax) {
-            case "rdfxml" -> new RDFXMLDocumentFormat();
-            case "owlxml" -> new OWLXMLDocumentFormat();
-            case "turtle" -> new TurtleDocumentFormat();
-            case "manchester" -> new ManchesterSyntaxDocumentFormat();
-            case "obo" -> new OBODocumentFormat();
-            default -> new FunctionalSyntaxDocumentFormat();
-        };
-    }
-
+/** What Protégé and ROBOT do with a review folder, on their own OWLAPI 4.5. */
+public class Curator extends Harness {
     static boolean hasId(OWLAxiom axiom, String id) {
         return axiom.getAnnotations().stream().anyMatch(n -> n.getValue() instanceof OWLLiteral l && l.getLiteral().equals(id));
     }
@@ -127,16 +90,6 @@ public class Curator {
     }
 
     public static void main(String[] arguments) throws Exception {
-        System.setOut(System.err);
-        BufferedReader in = new BufferedReader(new InputStreamReader(System.in, "UTF-8"));
-        for (String line; (line = in.readLine()) != null; ) {
-            try {
-                answer(line.split("\t"));
-                row("=done");
-            } catch (Exception error) {
-                OUT.println("=failed\t" + error.toString().replaceAll("[\t\r\n]", " "));
-            }
-        }
-        System.exit(0);
+        serve(Curator::answer);
     }
 }

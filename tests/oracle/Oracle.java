@@ -1,60 +1,17 @@
 import java.io.*;
-import java.nio.file.*;
-import java.util.*;
-import java.util.stream.*;
-import javax.xml.parsers.DocumentBuilderFactory;
 import org.semanticweb.elk.owlapi.ElkReasonerFactory;
-import org.semanticweb.owlapi.apibinding.OWLManager;
-import org.semanticweb.owlapi.formats.*;
 import org.semanticweb.owlapi.model.*;
 import org.semanticweb.owlapi.model.parameters.Imports;
 import org.semanticweb.owlapi.reasoner.*;
-import org.w3c.dom.*;
 
-/** OWLAPI, HermiT and ELK as outside judges. Reads one tab-separated request a line. */
-public class Oracle {
-    static final PrintStream OUT = new PrintStream(System.out, true, java.nio.charset.StandardCharsets.UTF_8);
-
-    /** Opens a file as Protégé does, through the catalog beside it, but never over the network. */
-    static OWLOntology open(String path, boolean imports) throws Exception {
-        File file = new File(path).getAbsoluteFile();
-        File catalog = new File(file.getParentFile(), "catalog-v001.xml");
-        Map<String, IRI> entries = new HashMap<>();
-        if (imports && catalog.exists()) {
-            NodeList uris = DocumentBuilderFactory.newInstance().newDocumentBuilder().parse(catalog).getElementsByTagName("uri");
-            for (int i = 0; i < uris.getLength(); i++) {
-                Element uri = (Element) uris.item(i);
-                entries.put(uri.getAttribute("name"), IRI.create(catalog.toURI().resolve(uri.getAttribute("uri"))));
-            }
-        }
-        OWLOntologyManager manager = OWLManager.createOWLOntologyManager();
-        IRI nowhere = IRI.create(new File(file.getParentFile(), "not-in-the-catalog"));
-        manager.getIRIMappers().add((OWLOntologyIRIMapper) iri -> entries.getOrDefault(iri.toString(), nowhere));
-        if (!imports) {
-            manager.setOntologyLoaderConfiguration(manager.getOntologyLoaderConfiguration()
-                .setMissingImportHandlingStrategy(MissingImportHandlingStrategy.SILENT));
-        }
-        return manager.loadOntologyFromOntologyDocument(file);
-    }
-
-    static void row(Object... cells) {
-        OUT.println(Stream.of(cells).map(c -> c.toString().replaceAll("[\t\r\n]", " ")).collect(Collectors.joining("\t")));
-    }
-
+/** OWLAPI, HermiT and ELK as outside judges. */
+public class Oracle extends Harness {
     static Object value(OWLAnnotationValue value) {
         return value instanceof OWLLiteral ? ((OWLLiteral) value).getLiteral() : value;
     }
 
     static void save(OWLOntology ontology, String syntax, String path) throws Exception {
-        OWLDocumentFormat format = switch (syntax) {
-            case "rdfxml" -> new RDFXMLDocumentFormat();
-            case "owlxml" -> new OWLXMLDocumentFormat();
-            case "turtle" -> new TurtleDocumentFormat();
-            case "manchester" -> new ManchesterSyntaxDocumentFormat();
-            case "obo" -> new OBODocumentFormat();
-            default -> new FunctionalSyntaxDocumentFormat();
-        };
-        ontology.saveOntology(format, IRI.create(new File(path)));
+        ontology.saveOntology(format(syntax), IRI.create(new File(path)));
     }
 
     /** What a curator does to a suggestion in Protégé: status ID WORD, delete ID, correct ID SUPERCLASS, move ID. */
@@ -80,7 +37,7 @@ public class Oracle {
     }
 
     static void answer(String[] request) throws Exception {
-        OWLOntology ontology = open(request[1], !request[0].equals("axioms"));
+        OWLOntology ontology = request[0].equals("axioms") ? openWithoutImports(request[1]) : open(request[1]);
         switch (request[0]) {
             case "axioms", "closure" -> ontology.logicalAxioms(Imports.INCLUDED).forEach(a -> row(a.getAxiomWithoutAnnotations()));
             case "annotations" -> ontology.logicalAxioms().forEach(a -> a.annotations().forEach(
@@ -89,7 +46,7 @@ public class Oracle {
                 .filter(a -> a.getProperty().isLabel()).forEach(a -> row(a.getSubject(), value(a.getValue())));
             case "save" -> save(ontology, request[2], request[3]);
             case "merge" -> {
-                ontology.addAxioms(open(request[2], false).axioms());
+                ontology.addAxioms(openWithoutImports(request[2]).axioms());
                 ontology.saveOntology();
             }
             case "edit" -> {
@@ -99,7 +56,7 @@ public class Oracle {
             case "hermit" -> {
                 OWLReasoner hermit = new org.semanticweb.HermiT.ReasonerFactory().createReasoner(ontology);
                 if (!hermit.isConsistent()) row("inconsistent");
-                else open(request[2], false).logicalAxioms().filter(hermit::isEntailed).forEach(a -> row(a));
+                else openWithoutImports(request[2]).logicalAxioms().filter(hermit::isEntailed).forEach(a -> row(a));
             }
             case "time-elk" -> {
                 long start = System.nanoTime();
@@ -113,16 +70,6 @@ public class Oracle {
     }
 
     public static void main(String[] arguments) throws Exception {
-        System.setOut(System.err);
-        BufferedReader in = new BufferedReader(new InputStreamReader(System.in, "UTF-8"));
-        for (String line; (line = in.readLine()) != null; ) {
-            try {
-                answer(line.split("\t"));
-                row("=done");
-            } catch (Exception error) {
-                row("=failed", error);
-            }
-        }
-        System.exit(0);
+        serve(Oracle::answer);
     }
 }

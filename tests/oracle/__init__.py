@@ -1,7 +1,9 @@
 """Talks to the Java programs in this folder, which hold OWLAPI, HermiT and ELK."""
 
+import os
 import subprocess
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 JARS = Path(__file__).parents[2] / ".venv" / "jars"
 JARS_4_5 = JARS.with_name("jars-4.5")
@@ -9,7 +11,12 @@ JARS_4_5 = JARS.with_name("jars-4.5")
 
 class Oracle:
     def __init__(self, program="Oracle.java", jars=JARS):
-        command = ["java", "-XX:+UseSerialGC", "-cp", f"{jars}/*", str(Path(__file__).with_name(program))]
+        self._classes = TemporaryDirectory()
+        path = ["-cp", os.pathsep.join([self._classes.name, f"{jars}/*"])]
+        sources = [Path(__file__).with_name(name) for name in ("Harness.java", program)]
+        options = ["-encoding", "UTF-8", "-proc:none", "-J-XX:TieredStopAtLevel=1", "-d", self._classes.name]
+        subprocess.run(["javac", *options, *path, *sources], check=True)
+        command = ["java", "-XX:+UseSerialGC", *path, Path(program).stem]
         pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": subprocess.DEVNULL}
         self.process = subprocess.Popen(command, encoding="utf-8", **pipes)
 
@@ -28,3 +35,4 @@ class Oracle:
 
     def close(self):
         self.process.communicate()
+        self._classes.cleanup()
