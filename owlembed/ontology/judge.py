@@ -21,7 +21,6 @@ class Judge:
         self, reasoner: Reasoner, losses: list[Loss], restated: Collection[Compound], constraints: Constraints
     ) -> None:
         """`restated` are consequences of the ontology that its normal forms lack."""
-        self.constraints = constraints.axioms
         if more := [*restated, *constraints.axioms]:
             stronger = extended(reasoner.forms, more)
             reasoner, losses = Reasoner(stronger.forms), [*losses, *stronger.losses]

@@ -111,13 +111,6 @@ def catalogs_for(folder: Path) -> Catalog:
     return catalog
 
 
-def read_catalog(path: Path) -> dict[str, Path]:
-    """The entries of one catalog file that point at local files."""
-    catalog = Catalog()
-    catalog.read(path)
-    return catalog.files()
-
-
 def _location(path: Path, folder: Path) -> str:
     path, folder = path.resolve(), folder.resolve()
     if path.anchor != folder.anchor:  # on Windows, no relative path leads to another drive
