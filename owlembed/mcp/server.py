@@ -1,7 +1,11 @@
 """Offers the tools through the official SDK."""
 
+import gc
 import inspect
-from collections.abc import Callable
+import threading
+import time
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
 from functools import wraps
 from importlib.metadata import version
 from typing import Any
@@ -23,6 +27,7 @@ its files. Use find_terms and describe_term in place of grep, place_term before 
 before you add an axiom, and check_edit when you have edited. Write axioms in Manchester syntax, with labels \
 in 'single quotes' or with ids."""
 
+_LONG_CALL, _TIME_TO_SEND = 1.0, 0.05  # seconds
 _READING = ToolAnnotations(read_only_hint=True, open_world_hint=False)
 _DECIDING = ToolAnnotations(read_only_hint=False, destructive_hint=False, open_world_hint=False)
 _EDITING = ToolAnnotations(read_only_hint=False, destructive_hint=True, open_world_hint=False)
@@ -45,13 +50,27 @@ class _Notes(Progress):
         return taken
 
 
+@contextmanager
+def _collecting_later() -> Iterator[None]:
+    """The collector's pass over an ontology that was just read waits until the answer has been sent."""
+    pause, was_collecting, start = ExitStack(), gc.isenabled(), time.monotonic()
+    pause.enter_context(paused_gc())
+    try:
+        yield
+    finally:
+        if was_collecting and time.monotonic() - start > _LONG_CALL:
+            threading.Timer(_TIME_TO_SEND, pause.close).start()
+        else:
+            pause.close()
+
+
 def _served(tool: Callable[..., Answer], workspace: Workspace, notes: _Notes) -> Callable[..., Answer]:
     """The SDK runs calls in threads, and passes on the message of no error but its own."""
 
     @wraps(tool)
     def call(**arguments: Any) -> Answer:
         try:
-            with paused_gc(), workspace.using():
+            with _collecting_later(), workspace.using():
                 return tool(**arguments) | short(listed("notes", notes.take()))
         except (OwlembedError, OSError) as problem:
             raise ToolError(str(problem)) from None

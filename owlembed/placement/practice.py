@@ -7,6 +7,7 @@ import numpy as np
 import torch
 
 from owlembed.logic.normal import Ints
+from owlembed.placement.adam import Adam
 from owlembed.placement.catalogue import Wording
 from owlembed.placement.comparison import Comparison, batches
 from owlembed.placement.network import Network, as_tensors, loss
@@ -68,13 +69,12 @@ class Practice:
         if not parts:
             return
         examples = [torch.cat(tensors) for tensors in zip(*parts, strict=True)]
-        optimizer = torch.optim.Adam(self._after.parameters(), _RATE)
+        optimizer = Adam(self._after.parameters(), _RATE)
         with torch.enable_grad():
             for batch in random.integers(len(classes), size=(_STEPS, _BATCH)):
                 features, valid, links, right = (tensor[batch] for tensor in examples)
                 loss(self._after, features, valid, links, right, calibration=0.3).backward()
                 optimizer.step()
-                optimizer.zero_grad()
 
     def corrected(self, ranking: Ranking) -> Ranking:
         inputs = as_tensors(ranking.shortlist, self._before)

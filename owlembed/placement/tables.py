@@ -25,6 +25,8 @@ from owlembed.ranking.sparse import (
 )
 
 _DEPTH, _PATIENCE = 30, 3
+_CELLS_AT_ONCE = 1 << 18
+"""Few enough that the terms of their sums stay in the processor's cache."""
 
 
 def table_of(entries: Sequence[tuple[int, int, float]], shape: tuple[int, int]) -> Matrix:
@@ -59,10 +61,18 @@ def overlap(requests: Matrix, table: Matrix, classes: Ints) -> Floats:
 
 def product(requests: Matrix, table: Matrix) -> Floats:
     """(requests @ table).toarray(), without the sparse product, which is slow where most cells fill."""
-    terms = table[requests.indices]
-    terms.data *= requests.data.repeat(sizes(terms))
-    entries = terms.data, terms.indices, terms.indptr[requests.indptr]
-    return sparse.csr_array(entries, shape=(requests.shape[0], table.shape[1])).toarray()
+    result = np.empty((requests.shape[0], table.shape[1]), np.float32)
+    step = max(_CELLS_AT_ONCE // table.shape[1], 1)
+    for start in range(0, len(result), step):
+        starts = requests.indptr[start : start + step + 1]
+        used = slice(starts[0], starts[-1])
+        terms = table[requests.indices[used]]
+        terms.data *= requests.data[used].repeat(sizes(terms))
+        part = result[start : start + step]
+        sparse.csr_array((terms.data, terms.indices, terms.indptr[starts - starts[0]]), part.shape).toarray(
+            out=part
+        )
+    return result
 
 
 def scatter(columns: Ints, values: Floats, width: int) -> Matrix:

@@ -11,6 +11,7 @@ The score and ∃r.B = box(r) + box(B) are those of the default recipe in `owlem
 from copy import copy
 from enum import IntEnum
 from functools import reduce
+from itertools import chain
 from operator import or_
 from typing import NamedTuple
 
@@ -18,11 +19,13 @@ import numpy as np
 import torch
 from scipy import sparse
 from torch import Tensor
-from torch.nn.functional import cross_entropy, embedding_bag, pad, softplus
+from torch.nn.functional import cross_entropy, pad, softplus
 
 from owlembed.embedding.boxes import Box, add
 from owlembed.embedding.sides import MIN_OFFSET, left_side, right_side
+from owlembed.embedding.table import Lookup, Table
 from owlembed.logic.normal import Ints
+from owlembed.placement.adam import Adam
 from owlembed.placement.corpus import Corpus
 from owlembed.placement.phrases import Bags, Vocabulary, looked_up
 from owlembed.placement.precedents import Precedents
@@ -45,6 +48,7 @@ from owlembed.text.language import root
 _DIM, _OFFSET_RANK, _INITIAL_SPREAD = 128, 8, 0.5
 _PASSES, _BATCH, _FEWEST_STEPS, _MOST_STEPS, _RIVALS = 8, 256, 30, 400, 512
 _ROW_RATE, _GAIN_RATE, _MAP_RATE = 0.035, 0.03, 0.005
+_MEMORY = 0.99
 _DROPOUT, _WITHOUT_DEFINITION = 0.4, 0.15
 _WARM_STEPS, _MOST_MENTIONS = 160, 6
 
@@ -119,10 +123,6 @@ class _Weights:
         self.widths = _of_each(-1.0, 0.0)
         self.roles = _of_each(0.0, -3.0).repeat(roles + 1, 1, 1)
 
-    def set_learning(self, learning: bool) -> None:
-        for values in vars(self).values():
-            values.requires_grad_(learning).grad = None
-
     def rearranged(self, rows: Ints, roles: Ints, seed: int) -> "_Weights":
         """A copy with these rows and roles. For -1, a row or a role is as before training."""
         other, new = copy(self), np.flatnonzero(rows < 0).tolist()
@@ -131,14 +131,22 @@ class _Weights:
         other.roles = self.roles[np.append(IS_A, roles) - IS_A]  # that of IS_A is never trained
         return other
 
-    def boxes(self, entries: Matrix, vectors: Tensor, side: _Side) -> Box:
+    def lookup(self, entries: Matrix, side: _Side) -> Lookup:
         """`entries` has a column for each row in each part."""
-        parts, rows = map(torch.from_numpy, np.divmod(entries.indices.astype(np.int64), len(self.rows)))
-        starts = torch.from_numpy(entries.indptr[:-1].astype(np.int64))
+        terms, columns = cells(entries)
+        parts, rows = map(torch.from_numpy, np.divmod(columns, len(self.rows)))
         weights = torch.from_numpy(entries.data) * self.gains[side].index_select(0, parts)
-        sums = embedding_bag(rows, self.rows, starts, mode="sum", per_sample_weights=weights)
-        sums = sums + vectors @ (self.map + self.map_by_side * (side - 0.5))
-        return Box(sums[:, :_DIM], softplus(sums[:, _DIM:] @ self.widening + self.widths[side]) + MIN_OFFSET)
+        return Lookup(torch.from_numpy(terms), rows, weights, entries.shape[0])
+
+    def shaped(self, sums: Tensor, vectors: Tensor, side: _Side) -> Box:
+        """From the sums of some terms' rows."""
+        if len(self.map):
+            sums = sums + vectors @ (self.map + self.map_by_side * (side - 0.5))
+        centres, widths = sums.split([_DIM, _OFFSET_RANK], 1)
+        return Box(centres, softplus(widths @ self.widening + self.widths[side]) + MIN_OFFSET)
+
+    def boxes(self, entries: Matrix, vectors: Tensor, side: _Side) -> Box:
+        return self.shaped(Table(self.rows).gather(self.lookup(entries, side)), vectors, side)
 
     def some(self, roles: Ints, fillers: Box) -> Box:
         """∃r.B, or B itself where the role is IS_A."""
@@ -261,32 +269,57 @@ class _Training:
     ) -> None:
         self.weights, self.as_subclass, self.as_superclass = weights, as_subclass, as_superclass
         self.vectors, self.generator, self.random = vectors, generator, np.random.default_rng(0)
-        self.classes = as_subclass.shape[0]
+        self.classes, self.table = as_subclass.shape[0], Table(weights.rows, memory=_MEMORY, rowwise=False)
+        self.gathered: list[tuple[Lookup, Tensor]] = []
+        """This step's lookups in the table, each with its sums."""
 
     def run(self, axioms: _Axioms, progress: Progress) -> None:
         count, weights = len(axioms.subjects), self.weights
         if not count:
             return
-        groups = [
-            {"params": [weights.rows, weights.roles], "lr": _ROW_RATE},
-            {"params": [weights.gains, weights.widening, weights.widths], "lr": _GAIN_RATE},
-            {"params": [weights.map, weights.map_by_side], "lr": _MAP_RATE},
-        ]
-        optimizer = torch.optim.Adam(groups, betas=(0.9, 0.99), fused=True)
+        groups = {
+            _ROW_RATE: [weights.roles],
+            _GAIN_RATE: [weights.gains, weights.widening, weights.widths],
+            _MAP_RATE: [weights.map, weights.map_by_side],
+        }
+        optimizers = [Adam(group, rate, _MEMORY) for rate, group in groups.items()]
         batch = min(_BATCH, count)
         one_pass = count / batch  # a large ontology needs fewer passes, since its words recur
         steps = int(np.clip(min(_PASSES * one_pass, _WARM_STEPS + one_pass), _FEWEST_STEPS, _MOST_STEPS))
-        schedule = torch.optim.lr_scheduler.LambdaLR(optimizer, lambda step: min(1, 2 * (1 - step / steps)))
         order = np.concatenate([self.random.permutation(count) for _ in range(steps * batch // count + 1)])
-        weights.set_learning(True)
-        with torch.enable_grad():
-            for step in range(steps):
-                progress.step("Learning boxes from text", step, steps)
-                optimizer.zero_grad()
+        for values in chain(*groups.values()):
+            values.requires_grad_(True)
+        for step in range(steps):
+            progress.step("Learning boxes from text", step, steps)
+            with torch.enable_grad():
                 self._loss(axioms.take(order[step * batch :][:batch]), axioms).backward()
-                optimizer.step()
-                schedule.step()
-        weights.set_learning(False)
+            share = min(1, 2 * (1 - step / steps))
+            self._update_rows(share * _ROW_RATE)
+            for optimizer in optimizers:
+                optimizer.step(share)
+        for values in chain(*groups.values()):
+            values.requires_grad_(False)
+
+    def _boxes(self, entries: Matrix, vectors: Tensor, side: _Side) -> Box:
+        lookup = self.weights.lookup(entries, side)
+        sums = self.table.gather(lookup)
+        sums.retain_grad()
+        self.gathered.append((lookup, sums))
+        return self.weights.shaped(sums, vectors, side)
+
+    @torch.no_grad()
+    def _update_rows(self, rate: float) -> None:
+        (subjects, subject_sums), (fillers, filler_sums) = self.gathered
+        assert subjects.weights is not None and fillers.weights is not None
+        assert subject_sums.grad is not None and filler_sums.grad is not None
+        both = Lookup(
+            torch.cat([subjects.slots, fillers.slots + subjects.size]),
+            torch.cat([subjects.rows, fillers.rows]),
+            torch.cat([subjects.weights, fillers.weights]),
+            subjects.size + fillers.size,
+        )
+        self.table.update(both, torch.cat([subject_sums.grad, filler_sums.grad]), rate)
+        self.gathered.clear()
 
     def _loss(self, batch: _Axioms, axioms: _Axioms) -> Tensor:
         entries = self.as_subclass[batch.subjects]
@@ -308,16 +341,23 @@ class _Training:
         rival_roles, rival_targets = np.divmod(keys, self.classes)
 
         subjects = self._blurred(entries, named < 0, self.vectors[batch.subjects])
-        fillers = self.weights.boxes(
+        fillers = self._boxes(
             self.as_superclass[rival_targets], self.vectors[rival_targets], _Side.SUPERCLASS
         )
         rivals = self.weights.some(rival_roles, fillers)
-        scores = left_side(subjects.centre, subjects.offset) @ right_side(rivals.centre, rivals.offset).T
-        other_shape = (rival_roles == IS_A) != (batch.roles == IS_A)[:, None]
-        no_rival = torch.from_numpy(other_shape | (rival_targets == batch.subjects[:, None]))
-        answers = torch.from_numpy(places[: len(batch.subjects)])
-        no_rival[torch.arange(len(answers)), answers] = False
-        return cross_entropy(scores.masked_fill(no_rival, -torch.inf), answers)
+        lefts, rights = left_side(subjects.centre, subjects.offset), right_side(rivals.centre, rivals.offset)
+        loss, plain = torch.zeros(()), int((rival_roles == IS_A).sum())  # the plain rivals come first
+        shapes = zip(
+            (batch.roles == IS_A, batch.roles != IS_A), (0, plain), rights.tensor_split([plain]), strict=True
+        )
+        for of_shape, first, own_rights in shapes:
+            rows = np.flatnonzero(of_shape)
+            answers = places[rows] - first
+            itself = rival_targets[first : first + len(own_rights)] == batch.subjects[rows, None]
+            itself[np.arange(len(rows)), answers] = False
+            scores = (lefts[rows] @ own_rights.T).masked_fill_(torch.from_numpy(itself), -torch.inf)
+            loss = loss + cross_entropy(scores, torch.from_numpy(answers), reduction="sum")
+        return loss / len(batch.subjects)
 
     def _blurred(self, entries: Matrix, is_token: Mask, vectors: Tensor) -> Box:
         """The subjects' boxes with some tokens dropped, and for some subjects the whole definition."""
@@ -331,4 +371,4 @@ class _Training:
         half = vectors.shape[1] // 2
         vectors[bare, half:] = vectors[bare, :half]
         vectors = vectors * (torch.rand(vectors.shape, generator=self.generator) > _DROPOUT) / (1 - _DROPOUT)
-        return self.weights.boxes(canonical(entries), vectors, _Side.SUBCLASS)
+        return self._boxes(canonical(entries), vectors, _Side.SUBCLASS)
