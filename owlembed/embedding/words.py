@@ -29,16 +29,23 @@ def split_words(name: str) -> Words:
     return tuple(_WORD.findall(text.lower())[:_MOST_WORDS])
 
 
+def is_opaque(iri: str, names: Names) -> bool:
+    """Whether a term has no label, and its short name is a bare identifier."""
+    if iri in names.labels:
+        return False
+    name = names.label(iri)
+    return bool(_IDENTIFIER.fullmatch(name) or PLACEHOLDER.fullmatch(name))
+
+
 def concept_words(forms: NormalForms, names: Names) -> list[Words]:
     """The words of each concept's label or short name. Helpers and bare identifiers have none."""
     words: list[Words] = []
     for concept, named, nominal in zip(forms.concepts, forms.named, forms.nominal, strict=True):
         iri = concept[1] if nominal else str(concept)
         label = names.label(iri) if named or nominal else ""
-        opaque = iri not in names.labels and (_IDENTIFIER.fullmatch(label) or PLACEHOLDER.fullmatch(label))
         if nominal and iri not in names.labels:  # an individual's name is often a code, such as Dept3Course12
             label = _CAMEL.sub(" ", _DIGITS.sub(" ", label))
-        words.append(() if opaque else split_words(label))
+        words.append(() if not label or is_opaque(iri, names) else split_words(label))
     return words
 
 

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 
-from owlembed.logic.terms import EQUIVALENT, SUBCLASS
+from owlembed.logic.terms import EQUIVALENT, SUBCLASS, Term
 from owlembed.ontology.ontology import Ontology
 from owlembed.placement.answers import Answers
 from owlembed.placement.catalogue import Catalogue, Definition, Wording, stated_superclasses, wordings
@@ -44,7 +44,10 @@ def added_terms(catalogue: Catalogue, ontology: Ontology, release: Ontology) -> 
         elif axiom[0] == EQUIVALENT and (definition := catalogue.definition(axiom[-1])):
             definitions[axiom[1]] = min(definition, definitions.get(axiom[1], definition))
     iris = sorted(release.own_classes - ontology.entities["C"] - release.names.obsolete)
-    stated = stated_superclasses(release)
+    relations = defaultdict[Term, set[int]](set)
+    for subject, part in stated_superclasses(release):
+        if relation := catalogue.relation(part):
+            relations[subject].add(catalogue.number(relation))
 
     def existing(classes: list[str]) -> list[int]:
         return sorted(catalogue.ids[iri] for iri in classes if iri in catalogue.ids)
@@ -54,13 +57,7 @@ def added_terms(catalogue: Catalogue, ontology: Ontology, release: Ontology) -> 
             iri,
             Wording(wording.label, wording.definition),
             existing(parents[iri]) if catalogue.ids.keys() >= set(parents[iri]) else [],
-            sorted(
-                {
-                    catalogue.number(found)
-                    for part in stated.get(iri, ())
-                    if (found := catalogue.relation(part))
-                }
-            ),
+            sorted(relations[iri]),
             definitions.get(iri),
             existing(below[iri]),
         )

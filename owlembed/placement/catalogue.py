@@ -1,20 +1,20 @@
 """What an ontology says of its live classes, as lists and sparse matrices with a row for each class."""
 
 import zlib
-from collections import Counter, defaultdict
-from collections.abc import Iterable
+from collections import Counter
+from collections.abc import Iterable, Iterator
 from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 
-from owlembed.embedding.words import concept_words
+from owlembed.embedding.words import is_opaque
 from owlembed.logic.normal import Ints
 from owlembed.logic.terms import AND, EQUIVALENT, SOME, SUBCLASS, Compound, Term, make
 from owlembed.ontology.ontology import Ontology
 from owlembed.ontology.own_terms import namespace_of
 from owlembed.owl.names import Names
-from owlembed.ranking.sparse import binary, canonical, flatten, matrix, sizes, without
+from owlembed.ranking.sparse import binary, canonical, matrix, sizes, without
 from owlembed.ranking.structure import Structure
 
 
@@ -53,12 +53,18 @@ class Definition(NamedTuple):
 
 
 def wordings(names: Names, iris: list[str]) -> list[Wording]:
+    labels, definitions, exact, scoped = (
+        names.labels,
+        names.definitions,
+        names.synonyms,
+        names.scoped_synonyms,
+    )
     return [
         Wording(
             names.label(iri),
-            names.definitions.get(iri, [""])[0],
-            (*names.labels.get(iri, ())[1:], *names.synonyms.get(iri, ())),
-            tuple(found.text for found in names.scoped_synonyms.get(iri, ()) if found.scope != "exact"),
+            definitions[iri][0] if iri in definitions else "",
+            (*labels.get(iri, ())[1:], *exact.get(iri, ())),
+            tuple([text for text, scope in scoped[iri] if scope != "exact"]) if iri in scoped else (),
             names.curie(iri) or "",
         )
         for iri in iris
@@ -69,13 +75,12 @@ def _conjuncts(expression: Term) -> tuple[Term, ...]:
     return expression[1:] if isinstance(expression, tuple) and expression[0] == AND else (expression,)
 
 
-def stated_superclasses(ontology: Ontology) -> dict[str, list[Term]]:
-    """For each class, the conjuncts of the right sides of its SubClassOf axioms and of its definitions."""
-    found = defaultdict[Term, list[Term]](list)
+def stated_superclasses(ontology: Ontology) -> Iterator[tuple[Term, Term]]:
+    """Each conjunct of the right side of a SubClassOf axiom or a definition, after the left side."""
     for axiom in ontology.axioms:
         if axiom[0] == SUBCLASS or (axiom[0] == EQUIVALENT and not isinstance(axiom[-1], str)):
-            found[axiom[1]] += _conjuncts(axiom[-1])
-    return {iri: parts for iri, parts in found.items() if isinstance(iri, str)}
+            for part in _conjuncts(axiom[-1]):
+                yield axiom[1], part
 
 
 def own_namespace(ontology: Ontology) -> str:
@@ -93,20 +98,20 @@ class Catalogue:
 
     def __init__(self, ontology: Ontology) -> None:
         forms, live = ontology.forms, np.flatnonzero(ontology.eligible)
-        self.iris = [str(forms.concepts[concept]) for concept in live]
+        self.iris = [str(forms.concepts[concept]) for concept in live.tolist()]
         self.ids = {iri: number for number, iri in enumerate(self.iris)}
         self.size = n = len(self.iris)
-        stated = stated_superclasses(ontology)
         self.roles = sorted(ontology.entities["P"] - ontology.names.obsolete)
         self.role_ids = {iri: number for number, iri in enumerate(self.roles)}
         self.role_labels = list(map(ontology.names.label, self.roles))
         self.namespace = own_namespace(ontology)
         self.own = np.array([iri in ontology.own_classes for iri in self.iris], dtype=bool)
 
-        words = concept_words(forms, ontology.names)
         self.wordings = [
-            wording if words[concept] else wording._replace(label="")
-            for concept, wording in zip(live, wordings(ontology.names, self.iris), strict=True)
+            wording._replace(label="")
+            if is_opaque(iri, ontology.names) or not any(map(str.isalnum, wording.label))
+            else wording
+            for iri, wording in zip(self.iris, wordings(ontology.names, self.iris), strict=True)
         ]
         """A class that has only an identifier has no label here."""
 
@@ -121,23 +126,26 @@ class Catalogue:
         self.depths = sizes(self.ancestors)
 
         told = [
-            {found for part in stated.get(iri, ()) if (found := self.relation(part))} for iri in self.iris
+            (self.ids[cls], *relation)
+            for cls, part in stated_superclasses(ontology)
+            if not isinstance(part, str) and cls in self.ids and (relation := self.relation(part))
         ]
-        self.relations = sorted(set().union(*told))
+        classes, roles, fillers = np.array(told, np.int64).reshape(-1, 3).T
+        numbers, columns = np.unique(roles * n + fillers, return_inverse=True)
+        self.relations = list(map(self.numbered, numbers.tolist()))
         self.relation_ids = {relation: number for number, relation in enumerate(self.relations)}
-        self.relation_roles, self.relation_fillers = np.array(self.relations, np.int64).reshape(-1, 2).T
-        columns = [[self.relation_ids[relation] for relation in own] for own in told]
-        self.restrictions = matrix(*flatten(columns), (n, len(self.relations)))
+        self.relation_roles, self.relation_fillers = np.divmod(numbers, max(n, 1))
+        self.restrictions = matrix(classes, columns, (n, len(numbers)))
         """N x K: the relations that each class states, also within its logical definition."""
-        self.stated_roles = matrix(
-            *flatten([[role for role, _ in own] for own in told]), (n, len(self.roles))
-        )
+        self.stated_roles = matrix(classes, roles, (n, len(self.roles)))
         self.inherited = binary(self.ancestors @ self.restrictions)
 
         self.definitions: dict[int, Definition] = {}
-        for axiom in sorted((axiom for axiom in ontology.axioms if axiom[0] == EQUIVALENT), key=repr):
-            if axiom[1] in self.ids and (definition := self.definition(axiom[-1])):
-                self.definitions.setdefault(self.ids[axiom[1]], definition)
+        for axiom in ontology.axioms:
+            if axiom[0] == EQUIVALENT and axiom[1] in self.ids and (found := self.definition(axiom[-1])):
+                cls = self.ids[axiom[1]]
+                self.definitions[cls] = min(found, self.definitions.get(cls, found))
+        self.definitions = dict(sorted(self.definitions.items()))
 
     @cached_property
     def marks(self) -> Ints:

@@ -94,8 +94,10 @@ class Corpus:
 
     def index(self) -> NameIndex:
         cited = [row for row, term in enumerate(self.parsed) if term.identifier[1:]]
+        identifiers = [self.parsed[row].identifier for row in cited]
         return NameIndex(
-            self.name_words + [self.parsed[row].identifier for row in cited],
+            self.name_words + identifiers,
+            self.names + Phrases.of(identifiers),
             np.concatenate([self.name_owners, np.array(cited, np.int64)]),
             np.concatenate([self.name_scopes, np.full(len(cited), Scope.IDENTIFIER)]),
         )

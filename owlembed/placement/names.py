@@ -7,7 +7,7 @@ import numpy as np
 
 from owlembed.embedding.words import Words
 from owlembed.logic.normal import Ints
-from owlembed.placement.phrases import Phrases, numbered
+from owlembed.placement.phrases import Phrases
 from owlembed.ranking.sparse import Mask, Matrix, find, matrix, ranges
 from owlembed.text.language import FUNCTION_WORDS
 from owlembed.text.mentions import Mention, Scope
@@ -70,26 +70,26 @@ class _Sieve:
 
 
 class NameIndex:
-    def __init__(self, names: Sequence[Words], terms: Ints, scopes: Ints) -> None:
-        """terms[i] has the name names[i], with scopes[i]."""
-        self._numbers, numbers = numbered(names)
-        phrases = Phrases.of(list(self._numbers))
-        telling = phrases.having(lambda word: word not in FUNCTION_WORDS)
+    def __init__(self, names: Sequence[Words], phrases: Phrases, terms: Ints, scopes: Ints) -> None:
+        """terms[i] has the name names[i], with scopes[i]. `phrases` are the names too."""
+        hashed, starts = phrases.hasher(), phrases.starts
+        self._hashes, numbers = np.unique(hashed(starts, starts + phrases.lengths), return_inverse=True)
+        self._numbers = dict(zip(names, numbers.tolist(), strict=True))
 
-        order = np.lexsort((scopes, terms, numbers))
-        surest = order[(np.diff(numbers[order], prepend=-1) != 0) | (np.diff(terms[order], prepend=-1) != 0)]
-        counts = np.bincount(numbers[surest], minlength=len(phrases))
+        bearers = numbers * (terms.max(initial=0) + 1) + terms
+        order = np.argsort(bearers * len(Scope) + scopes)
+        surest = order[np.diff(bearers[order], prepend=-1) != 0]
+        surest = surest[phrases.having(lambda word: word not in FUNCTION_WORDS)[surest]]
+        counts = np.bincount(numbers[surest], minlength=len(self._hashes))
         self._terms, self._scopes = terms[surest], scopes[surest]
-        self._starts = np.cumsum(counts) - counts
-        self._counts = np.where(telling & (counts <= _MOST_NAMESAKES), counts, 0)
+        self._starts, self._counts = (
+            np.cumsum(counts) - counts,
+            np.where(counts <= _MOST_NAMESAKES, counts, 0),
+        )
         """A name's bearers are that many of `_terms`, from its start."""
 
-        hashed, starts = phrases.hasher(), phrases.starts
-        hashes = hashed(starts, starts + phrases.lengths)
-        self._by_hash = np.argsort(hashes)
-        self._hashes, self._names = hashes[self._by_hash], _Sieve(hashes[self._counts > 0])
         longer, ends = ranges(starts + 1, (phrases.lengths - 1).clip(0))
-        self._beginnings = _Sieve(hashed(starts[longer], ends))
+        self._names, self._beginnings = _Sieve(self._hashes), _Sieve(hashed(starts[longer], ends))
 
     def named(self, words: Words) -> dict[int, Scope]:
         """The terms that have exactly this name."""
@@ -113,7 +113,7 @@ class NameIndex:
         places = find(self._hashes, hashes)
         order = np.argsort(starts, kind="stable")
         order = order[places[order] >= 0]
-        return starts[order], ends[order], self._by_hash[places[order]]
+        return starts[order], ends[order], places[order]
 
     def find(self, phrases: Phrases, but: Ints) -> Mentions:
         """The names in each phrase, but for those of one term for each."""

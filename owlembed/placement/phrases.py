@@ -76,7 +76,7 @@ class Bags:
 @dataclass
 class Phrases:
     words: list[str]
-    """Each word once."""
+    """Each word once, except in a sum."""
     ids: Ints
     """The phrases end to end, as places in `words`."""
     lengths: Ints
@@ -88,6 +88,11 @@ class Phrases:
 
     def __len__(self) -> int:
         return len(self.lengths)
+
+    def __add__(self, other: "Phrases") -> "Phrases":
+        """These, then the others."""
+        ids = np.concatenate([self.ids, other.ids + len(self.words)])
+        return Phrases(self.words + other.words, ids, np.concatenate([self.lengths, other.lengths]))
 
     @property
     def starts(self) -> Ints:

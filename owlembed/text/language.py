@@ -131,8 +131,10 @@ class Phrase(NamedTuple):
 
 def noun_phrase(words: Words, start: int = 0) -> Phrase:
     """From `start` to the next connective."""
-    ends = (place for place in range(start + 1, len(words)) if words[place] in CONNECTIVES)
-    return Phrase(start, next(ends, len(words)))
+    for place in range(start + 1, len(words)):
+        if words[place] in CONNECTIVES:
+            return Phrase(start, place)
+    return Phrase(start, len(words))
 
 
 def opening(definition: str, words: Words, own_words: Set[str]) -> Phrase:
@@ -149,8 +151,10 @@ def opening(definition: str, words: Words, own_words: Set[str]) -> Phrase:
         else:
             break
     end = noun_phrase(words, start).end
-    pauses = (len(_words(definition[: pause.start()])) for pause in _PAUSE.finditer(definition))
-    return Phrase(start, min(end, next((pause for pause in pauses if pause > start), end)))
+    for pause in _PAUSE.finditer(definition):
+        if (place := len(_words(definition[: pause.start()]))) > start:
+            return Phrase(start, min(end, place))
+    return Phrase(start, end)
 
 
 def _after_subject(words: Words, own_words: Set[str]) -> int:
