@@ -107,7 +107,7 @@ class Catalogue:
         self.namespace = own_namespace(ontology)
         self.own = np.array([iri in ontology.own_classes for iri in self.iris], dtype=bool)
 
-        self.wordings = [
+        self.wordings: list[Wording] = [
             wording._replace(label="")
             if is_opaque(iri, ontology.names) or not any(map(str.isalnum, wording.label))
             else wording

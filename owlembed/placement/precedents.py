@@ -77,26 +77,39 @@ class _OnDemand:
     """What only some questions need."""
 
     catalogue: Catalogue
-    corpus: Corpus
+    reading: Reading
+
+    @cached_property
+    def cues(self) -> Cues:
+        return Cues(self.catalogue, self.reading)
 
     @cached_property
     def patterns(self) -> Patterns:
-        return Patterns(self.catalogue, self.corpus.parsed)
+        return Patterns(self.catalogue, self.reading.parsed)
 
     @cached_property
     def variants(self) -> Variants:
-        return Variants(self.corpus)
+        return Variants(self.reading.corpus)
+
+
+def _parsed(wordings: list[Wording], earlier: "Precedents | None") -> list[Parsed]:
+    known = dict(zip(earlier.catalogue.wordings, earlier.reading.parsed, strict=True)) if earlier else {}
+    return [known.get(wording) or Parsed.of(wording) for wording in wordings]
 
 
 class Precedents:
     def __init__(self, catalogue: Catalogue, earlier: "Precedents | None" = None) -> None:
         """The wordings that an `earlier` version has too are not parsed again."""
         self.catalogue, self._means = catalogue, dict[str, Floats]()
-        known = dict(zip(earlier.catalogue.wordings, earlier.reading.parsed, strict=True)) if earlier else {}
-        corpus = Corpus([known.get(wording) or Parsed.of(wording) for wording in catalogue.wordings])
-        self.reader = Reader(corpus)
-        reading = self.reader.read(corpus, np.arange(catalogue.size))
+        if earlier and earlier.catalogue.wordings == catalogue.wordings:
+            reader, reading = earlier.reader, earlier.reading
+        else:
+            classes = Corpus(_parsed(catalogue.wordings, earlier))
+            reader = Reader(classes)
+            reading = reader.read(classes, np.arange(catalogue.size))
+        self.reader: Reader = reader
         self.reading: Reading = reading
+        corpus = reading.corpus
         self.columns = {name: canonical(rows.T) for name, rows in reading.views.items()}
         """Each view, as tokens x N."""
         self.namers = {cue: canonical(classes.T) for cue, classes in reading.named.items()}
@@ -124,9 +137,12 @@ class Precedents:
         """N x N: the classes that set each one apart from its siblings, with weights that sum to 1."""
 
         self.edits = Edits(corpus.label_roots, of_names, catalogue.parents)
-        self.cues = Cues(catalogue, reading)
-        self._on_demand = _OnDemand(catalogue, corpus)
+        self._on_demand = _OnDemand(catalogue, reading)
         corpus.drop_bags()
+
+    @property
+    def cues(self) -> Cues:
+        return self._on_demand.cues
 
     @property
     def patterns(self) -> Patterns:
