@@ -62,8 +62,11 @@ async def time_tools(path: Path, tools: list[str]) -> None:
             edited = await seconds(client, tool, first)
             usual, slow = median(warm), quantiles(warm, n=10)[-1]
             row(tool, f"{cold:.1f} s", f"{usual:.0f} ms", f"{slow:.0f} ms", f"{edited:.1f} s")
-        add_term(path, len(tools), first["id"])
-        row("check_edit", "", "", "", f"{await seconds(client, 'check_edit', first):.1f} s")
+        checks = []
+        for number in (len(tools), len(tools) + 1):
+            add_term(path, number, first["id"])
+            checks.append(f"{await seconds(client, 'check_edit', first):.1f} s")
+        row("check_edit", checks[0], "", "", checks[1])
 
 
 def main() -> None:

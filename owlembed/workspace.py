@@ -85,6 +85,7 @@ class Workspace:
         self._ontology_files, self._decision_files = Watch(), Watch()
         self._decided: Decided | None = None
         self._suggester: Suggester | None = None
+        self._revisions: dict[str, Ontology] = {}
         self._faults_noted = False
         if isinstance(source, Ontology):
             self._project, self._ontology = NO_PROJECT, source
@@ -297,7 +298,9 @@ class Workspace:
         with self.using() as ontology:
             decided = self._current_decisions(ontology)
             note_losses(ontology, self.progress)
-            return check(ontology, base, decided=decided, progress=self.progress, **options)
+            return check(
+                ontology, base, decided=decided, progress=self.progress, revisions=self._revisions, **options
+            )
 
     def prepare_review(self) -> None:
         """Collect the review folder's decisions, and refuse now if a list could not be written there."""

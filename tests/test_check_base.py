@@ -55,6 +55,23 @@ def test_a_revision_comes_with_its_own_imports(project, place, absolute):
     assert base_axioms(project) == {axiom(OLD)}
 
 
+def test_a_revision_is_read_once_unless_git_lacks_an_import(project):
+    def base():
+        return open_base(owlembed.load(project / "boats-edit.owl"), "git:HEAD", revisions)
+
+    revisions = {}
+    commit(project.parents[1])
+    write(project, "parts.owl", parts(OLD))
+    assert axiom(OLD) in base().axioms
+    write(project, "parts.owl", parts(NEW))
+    assert axiom(NEW) in base().axioms
+    commit(project.parents[1])
+    assert base() is base()
+    write(project, "parts.owl", parts(OLD))
+    commit(project.parents[1])
+    assert axiom(OLD) in base().axioms
+
+
 def test_a_revision_comes_with_its_own_catalog(project):
     old = write(project, "old/parts.owl", parts(OLD))
     write(project, "catalog-v001.xml", catalog("old/parts.owl"))

@@ -17,14 +17,16 @@ from owlembed.support.errors import MissingImportError, ReadError, UsageError
 from owlembed.support.files import StrPath, write_text
 
 GIT = "git:"
+Revisions = dict[str, Ontology]
+"""The last base that was read from git, for one who checks the same file again and again."""
 
 
-def open_base(ontology: Ontology, base: Ontology | StrPath) -> Ontology:
+def open_base(ontology: Ontology, base: Ontology | StrPath, revisions: Revisions | None = None) -> Ontology:
     """The base, read with the ontology's own options. Raises ReadError if it is another ontology."""
     if isinstance(base, Ontology):
         found, name = base, str(base.path)
     elif (name := os.fspath(base)).startswith(GIT):
-        found = _from_git(ontology, name.removeprefix(GIT))
+        found = _from_git(ontology, name.removeprefix(GIT), {} if revisions is None else revisions)
     else:
         found = _from_file(ontology, Path(name))
     if not related(set(found.own_classes), set(ontology.own_classes)):
@@ -141,20 +143,32 @@ def _imports_at(revision: _Revision, ontology: Ontology, root: Path) -> dict[str
     return imports
 
 
-def _from_git(ontology: Ontology, reference: str) -> Ontology:
+def _load_revision(revision: _Revision, ontology: Ontology, copy: Path) -> Ontology:
+    if not ontology.documents[0].imports or ontology.options.ignore_imports:
+        with suppress(MissingImportError):  # if the edit took out the last import
+            return _load(copy, ontology, {})
+    return _load(copy, ontology, _imports_at(revision, ontology, copy))
+
+
+def _from_git(ontology: Ontology, reference: str, revisions: Revisions) -> Ontology:
     path = ontology.path.resolve()
     with TemporaryDirectory() as folder:
         revision = _Revision(path.parent, reference, Path(folder).resolve())
+        key = repr((revision.commit, path, ontology.options, ontology.catalog))
+        if key in revisions:
+            return revisions[key]
+        revisions.clear()
         if not (copy := revision.copy(path)):
             raise ReadError(
                 f"git:{reference} has no file {path.relative_to(revision.top)}. If it is new, leave out "
                 "--base; if it was renamed, give a copy of the old file."
             )
         try:
-            if not ontology.documents[0].imports or ontology.options.ignore_imports:
-                with suppress(MissingImportError):  # if the edit took out the last import
-                    return _load(copy, ontology, {})
-            return _load(copy, ontology, _imports_at(revision, ontology, copy))
+            base = _load_revision(revision, ontology, copy)
         except ReadError as problem:
             message = str(problem).replace(f"{revision.copies}{os.sep}", f"git:{reference}:")
             raise type(problem)(message) from None
+        # An import that git lacks may change.
+        if all(document.path.is_relative_to(revision.copies) for document in base.documents):
+            revisions[key] = base
+        return base

@@ -6,7 +6,7 @@ from dataclasses import replace
 from importlib.util import find_spec
 
 from owlembed.changes import UNDECIDED, Action, Decided
-from owlembed.checking.base import open_base
+from owlembed.checking.base import Revisions, open_base
 from owlembed.checking.constraints import clashing_classes, excluded_parents
 from owlembed.checking.edit import Edit
 from owlembed.checking.faults import equivalences, inconsistency, unsatisfiable_classes
@@ -33,6 +33,7 @@ def check(
     logic_only: bool = False,
     text: bool = True,
     progress: Progress = SILENT,
+    revisions: Revisions | None = None,
 ) -> Report:
     """Report what an edit brings, or with no `base` what is wrong in the whole ontology.
 
@@ -44,7 +45,7 @@ def check(
     with paused_gc():
         if base is not None:
             progress.step(f"Reading {name}")
-            base = open_base(ontology, base)
+            base = open_base(ontology, base, revisions)
         progress.step("Classifying")
         hierarchy = Hierarchy(ontology)
         edit = None if base is None else Edit(Hierarchy(base), hierarchy)

@@ -11,7 +11,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from owlembed.checking.hierarchy import IS_A
-from owlembed.checking.wording import Wordings, whole_names
+from owlembed.checking.wording import Wordings
 from owlembed.embedding.words import Words
 from owlembed.text.language import CONNECTIVES, FUNCTION_WORDS, Phrase, denied
 
@@ -81,7 +81,7 @@ class Cues:
     def _in_label(self, cls: str) -> Iterator[Pointer]:
         words = self.wordings.parsed[cls].label
         ends_in_head = not self.wordings.written[cls].label.endswith(")")
-        for phrase in whole_names(self.wordings.found[cls].in_label):
+        for phrase in self.wordings.names_in_labels.get(cls, ()):
             before, name, after = words[: phrase.start], words[phrase.start : phrase.end], words[phrase.end :]
             if (before or after) and (target := self.wordings.named(name)) and target != cls:
                 yield Pointer(Cue(Place.LABEL, before, after), target, name, phrase)
@@ -91,7 +91,7 @@ class Cues:
 
     def _in_definition(self, cls: str) -> Iterator[Pointer]:
         words, opening = self.wordings.parsed[cls].definition, self.wordings.parsed[cls].opening
-        for start, end in whole_names(self.wordings.found[cls].in_definition):
+        for start, end in self.wordings.names_in_definitions.get(cls, ()):
             following = words[end] if end < len(words) else None
             ends_phrase = following is None or following in CONNECTIVES or end == opening.end
             if start > _FIRST_WORDS or not (ends_phrase or following == "and"):

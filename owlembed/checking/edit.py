@@ -20,7 +20,9 @@ class Edit:
     def reworded(self) -> set[str]:
         """The classes whose label, exact synonyms or text definition have changed."""
         old, new = self.before.ontology, self.after.ontology
-        annotated = {subject for subject, *_ in _annotations(old) ^ _annotations(new)}
+        properties = {prop for document in (*old.documents, *new.documents) for prop in document.annotations}
+        changed = (_annotations(old, prop) ^ _annotations(new, prop) for prop in properties)
+        annotated = {subject for pairs in changed for subject, _ in pairs}
         classes = (annotated & new.entities["C"]) - self.new_classes
         return {cls for cls in classes if _wording(old, cls) != _wording(new, cls)}
 
@@ -48,9 +50,8 @@ class Edit:
         return self.after.dependents(sub for pairs in each for sub, _ in pairs or ())
 
 
-def _annotations(ontology: Ontology) -> set[tuple[str, str, Term]]:
-    tables = (table for document in ontology.documents for table in document.annotations.items())
-    return {(subject, prop, value) for prop, pairs in tables for subject, value in pairs}
+def _annotations(ontology: Ontology, prop: str) -> set[tuple[str, Term]]:
+    return set().union(*(document.annotations.get(prop, ()) for document in ontology.documents))
 
 
 def _wording(ontology: Ontology, cls: str) -> tuple[list[str] | None, ...]:

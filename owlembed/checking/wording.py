@@ -1,14 +1,14 @@
 """The names and text definitions of an ontology's live classes, as placement has read them, by IRI."""
 
 from collections import defaultdict
-from collections.abc import Iterable
 from functools import cached_property
 
 from owlembed.checking.hierarchy import Hierarchy, Link
 from owlembed.embedding.words import Words
+from owlembed.placement.names import Mentions
 from owlembed.placement.precedents import Precedents
 from owlembed.text.language import Phrase, roots
-from owlembed.text.mentions import Mention, Scope
+from owlembed.text.mentions import Scope
 
 _MOST_COMPARED = 50
 
@@ -20,10 +20,21 @@ class Wordings:
             precedents.catalogue.iris,
             precedents.reader.index,
         )
-        rows = {cls: row for row, cls in enumerate(self._iris) if cls not in hierarchy.unsatisfiable}
-        self.written = {cls: precedents.catalogue.wordings[row] for cls, row in rows.items()}
-        self.parsed = {cls: precedents.reading.parsed[row] for cls, row in rows.items()}
-        self.found = {cls: precedents.reading.found[row] for cls, row in rows.items()}
+        self._rows = {cls: row for row, cls in enumerate(self._iris) if cls not in hierarchy.unsatisfiable}
+        written, parsed = precedents.catalogue.wordings, precedents.reading.parsed
+        self.written = {cls: written[row] for cls, row in self._rows.items()}
+        self.parsed = {cls: parsed[row] for cls, row in self._rows.items()}
+        self._found, self._named = precedents.reading.found, dict[Words, str | None]()
+        self.names_in_labels = self._whole_names(self._found.in_label)
+        self.names_in_definitions = self._whole_names(self._found.in_definition)
+
+    def _whole_names(self, mentions: Mentions) -> dict[str, list[Phrase]]:
+        """Where the names stand in each class's text that are no part of a longer one."""
+        rows, _, _, starts, ends, _ = mentions.wholes()
+        found = defaultdict(list)
+        for row, start, end in dict.fromkeys(zip(rows.tolist(), starts.tolist(), ends.tolist(), strict=True)):
+            found[self._iris[row]].append(Phrase(start, end))
+        return dict(found)
 
     @cached_property
     def _by_word(self) -> dict[str, list[str]]:
@@ -47,14 +58,19 @@ class Wordings:
 
     def named(self, name: Words) -> str | None:
         """The one class with this label, or else with this exact synonym."""
-        scopes = self._index.named(name)
-        surest = min(scopes.values(), default=Scope.LOOSE)
-        found = [self._iris[row] for row, scope in scopes.items() if scope == surest]
-        return found[0] if surest != Scope.LOOSE and len(found) == 1 and found[0] in self.parsed else None
+        if name not in self._named:
+            scopes = self._index.named(name)
+            surest = min(scopes.values(), default=Scope.LOOSE)
+            found = [self._iris[row] for row, scope in scopes.items() if scope == surest]
+            sure = surest != Scope.LOOSE and len(found) == 1 and found[0] in self.parsed
+            self._named[name] = found[0] if sure else None
+        return self._named[name]
 
     def heads(self, cls: str) -> set[str]:
         """The classes that its label says it is: 'fruit' for 'dried fruit of a vine'."""
-        mentions = (mention for mention in self.found[cls].head if mention.scope == Scope.LABEL)
+        mentions = (
+            mention for mention in self._found.head.of(self._rows[cls]) if mention.scope == Scope.LABEL
+        )
         return {self._iris[mention.term] for mention in mentions} & self.parsed.keys()
 
     def said(self, cls: str) -> set[str]:
@@ -71,8 +87,3 @@ class Wordings:
         """Of some of a parent's children other than `cls`, how many say its name; and their number."""
         others = sorted((self.hierarchy.children(parent) - {cls}) & self.parsed.keys())[:_MOST_COMPARED]
         return sum(self.share_said(other, parent) == 1 for other in others), len(others)
-
-
-def whole_names(mentions: Iterable[Mention]) -> list[Phrase]:
-    """Where the names stand that are no part of a longer one."""
-    return sorted({Phrase(mention.start, mention.end) for mention in mentions if mention.whole})

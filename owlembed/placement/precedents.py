@@ -104,9 +104,9 @@ class Precedents:
         if earlier and earlier.catalogue.wordings == catalogue.wordings:
             reader, reading = earlier.reader, earlier.reading
         else:
-            classes = Corpus(_parsed(catalogue.wordings, earlier))
-            reader = Reader(classes)
-            reading = reader.read(classes, np.arange(catalogue.size))
+            corpus = Corpus(_parsed(catalogue.wordings, earlier))
+            reader = Reader(corpus)
+            reading = reader.read(corpus, np.arange(catalogue.size))
         self.reader: Reader = reader
         self.reading: Reading = reading
         corpus = reading.corpus
