@@ -98,7 +98,9 @@ PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 
 
 @pytest.mark.parametrize(
-    "page", [p for p in PAGES if "examples/orchard" in p.read_text()], ids=lambda page: page.name
+    "page",
+    [p for p in PAGES if re.search(r'(owlembed .*|")examples/orchard', p.read_text())],
+    ids=lambda page: page.name,
 )
 def test_the_docs_examples_run(cli, model_folder, tmp_path, page):
     shutil.copytree(ORCHARD.parent, tmp_path / "examples")
@@ -106,7 +108,9 @@ def test_the_docs_examples_run(cli, model_folder, tmp_path, page):
     text = page.read_text()
     for sheet in re.findall(r"```csv\n(.*?)```", text, re.DOTALL):
         write(tmp_path, "requests.csv", sheet)
-    for line in re.findall(r"^owlembed (.*examples/orchard.*)$", text, re.MULTILINE):
+    for line in re.findall(
+        r"^owlembed (.*examples/orchard.*|review orchard\.review .*)$", text, re.MULTILINE
+    ):
         result = cli(*shlex.split(line, comments=True))
         assert (result.code, bool(result.out)) == (0, True), line
     for code in re.findall(r"```python\n(.*?)```", text, re.DOTALL):

@@ -91,9 +91,12 @@ def test_the_guide_leads_through_all_four_jobs(shell, tmp_path):
 
 
 def test_the_example_of_apply_gives_its_diff(shell):
-    shutil.copy(ORCHARD, "orchard-edit.obo")
-    example = (ROOT / "docs" / "apply.md").read_text().partition("\n## ")[0]
+    shutil.copytree(ORCHARD.parent, "examples")
+    page = (ROOT / "docs" / "apply.md").read_text()
+    example = page.partition("\n## ")[0]
     assert blocks("diff", example)[0] in shell(example)[-1]
+    exec(blocks("python", page)[0], names := {})
+    assert blocks("diff", example)[0] in names["applied"].diff
 
 
 def test_twenty_requests_become_twenty_terms_in_three_commands(cli, model_folder, orchard):

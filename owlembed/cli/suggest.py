@@ -228,7 +228,7 @@ def _print_terms(found: Suggestions, fewest: int) -> None:
         if shown := [row for row in rows if not row.weak or row.rank <= fewest]:
             print_findings(shown)
             if weak := [str(row.rank) for row in shown if row.weak]:
-                say(f"Weak guesses: {', '.join(weak)}")
+                say(f"Weak guesses, by rank: {', '.join(weak)}")
         else:
             say("No place was found for it.")
 

@@ -76,7 +76,7 @@ class Stanzas:
                 by_tag[tag][number] = value.strip()
             elif not (line := line.strip()) or line[0] == "!":
                 continue
-            elif line[0] == "[" and (heading := plain(line))[-1] == "]":
+            elif line[0] == "[" and (heading := plain(line))[-1] == "]" and heading != "[]":
                 kind = self.starts[number] = heading[1:-1]
                 by_tag = self.clauses[kind]
             elif clause := _LINE.match(line):

@@ -134,7 +134,9 @@ def _to_set_aside(old: Review, new_ids: set[str], progress: Progress) -> tuple[l
     kept = [name for name in names if not manifest.is_untouched(folder, name)]
     if dropped := sum(row.id not in new_ids for row in old.pending):
         kept += [name for name in (SHEET, MANIFEST) if (folder / name).is_file()]
-        progress.note(f"the list with {dropped:,} other pending rows is now in {folder / EARLIER}")
+        progress.note(
+            f"the last list is now in {folder / EARLIER}; this one lacks {dropped:,} of its pending rows"
+        )
     copies = {}
     for name in kept:
         data = (folder / name).read_bytes()
