@@ -66,6 +66,8 @@ def _atomic(term: Term) -> bool:
 
 def respelt(term: Term) -> Term:
     """Rewrite the constructs that are another spelling of ∃ or ⊓."""
+    if term[0] in (SOME, AND):  # as nearly all are
+        return term
     match term:
         case "ObjectHasValue", role, individual:
             return (SOME, role, nominal(individual))
@@ -158,8 +160,7 @@ class Normalizer:
         return HELPER + digest(term)
 
     def _name(self, term: Term, right: bool) -> int:
-        term = term if isinstance(term, str) else respelt(term)
-        if _atomic(term):
+        if isinstance(term, str) or _atomic(term := respelt(term)):
             return self.concept(term)
         if (term, right) not in self.defined:
             outer, said, self._lost = self._lost, self._said, set()
@@ -203,8 +204,7 @@ class Normalizer:
 
     def _right(self, sub: int, term: Term) -> None:
         """sub ⊑ term"""
-        term = term if isinstance(term, str) else respelt(term)
-        if _atomic(term):
+        if isinstance(term, str) or _atomic(term := respelt(term)):
             return self._emit("nf1", sub, self.concept(term))
         match term:
             case "ObjectSomeValuesFrom", str(role), filler:
@@ -253,6 +253,8 @@ class Normalizer:
 
     def _conjunction(self, parts: Sequence[Term]) -> int:
         """A concept above the intersection of `parts`, halved so that recursion stays shallow."""
+        if len(parts) == 1:
+            return self.above(parts[0])
         if len(parts) <= 8:
             return self.above(make(AND, parts))
         half = len(parts) // 2
