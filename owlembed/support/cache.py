@@ -61,6 +61,10 @@ def _code() -> str:
     return _hash((sys.version, list(map(_stamp, files))))
 
 
+def _size(files: list[Path]) -> int:
+    return sum(path.stat().st_size for path in files)
+
+
 def _content(path: Path) -> str:
     with path.open("rb") as file:
         return hashlib.file_digest(file, "sha256").hexdigest()
@@ -165,9 +169,11 @@ class Entry:
         """The ontology that `start` stored, if its files are as they were."""
         if not (sources := self.get(_SOURCES)):
             return None
-        files, folders, key, self.settings = sources
+        files, folders, key, size, self.settings = sources
         # The files are hashed meanwhile, on another core.
         with suppress(OSError), ThreadPoolExecutor(1) as pool:
+            if _size(files) != size:  # as after most edits
+                return None
             state = pool.submit(self._state, files, folders)
             found = self.get(key + "ontology")
             if found and state.result() == key:
@@ -182,13 +188,13 @@ class Entry:
     def start(self, files: list[Path], folders: list[Path], ontology: Callable[[], object]) -> None:
         """Replace what the entry held, unless the files are small, or have changed since they were read."""
         with suppress(OSError):
-            if not self.folder or sum(path.stat().st_size for path in files) < SMALLEST:
+            if not self.folder or _size(files) < SMALLEST:
                 return
             key = self._state(files, folders)
             if any(path.stat().st_ctime_ns >= self._opened for path in files):
                 return
             self._make_room(self.folder)
-            self.put(_SOURCES, (files, folders, key, self.settings))
+            self.put(_SOURCES, (files, folders, key, _size(files), self.settings))
             self._key = key
             self.put("ontology", ontology())
 
