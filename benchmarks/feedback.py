@@ -8,8 +8,9 @@ from benchmarks.common import arguments, row
 from benchmarks.gaps import BY_NAME
 from owlembed.changes import UNDECIDED, Change, Decided, Kind
 from owlembed.gaps.lists import listed, second_stage
+from owlembed.ranking.tables import own_subjects
 from owlembed.suggestions.vetting import vet
-from owlembed.suggestions.whole import own_subjects, scored_triples
+from owlembed.suggestions.whole import scored_triples
 
 ROUNDS, LENGTH = 5, 100
 KINDS = {Kind.SUBCLASS, Kind.RELATION}

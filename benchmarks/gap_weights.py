@@ -27,10 +27,11 @@ from owlembed.gaps.weights import ANY_OTHER, SHIPPED, SO_FAR, VERSION, Weights, 
 from owlembed.logic.terms import SOME, SUBCLASS
 from owlembed.ranking.sparse import Floats
 from owlembed.ranking.structure import IS_A
+from owlembed.ranking.tables import own_subjects
 from owlembed.ranking.triples import Triples
 from owlembed.suggestions.candidates import triple_of
 from owlembed.suggestions.scope import Scope
-from owlembed.suggestions.whole import own_subjects, scored_triples
+from owlembed.suggestions.whole import scored_triples
 from owlembed.support.progress import SILENT
 from owlembed.text.entailment import Entailment, find_entailment
 

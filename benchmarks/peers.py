@@ -19,7 +19,7 @@ from owlembed.embedding.words import concept_words
 from owlembed.logic.normalize import normalize
 from owlembed.logic.reasoner import Reasoner
 from owlembed.model.steps import start_run
-from owlembed.ranking import search
+from owlembed.ranking import pools
 from owlembed.support.process import paused_gc
 from tests.oracle import Oracle
 
@@ -60,13 +60,20 @@ def reading(files: dict[str, Path], folder: Path, python: str | None) -> None:
 
 
 def reasoning(files: dict[str, Path]) -> None:
-    """From loaded axioms to all subsumers. ELK runs in one JVM, so its later runs are warm."""
+    """From loaded axioms to all subsumers. ELK runs in one JVM, so its later runs are warm.
+
+    Neither side's time includes the freeing of its reasoner.
+    """
     java = Oracle()
     for name, path in files.items():
         axioms, ours, theirs = owlembed.load(path).axioms, [], []
         for _ in range(REPEATS):
             with paused_gc():
-                ours.append(seconds(lambda stated: Reasoner(normalize(stated).forms).above, axioms))
+                start = time.perf_counter()
+                reasoner = Reasoner(normalize(axioms).forms)
+                reasoner.classify()
+                ours.append(time.perf_counter() - start)
+                del reasoner
             theirs.append(float(java.ask("time-elk", path)[0][0]))
         row(name, "classify", *(f"{s:.2f} s" for s in ours))
         row(name, "ELK", *(f"{s:.2f} s" for s in theirs))
@@ -139,16 +146,17 @@ def time_to_quality(data: Path, folder: Path, python: str) -> None:
 
 
 def pooling(data: Path) -> None:
-    """What the bounded search of large ontologies would cost on GO, where the exact one is at hand."""
+    """How much of GO's exact list is in the one that comes of the bounded search and the survey."""
     ontology = owlembed.load(data / "go" / "go-2013-07-13.obo.gz")
-    model, lists = owlembed.train(ontology), []
-    for most in (search.MOST_EXACT, 0):
-        search.MOST_EXACT = most
-        lists.append([found.id for found in owlembed.suggest(ontology, model, top=1000, decisions=[])])
-    row(
-        "pooled search",
-        *(f"{len(set(lists[0][:k]) & set(lists[1][:k]))} of the top {k}" for k in (100, 1000)),
-    )
+    model = owlembed.train(ontology)
+
+    def listed() -> list[str]:
+        return [found.id for found in owlembed.suggest(ontology, model, top=1000, decisions=[])]
+
+    usual = listed()
+    model.survey, pools.MOST_EXACT = None, len(ontology.forms.concepts)
+    exact = listed()
+    row("bounded search", *(f"{len(set(usual[:k]) & set(exact[:k]))} of the top {k}" for k in (100, 1000)))
 
 
 def dense(data: Path, folder: Path) -> None:

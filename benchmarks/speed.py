@@ -5,10 +5,12 @@ import random
 import sys
 import tempfile
 import time
+from contextlib import chdir
 from pathlib import Path
 from statistics import median
 
 from benchmarks.common import OWLEMBED, arguments, measure, row, unpacked
+from benchmarks.versions import add_ten_terms
 
 ORCHARD = Path(__file__).parents[1] / "examples" / "orchard.obo"
 FILES = {"galen": "galen/galen.owl.gz", "go": "go/go.owl.gz", "cl": "cl/cl-2026-03-17.obo.gz"}
@@ -87,6 +89,8 @@ def commands(name: str, path: Path, folder: Path) -> None:
     if name == "go":
         beside_torch([*OWLEMBED, *query], folder)
     row(name, "further queries", measure([sys.executable, "-c", ASK, path, term], folder).output)
+    if name in ("go", "made-up-x10"):
+        print(measure([sys.executable, "-m", "benchmarks.bounded_search", path, "model"], folder).output)
     run("evaluate --test", "experiments.heldout:evaluate", "evaluate", path, *model, "--test", "test.txt")
     run(
         "suggest --top 1000",
@@ -122,18 +126,17 @@ def commands(name: str, path: Path, folder: Path) -> None:
 
 
 def after_an_edit(data: Path, folder: Path) -> None:
-    """GO 2013 gets ten new terms, with a parent and a relation each."""
+    """In one workspace. `benchmarks.versions` times the same edit through the command line."""
+    import owlembed
+
     path = unpacked(data / "go" / "go-2013-07-13.obo.gz", folder)
-    os.environ["OWLEMBED_CACHE"] = str(folder / "cache")
-    afresh = [measure([*OWLEMBED, command, path], folder).seconds for command in ("train", "suggest")]
-    stanza = "\n[Term]\nid: GO:900000{0}\nname: spindle pole {0}\nis_a: GO:0000922\n"
-    stanza += "relationship: part_of GO:0072686\n"
-    path.write_text(path.read_text() + "".join(map(stanza.format, range(10))))
-    row(
-        "GO",
-        "train, list, list after an edit",
-        *(f"{s:.0f} s" for s in (*afresh, measure([*OWLEMBED, "suggest", path], folder).seconds)),
-    )
+    with chdir(folder):
+        workspace = owlembed.Workspace(path)
+        workspace.suggest()
+        add_ten_terms(path)
+        start = time.perf_counter()
+        workspace.suggest()
+    row("GO", "a workspace's list after ten new terms", f"{time.perf_counter() - start:.1f} s")
 
 
 def starting(folder: Path) -> None:

@@ -3,16 +3,16 @@
 import numpy as np
 
 from owlembed.changes import Kind, axiom_id
-from owlembed.ranking.scoring import by_subject
 from owlembed.ranking.sparse import logistic
-from owlembed.suggestions.whole import as_candidates, own_subjects, scored_triples
+from owlembed.ranking.tables import own_subjects
+from owlembed.suggestions.whole import as_candidates, scored_triples
 
 
 def released_scores(ontology, model):
     """By each axiom's id: the ranker's score, with the bonus for analogies that 0.3.0 added."""
     scorer = model.scorer(ontology)
     triples, _ = scored_triples(scorer, own_subjects(ontology), {Kind.SUBCLASS, Kind.RELATION})
-    ((batch, local, _),) = by_subject(scorer.tables, scorer.embedding, triples)
+    ((batch, local, _),) = scorer.portions(triples)
     features, bonus = scorer.features(batch, local), 0
     for kind in (1, 2):
         holds, fails = (np.expm1(features[f"pattern {kind} {name}"]) for name in ("support", "failures"))

@@ -1,4 +1,5 @@
 import math
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -6,6 +7,7 @@ import torch
 from scipy import sparse
 
 import owlembed
+from owlembed.embedding import softmax
 from owlembed.embedding.boxes import Box, add, intersect, overlap, penetration, protrusion
 from owlembed.embedding.sides import SCALE, left_side, right_side
 from owlembed.embedding.softmax import Passes, SoftmaxTask, softmax_losses
@@ -14,7 +16,7 @@ from owlembed.embedding.trainer import Trainer
 from owlembed.embedding.transbox import RankingTransBox
 from owlembed.embedding.words import split_words, tokens
 from owlembed.owl.query import parse
-from owlembed.ranking import scoring, search
+from owlembed.ranking import pools, scoring, space
 from owlembed.ranking.tables import OntologyTables
 from tests.helpers import T, inline
 
@@ -164,8 +166,8 @@ def test_the_written_out_softmax_is_cross_entropy():
         -torch.cat([own[:, None], logits], dim=1).log_softmax(1)[:, 0]
         for own, logits in ((true, by_left), (true[1:], by_right))
     ]
-    assert torch.allclose(softmax_losses(*sides, 3, tasks), torch.cat(expected))
-    assert torch.autograd.gradcheck(lambda *given: softmax_losses(*given, 3, tasks), sides)
+    assert torch.allclose(softmax_losses(*sides, 3, tasks, torch.float64), torch.cat(expected))
+    assert torch.autograd.gradcheck(lambda *given: softmax_losses(*given, 3, tasks, torch.float64), sides)
 
 
 @pytest.mark.parametrize("side", [left_side, right_side])
@@ -183,12 +185,47 @@ def test_pooled_search_gives_exact_scores_and_most_of_the_best(orchard, model, m
     scores = model.embedding.compare(lefts, model.embedding.rights).numpy()
     allowed = np.where(orchard.eligible & (known[ids].toarray() == 0), scores, -np.inf)
     assert np.allclose(exact.scores, np.sort(allowed)[:, :-4:-1], atol=1e-2)
-    monkeypatch.setattr(search, "_POOL", 60)
-    monkeypatch.setattr(search, "_GROUP", 8)
-    monkeypatch.setattr(search, "_SAMPLING", 2)
+    for name, value in {
+        "MOST_EXACT": 0,
+        "_SMALLEST_POOL": 16,
+        "_REGION": 100,
+        "_GROUP": 8,
+        "_SAMPLING": 2,
+    }.items():
+        monkeypatch.setattr(pools, name, value)
     pooled = found.pooled(found.classes, ids, known, 3)
-    assert np.allclose(pooled.scores, np.take_along_axis(allowed, pooled.columns, 1), atol=1e-2)
-    assert (pooled.columns[:, 0] == exact.columns[:, 0]).mean() > 0.8
+    joined = replace(model.scorer_over(tables), sweeping=True).concepts(ids).best_classes
+    for best in (pooled, joined):
+        assert np.allclose(best.scores, np.take_along_axis(allowed, best.columns, 1), atol=1e-2)
+    for scores, columns in zip(*joined, strict=True):
+        assert len(set(columns[np.isfinite(scores)])) == np.isfinite(scores).sum()
+    of_pools, with_neighbours = (
+        (best.columns[:, 0] == exact.columns[:, 0]).mean() for best in (pooled, joined)
+    )
+    assert 0.5 < of_pools < with_neighbours
+    assert with_neighbours > 0.9
+
+
+@pytest.mark.parametrize("answers", ["classes", "restrictions"])
+def test_a_search_in_bfloat16_gives_exact_scores_and_nearly_all_of_the_best(
+    orchard, model, monkeypatch, answers
+):
+    tables, ids = OntologyTables.of(orchard, words=True), np.flatnonzero(orchard.eligible)
+    exact = getattr(model.scorer_over(tables).concepts(ids), f"best_{answers}")
+    monkeypatch.setattr(space, "quick_type", lambda _: torch.bfloat16)
+    monkeypatch.setattr(space, "_WORTH_ROUNDING", 0)
+    rough = getattr(model.scorer_over(tables).concepts(ids), f"best_{answers}")
+    same = rough.columns == exact.columns
+    assert same.mean() > 0.95
+    assert np.allclose(rough.scores[same], exact.scores[same], atol=1e-2)
+
+
+def test_training_in_bfloat16_learns_as_much(orchard, monkeypatch):
+    losses = []
+    for rounding in (torch.float32, torch.bfloat16):
+        monkeypatch.setattr(softmax, "quick_type", lambda _, rounding=rounding: rounding)
+        losses.append(owlembed.train(orchard, ranker=False, device="cpu").history[-1]["loss"])
+    assert losses[1] == pytest.approx(losses[0], rel=0.1)
 
 
 def test_threads_change_no_result(orchard, model, monkeypatch):

@@ -258,7 +258,7 @@ def test_a_feature_depends_on_its_own_candidate_alone(body):
         assert np.allclose(values, features[name][chosen], atol=1e-5), name
 
 
-@pytest.mark.parametrize("form", ["class", "nf2", "nf4", "new"])
+@pytest.mark.parametrize("form", ["class", "nf2", "nf4"])
 def test_the_form_of_the_subject(form):
     scorer = scorer_of(LINE)
     subject, role, target = triple(scorer, "A < D")

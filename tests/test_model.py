@@ -31,7 +31,7 @@ def test_training_stops_early(orchard):
 
 def test_a_saved_model_is_plain_data_and_answers_the_same(orchard, model, model_folder):
     assert sorted(path.suffix for path in model_folder.glob("[!.]*")) == [".json", ".safetensors"]
-    assert json.loads((model_folder / "model.json").read_text())["version"] == 3
+    assert json.loads((model_folder / "model.json").read_text())["version"] == 4
     assert owlembed.suggest(orchard, owlembed.load_model(model_folder, "cpu")) == owlembed.suggest(
         orchard, model
     )

@@ -93,7 +93,7 @@ def test_an_update_moves_only_the_edited_terms(orchard, model, tmp_path):
     assert (seen.steps, updated.ranker) == ([("Updating the model", 0)], model.ranker)
     for name in orchard.forms.concepts:
         assert torch.allclose(updated.embedding.box(name).centre, model.embedding.box(name).centre, atol=1e-5)
-    texts = [row.text for row in owlembed.suggest(ontology, updated, top=15)]
+    texts = [row.text for row in owlembed.suggest(ontology, updated, top=15, kinds=["subclass"])]
     assert "'sloe jam' SubClassOf 'stone fruit jam'" in texts
     assert not any("lime harvesting" in text for text in texts)
 

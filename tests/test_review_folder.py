@@ -91,7 +91,7 @@ def outcome(cli, *options, folder="review", code=0):
     "options",
     [
         ["--kind", "subclass", "--kind", "relation", "--kind", "definition"],
-        ["-q", "jam and made_from some pome"],
+        ["-q", "jam and made_from some pome", "--weak"],
         ["--new-term", "fig jam", "--definition", "A fruit jam that is made from figs."],
     ],
     ids=["whole", "expression", "new-term"],
@@ -103,7 +103,8 @@ def test_owlapi_finds_every_suggestion_with_its_annotations(
         "suggest", ORCHARD, "--model", model_folder, "--top", 30, "-o", "review", "--json", *options
     ).json["suggestions"]
     folder = tmp_path / "review"
-    found, strong = annotations(oracle, folder), [row for row in rows if not row["weak"]]
+    found = annotations(oracle, folder)
+    strong = [row for row in rows if "--weak" in options or not row["weak"]]
     assert len(found) == len(strong) > 0
     for row in strong:
         values = found[row["axiom"]]

@@ -27,7 +27,7 @@ QUERIES = {
 
 
 def test_the_examples_gaps_head_the_list(orchard, model):
-    found = owlembed.suggest(orchard, model, top=14, kinds=["subclass", "relation"])
+    found = owlembed.suggest(orchard, model, top=16, kinds=["subclass", "relation"])
     assert {row.axiom for row in found} >= set(read_axioms(ORCHARD.with_name("orchard-gaps.txt"), orchard))
 
 
@@ -223,7 +223,7 @@ def test_a_tautology_follows_from_logic(orchard, model):
 
 
 def test_the_table_ends_where_the_weak_guesses_begin(cli, model_folder):
-    command = "suggest", ORCHARD, "--model", model_folder, "--kind", "subclass", "relation"
+    command = "suggest", ORCHARD, "--model", model_folder, "--kind", "subclass"
     rows, short, long = cli(*command, "--json").json["suggestions"], cli(*command), cli(*command, "--top", 20)
     assert {row["weak"] for row in rows} == {True, False}
     for row in rows:

@@ -2,19 +2,13 @@
 
 import gc
 from concurrent.futures import ThreadPoolExecutor
-from threading import Barrier
 
 import pytest
 import torch
 
 import owlembed
 from owlembed.embedding.devices import in_parallel
-from owlembed.embedding.precision import exact_products, quick_products
 from tests.helpers import ORCHARD, every_form
-
-
-def precision():
-    return torch.backends.mkldnn.matmul.fp32_precision
 
 
 def threads_of_a_new_thread():
@@ -24,17 +18,13 @@ def threads_of_a_new_thread():
 
 def settings():
     seeds = torch.get_rng_state().tolist()
-    return precision(), torch.get_num_threads(), threads_of_a_new_thread(), gc.isenabled(), seeds
+    return torch.get_num_threads(), threads_of_a_new_thread(), gc.isenabled(), seeds
 
 
 @pytest.mark.parametrize("options", [{}, {"method": "owl2vec-conve", "steps": 2}])
 def test_a_call_leaves_the_settings_as_it_found_them(options):
-    class Watching(owlembed.Progress):
-        def step(self, task, done=0, total=None):
-            assert precision() == before[0]
-
     before, ontology = settings(), every_form()
-    owlembed.suggest(ontology, owlembed.train(ontology, dim=16, progress=Watching(), **options))
+    owlembed.suggest(ontology, owlembed.train(ontology, dim=16, **options))
     assert settings() == before
 
 
@@ -47,23 +37,6 @@ def test_workers_share_torchs_threads_and_change_no_other_threads():
         assert torch.get_num_threads() == 3
     finally:
         torch.set_num_threads(before)
-
-
-def test_exact_and_quick_products_take_turns():
-    before, start = precision(), Barrier(6)
-
-    def watch(products):
-        start.wait()
-        seen = set()
-        for _ in range(200):
-            with products():
-                torch.ones(64, 64) @ torch.ones(64, 64)  # lets other threads run
-                seen.add(precision())
-        return seen
-
-    with ThreadPoolExecutor(6) as pool:
-        assert list(pool.map(watch, [exact_products, quick_products] * 3)) == [{before}, {"bf16"}] * 3
-    assert precision() == before
 
 
 def test_one_model_answers_in_several_threads_while_others_train(model):

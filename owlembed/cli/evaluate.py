@@ -39,6 +39,7 @@ def _model(
     given: dict[str, Any],
     device: str,
     progress: Progress,
+    for_lists: bool = False,
 ) -> "Model":
     """The model named, or the default one if it fits ontology and options, or else a new one."""
     from owlembed.model.folder import holds_model
@@ -59,7 +60,7 @@ def _model(
             progress.note(f"measuring the model in {saved}" + (f" ({changes})" if changes else ""))
             return model
     progress.note("training a model for this measurement; it is not saved")
-    return train(ontology, valid=valid, device=device, progress=progress, **given)
+    return train(ontology, valid=valid, device=device, survey=for_lists, progress=progress, **given)
 
 
 def _complex_set(
@@ -125,7 +126,7 @@ def evaluate(
             from owlembed.experiments.later import evaluate_later
 
             release = open_ontology(later, replace(reading, catalog=None), progress)
-            trained = _model(ontology, [], model, chosen, device, progress)
+            trained = _model(ontology, [], model, chosen, device, progress, for_lists=True)
             report = evaluate_later(
                 ontology, trained, release, ranker=ranker, text=text, device=device, progress=progress
             )

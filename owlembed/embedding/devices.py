@@ -41,6 +41,13 @@ def choose_device(name: str = "auto") -> torch.device:
         raise UsageError(f"the device {name!r} is not available; use --device cpu or auto") from None
 
 
+def quick_type(device: torch.device) -> torch.dtype:
+    """For matrix products that need not be exact. A CPU that has bfloat16 is four times as fast in it."""
+    if device.type == "cpu" and torch.cpu._is_avx512_bf16_supported():
+        return torch.bfloat16
+    return torch.float32
+
+
 def _start_workers(pool: ThreadPoolExecutor, threads: int) -> None:
     """Start the pool's workers, each with its share of torch's `threads`.
 

@@ -10,11 +10,8 @@ from torch import Tensor
 from owlembed.embedding.boxes import Box
 from owlembed.embedding.devices import chunks
 from owlembed.embedding.method import Geometric, Method
-from owlembed.embedding.precision import exact_products
-from owlembed.embedding.settings import Aggregate, Membership
+from owlembed.embedding.settings import Aggregate, Membership, Recipe
 from owlembed.embedding.similarity import Similarity
-from owlembed.embedding.table import Table
-from owlembed.embedding.words import Words, incidence, tokens
 from owlembed.logic.normal import SHAPES, Ints, nominal
 from owlembed.logic.terms import AND, SOME, THING, VALUE, Term, functional
 from owlembed.support.errors import QueryError
@@ -39,6 +36,8 @@ class Embedding:
         self.concepts, self.roles, self.vocabulary = concepts, roles, vocabulary
         self.size = values.shape[1] if values.dim() == 3 else 1
         """The number of members."""
+        self.is_dot_product = method.settings.recipe == Recipe.RANKING and values.dim() == 2
+        """Whether the score of two sides is just that."""
         self._similarity = None
         if isinstance(method, Geometric) and method.settings.membership == Membership.SIMILARITY:
             self._similarity = Similarity(method, self._boxes(values[:1]).centre.shape[-1])
@@ -105,8 +104,7 @@ class Embedding:
         if self.values.dim() == 3:
             lefts, rights = lefts.transpose(0, 1), rights.transpose(0, 1)
         scorer = self._similarity or self.method
-        with exact_products():
-            return scorer.paired(lefts, rights) if paired else scorer.compare(lefts, rights)
+        return scorer.paired(lefts, rights) if paired else scorer.compare(lefts, rights)
 
     def _combined(self, scores: Tensor) -> Tensor:
         return _AGGREGATORS[self.method.settings.aggregate](scores) if self.values.dim() == 3 else scores
@@ -171,19 +169,6 @@ class Embedding:
             f"the model has no box for {functional(term)[:200]}; "
             "use the ontology's names with 'and', 'some' and 'value'"
         )
-
-    def boxes_of_words(self, labels: list[Words]) -> Box:
-        """The boxes of terms that do not exist yet, from their labels alone."""
-        if not self.method.settings.words:
-            raise QueryError(
-                "this model has read no labels, so it cannot place a new term; train with the defaults"
-            )
-        bags = incidence(list(map(tokens, labels)), {token: i for i, token in enumerate(self.vocabulary)})
-        used = np.unique(bags.indices)
-        words = self.values[self.ids(used + len(self.concepts) + len(self.roles))].flatten(1)
-        table = Table(torch.cat([words.new_zeros(len(labels), words.shape[1]), words]), bags[:, used])
-        values = table.gather(table.lookup(torch.arange(len(labels), device=self.device)))
-        return self._boxes(values.view(-1, *self.values.shape[1:]))
 
     def _in_pieces(self, sides: Callable[[Ints], Tensor], *groups: Ints) -> Tensor:
         """Row i is `sides` of i. A piece at a time stays in the CPU's cache, and needs no large copies."""

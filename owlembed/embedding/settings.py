@@ -29,7 +29,7 @@ class Membership(StrEnum):
     SIMILARITY = "similarity"
 
 
-_PAPER = {"words": False, "ranker": False, "dropout": 0.0}
+_PAPER = {"words": False, "ranker": False, "dropout": 0.0, "rivals": 1024}
 _PAPER_STEPS, _PAPER_REACH = 1000, 2.5  # the paper takes 5,000 steps at a rate of 0.0005
 _RANKING_ONLY = {"passes", "dropout", "narrowest"}
 _PUBLISHED_ONLY = {"steps", "margin", "regularizer", "negatives", "distance", "least_offset", "extended"}
@@ -66,13 +66,13 @@ class Settings:
     rate: float = 0.1
 
     # The ranking recipe
-    passes: int = 8
+    passes: int = 4
     """The most passes over the axioms. Training stops sooner once validation stops improving."""
     words: bool = True
     """Whether labels and names are read at all."""
     ranker: bool = True
     """Whether the second stage is trained."""
-    rivals: int = 1024
+    rivals: int = 512
     """The negatives that a batch shares."""
     dropout: float = 0.2
     narrowest: float = 0.7

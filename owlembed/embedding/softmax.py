@@ -8,6 +8,7 @@ import torch
 from torch import Tensor
 
 from owlembed.embedding.boxes import Box, concatenate
+from owlembed.embedding.devices import quick_type
 from owlembed.embedding.trainer import Trainer, entity_rows
 from owlembed.logic.normal import CLASS_FORMS, Ints
 
@@ -50,16 +51,21 @@ class _Softmax(torch.autograd.Function):
     """
 
     @staticmethod
-    def forward(ctx: Any, lefts: Tensor, rights: Tensor, size: int, tasks: list[SoftmaxTask]) -> Tensor:
-        """The first `size` rows are the axioms' own sides, and the rest are negatives."""
-        sides, losses = (lefts, rights), []
-        ctx.size, ctx.tasks, ctx.exponentials = size, tasks, []
+    def forward(
+        ctx: Any, lefts: Tensor, rights: Tensor, size: int, tasks: list[SoftmaxTask], rounding: torch.dtype
+    ) -> Tensor:
+        """The first `size` rows are the axioms' own sides, and the rest are negatives.
+
+        The negatives' scores have the type `rounding`.
+        """
+        sides, losses = (lefts.to(rounding), rights.to(rounding)), []
+        ctx.size, ctx.tasks, ctx.rounded, ctx.exponentials = size, tasks, sides, []
         scores = torch.linalg.vecdot(lefts[:size], rights[:size])
         for task in tasks:
             logits = sides[task.kept][task.axioms] @ sides[1 - task.kept][task.negatives].T
-            logits.scatter_add_(1, task.places, task.excluded * -1e9)
+            logits.scatter_add_(1, task.places, task.excluded.to(rounding) * -1e9)
             true = scores[task.axioms]
-            highest = torch.maximum(logits.amax(1), true)
+            highest = torch.maximum(logits.amax(1), true.to(rounding))
             of_negatives = logits.sub_(highest[:, None]).clamp_(min=_NEGLIGIBLE).exp_()
             of_axiom = (true - highest).exp()
             total = of_negatives.sum(1) + of_axiom
@@ -85,14 +91,14 @@ class _Softmax(torch.autograd.Function):
 
         # Through the negatives' scores
         for task, exponentials, of_losses in tasks:
-            kept, other = task.kept, 1 - task.kept
-            scale, weights = (of_losses / exponentials.total)[:, None], exponentials.of_negatives
-            of_sides[kept][task.axioms].addcmul_(weights @ sides[other][task.negatives], scale)
-            of_sides[other][task.negatives].addmm_(weights.T, sides[kept][task.axioms] * scale)
-        return *of_sides, None, None
+            kept, other, weights = task.kept, 1 - task.kept, exponentials.of_negatives
+            weights = weights * (of_losses / exponentials.total).to(weights.dtype)[:, None]
+            of_sides[kept][task.axioms].add_(weights @ ctx.rounded[other][task.negatives])
+            of_sides[other][task.negatives].add_(weights.T @ ctx.rounded[kept][task.axioms])
+        return *of_sides, None, None, None
 
 
-softmax_losses: Callable[[Tensor, Tensor, int, list[SoftmaxTask]], Tensor] = _Softmax.apply
+softmax_losses: Callable[[Tensor, Tensor, int, list[SoftmaxTask], torch.dtype], Tensor] = _Softmax.apply
 
 
 class _Negatives(NamedTuple):
@@ -125,7 +131,7 @@ class Passes:
         self.last_place = torch.zeros_like(self.shuffled)
         """Where each concept was among the negatives when it last was one."""
         self.step = torch.zeros(1, dtype=torch.int64, device=trainer.device)
-        self.advance = trainer.minimiser(self._loss, quick=True)
+        self.advance = trainer.minimiser(self._loss)
 
     def __call__(self) -> float:
         for order in (self.shuffled, *self.order.values()):
@@ -164,7 +170,8 @@ class Passes:
             for task in tasks
         ]
         lefts, rights = self._sides(boxes, negative_concepts, negative_roles)
-        loss = torch.cat(task_weights) @ softmax_losses(lefts, rights, len(weight), tasks)
+        losses = softmax_losses(lefts, rights, len(weight), tasks, quick_type(self.trainer.device))
+        loss = torch.cat(task_weights) @ losses
         for form in batch:
             if form not in CLASS_FORMS and (violation := self.method.loss(form)):
                 loss = loss + _VIOLATION_WEIGHT * weights[form] @ violation(*boxes[form])

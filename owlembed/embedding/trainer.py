@@ -11,7 +11,6 @@ from owlembed.embedding.boxes import Box
 from owlembed.embedding.devices import Repeated
 from owlembed.embedding.embedding import Embedding
 from owlembed.embedding.method import Geometric
-from owlembed.embedding.precision import exact_products, quick_products
 from owlembed.embedding.settings import Recipe
 from owlembed.embedding.table import Table
 from owlembed.embedding.words import Words, incidence, tokens, vocabulary
@@ -104,17 +103,12 @@ class Trainer:
         points = self.points[entities] if self.forms.nominal[-1] else None  # individuals are numbered last
         return self.method.boxes(self._parameters, points).split([len(c) for c in columns])
 
-    def minimiser(self, loss: Callable[[], Tensor], quick: bool = False) -> Callable[[int], float]:
-        """A function that takes some steps on `loss`, and gives the sum of its values.
-
-        With `quick`, the products of matrices may be rounded.
-        """
-        products = quick_products if quick else exact_products
+    def minimiser(self, loss: Callable[[], Tensor]) -> Callable[[int], float]:
+        """A function that takes some steps on `loss`, and gives the sum of its values."""
 
         def step() -> None:
-            with products():
-                value = loss()
-                (gradient,) = torch.autograd.grad(value, self._parameters)
+            value = loss()
+            (gradient,) = torch.autograd.grad(value, self._parameters)
             self.table.update(self._lookup, gradient, self.rate)
             self._total += value.detach()
 

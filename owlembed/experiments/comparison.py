@@ -86,7 +86,7 @@ def compare(
         for number in range(seeds):
             shown, start = Prefixed(progress, f"{name}, seed {number + 1} of {seeds}: "), time.perf_counter()
             own = replace(settings, seed=settings.seed + number * settings.models)
-            model = train(ontology, own, valid=held_out, device=device, progress=shown)
+            model = train(ontology, own, valid=held_out, device=device, survey=False, progress=shown)
             seconds.append(time.perf_counter() - start)
             runs.append(questions.measure(ontology, model, progress=SILENT if number else shown))
             free_last_run()

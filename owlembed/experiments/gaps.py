@@ -9,7 +9,7 @@ import numpy as np
 
 from owlembed.changes import Kind
 from owlembed.experiments.new_terms import summarise_ranks
-from owlembed.gaps.lists import definitions, listed, second_stage
+from owlembed.gaps.lists import definitions, listed, second_stage, usable_survey
 from owlembed.gaps.second_stage import CLASS_QUERY, SecondStage
 from owlembed.logic.normal import NormalForms
 from owlembed.logic.terms import EQUIVALENT, SUBCLASS, Compound, Term, names_in
@@ -18,13 +18,13 @@ from owlembed.ontology.ontology import Ontology
 from owlembed.ranking.scoring import Scorer
 from owlembed.ranking.sparse import Floats, Mask, find
 from owlembed.ranking.structure import IS_A
-from owlembed.ranking.tables import OntologyTables
+from owlembed.ranking.tables import OntologyTables, own_subjects
 from owlembed.ranking.triples import Triples
 from owlembed.suggestions.candidates import Candidate, triple_of
 from owlembed.suggestions.definitions import Definitions, one_for_each_class
 from owlembed.suggestions.scope import Scope
 from owlembed.suggestions.vetting import vet
-from owlembed.suggestions.whole import own_subjects, scored_triples
+from owlembed.suggestions.whole import scored_triples
 from owlembed.support.progress import SILENT, Progress
 
 _CUTS = (100, 1000)
@@ -66,14 +66,14 @@ def changes_between(tables: OntologyTables, release: Ontology) -> tuple[Mask, Tr
 def _answer_ranks(
     stage: SecondStage | None,
     scorer: Scorer,
-    triples: Triples,
-    scores: Floats,
+    kind: Kind,
     wanted: Triples,
+    in_both: Mask,
     progress: Progress,
 ) -> list[float]:
     """As in the answer to a query about each subject."""
-    asked = np.isin(triples.subjects, wanted.subjects)
-    triples, scores = triples.take(asked), scores[asked]
+    triples, scores = scored_triples(scorer, np.isin(np.arange(len(in_both)), wanted.subjects), {kind})
+    triples, scores = triples.take(in_both[triples.targets]), scores[in_both[triples.targets]]
     if stage:
         scores = stage.weigh(scorer, triples, CLASS_QUERY, progress).scores
     return _ranks(scorer.tables.forms, triples, scores, wanted)
@@ -129,13 +129,15 @@ def evaluate_gaps(
     progress.step("Classifying the later release")
     in_both, added = changes_between(scorer.tables, release)
     own = own_subjects(ontology) & in_both
-    triples, scores = scored_triples(scorer, own, {Kind.SUBCLASS, Kind.RELATION}, progress)
-    results = {}
+    survey, results = usable_survey(stage, model, Scope(ontology), max(_CUTS)), {}
+    triples, scores = scored_triples(scorer, own, {Kind.SUBCLASS, Kind.RELATION}, progress, survey=survey)
+    for_lists = survey.serving(scorer) if survey else scorer
     for kind, plain in ((Kind.SUBCLASS, True), (Kind.RELATION, False)):
         progress.step(f"Checking the {kind} list")
         chosen = ((triples.roles == IS_A) == plain) & in_both[triples.targets]
-        wanted, scored = added.take((added.roles == IS_A) == plain), (triples.take(chosen), scores[chosen])
-        ranks = _answer_ranks(stage, scorer, *scored, wanted, progress)
-        candidates = listed(stage, scorer, *scored, progress)
+        ranks = _answer_ranks(
+            stage, scorer, kind, added.take((added.roles == IS_A) == plain), in_both, progress
+        )
+        candidates = listed(stage, for_lists, triples.take(chosen), scores[chosen], progress)
         results[kind.value] = summarise_ranks(ranks) | _confirmed(ontology, release, candidates)
     return results | {Kind.DEFINITION.value: _definitions(stage, scorer.tables, release, in_both)}

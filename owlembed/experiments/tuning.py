@@ -240,7 +240,8 @@ def tune(
         steps = Prefixed(progress, f"Trial {len(done) + 1} of {wanted}: ")
         try:
             # Trained without the validation axioms, just as `train --settings` will be.
-            report = questions.measure(known, train(known, settings, device=device, progress=steps))
+            model = train(known, settings, device=device, survey=False, progress=steps)
+            report = questions.measure(known, model)
             study.tell(trial, report["tasks"]["all"]["filtered"]["mrr"])
         except ModelError as problem:
             progress.note(f"trial {trial.number} failed: {problem}")

@@ -62,17 +62,11 @@ class DefinitionStage:
 
     def _placers_odds(self, classes: list[int]) -> dict[Proposal, float]:
         """Each class's definitions, the best first, as if it were a new term."""
-        odds: dict[Proposal, float] = {}
-        if not self._catalogue.definitions:
-            return odds
-        wordings = [self._catalogue.wordings[cls] for cls in classes]
-        answered = self._stage.placer.answers(wordings, None, np.array(classes, np.int64))
-        for cls, (answers, request) in zip(classes, answered, strict=True):
-            if answers.definitions:
-                proposals, ranking = answers.definitions
-                for place, _, value in ranking.with_odds(request):
-                    odds[Proposal(cls, proposals.definitions[request][place])] = value
-        return odds
+        return {
+            Proposal(cls, definition): value
+            for cls, odds in self._stage.measurer.placings.definitions(classes).items()
+            for definition, value in odds.items()
+        }
 
     def _wording_measures(self, proposal: Proposal) -> dict[str, float]:
         cls, definition = proposal

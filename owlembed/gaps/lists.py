@@ -19,17 +19,19 @@ from owlembed.model.model import Model
 from owlembed.ontology.ontology import Ontology
 from owlembed.ranking.scoring import Scorer
 from owlembed.ranking.sparse import Floats, Mask, sizes
-from owlembed.ranking.tables import OntologyTables
+from owlembed.ranking.survey import Survey, is_large
+from owlembed.ranking.tables import OntologyTables, own_subjects
 from owlembed.ranking.triples import Triples
 from owlembed.suggestions.candidates import Candidate, merge, triple_of
 from owlembed.suggestions.definitions import Definitions
 from owlembed.suggestions.pattern_gaps import NO_GAP
 from owlembed.suggestions.scope import Scope
-from owlembed.suggestions.whole import as_candidates, own_subjects
+from owlembed.suggestions.whole import as_candidates
 from owlembed.support.progress import SILENT, Progress
 from owlembed.text.entailment import find_entailment
 
 _BY_RANKER, _BY_PATTERN, _BY_GENUS, _OF_ONE_PATTERN = 1500, 1500, 500, 150
+_MOST_FROM_SURVEY = 5000
 
 
 def second_stage(
@@ -42,6 +44,13 @@ def second_stage(
     if 2 * named.sum() <= len(named):
         return None
     return SecondStage(ontology, find_entailment(device=device) if text else None)
+
+
+def usable_survey(stage: SecondStage | None, model: Model, scope: Scope, top: int) -> Survey | None:
+    """It only chooses what the second stage weighs, and holds too little for a narrow or very long list."""
+    if stage is None or scope.relations or not is_large(scope.subjects) or top > _MOST_FROM_SURVEY:
+        return None
+    return model.survey
 
 
 def definitions(

@@ -8,13 +8,14 @@ from collections import defaultdict
 
 import numpy as np
 
+from owlembed.gaps.placings import Placings
 from owlembed.gaps.wording import WordingCheck
 from owlembed.logic.normal import Ints
 from owlembed.logic.terms import Term
 from owlembed.placement.placer import Placer
 from owlembed.ranking.patterns import RELATED_SUBSTITUTION, SUBSTITUTION
 from owlembed.ranking.ranker import MISSING, TRUE
-from owlembed.ranking.scoring import Scorer, by_subject
+from owlembed.ranking.scoring import Scorer
 from owlembed.ranking.sparse import Floats
 from owlembed.ranking.structure import IS_A
 from owlembed.ranking.triples import Triples
@@ -70,6 +71,7 @@ def _from_features(features: dict[str, Floats], logits: Floats) -> Measures:
 class Measurer:
     def __init__(self, placer: Placer) -> None:
         self.placer, self.wording = placer, WordingCheck(placer.precedents)
+        self.placings = Placings(placer)
         ids = placer.catalogue.ids
         self.numbers: Ints = np.array(
             [ids.get(str(concept), -1) for concept in placer.ontology.forms.concepts]
@@ -79,7 +81,7 @@ class Measurer:
     def measure(self, scorer: Scorer, gaps: PatternGaps, triples: Triples) -> Measures:
         """All but the placer's. No triple is repeated."""
         measures: Measures = defaultdict(lambda: np.zeros(len(triples.roles), np.float32))
-        for batch, local, places in by_subject(scorer.tables, scorer.embedding, triples):
+        for batch, local, places in scorer.portions(triples):
             features = scorer.features(batch, local)
             for name, values in _from_features(features, scorer.logits(features)).items():
                 measures[name][places] = values
@@ -95,24 +97,13 @@ class Measurer:
 
     def place(self, triples: Triples, wanted: Ints) -> Measures:
         """What the placer would say if each subject were a new term. It says no to all but the `wanted`."""
-        catalogue, forms = self.placer.catalogue, self.placer.ontology.forms
-        own = defaultdict[int, dict[Term, int]](dict)
+        forms, places = self.placer.ontology.forms, defaultdict[int, dict[Term, int]](dict)
         for place, subject, role, target in zip(wanted, *triples.take(wanted), strict=True):
-            own[subject][right_side(forms, role, target)] = place
-        classes = self.numbers[list(own)]
-        wordings = [catalogue.wordings[cls] for cls in classes]
-        answered = self.placer.answers(wordings, None, classes, list(own.values()))
-
+            places[int(self.numbers[subject])][right_side(forms, role, target)] = place
         odds = np.full(len(triples.roles), LEAST_ODDS, np.float32)
-        for places, (answers, request) in zip(own.values(), answered, strict=True):
-            found: dict[Term, float] = {}
-            if any(isinstance(side, str) for side in places):
-                found |= {catalogue.iris[cls]: value for cls, _, value in answers.parents.with_odds(request)}
-            if any(not isinstance(side, str) for side in places) and answers.relations:
-                for number, _, value in answers.relations.with_odds(request):
-                    found[catalogue.restriction(catalogue.numbered(number))] = value
-            for side, place in places.items():
-                odds[place] = found.get(side, LEAST_ODDS)
+        for cls, found in self.placings.superclasses(places).items():
+            for side, value in found.items():
+                odds[places[cls][side]] = value
         is_subclass = triples.roles == IS_A
         return {
             "placer: parent": is_subclass * bounded(odds),

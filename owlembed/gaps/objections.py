@@ -7,7 +7,8 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from owlembed.embedding.words import Words
-from owlembed.placement.reader import Found, Parsed
+from owlembed.placement.corpus import Parsed
+from owlembed.placement.reader import Found
 from owlembed.text.language import FUNCTION_WORDS, Phrase, denied, negated, noun_phrase
 from owlembed.text.mentions import Mention
 

@@ -8,7 +8,7 @@ import numpy as np
 
 from owlembed.changes import UNDECIDED, Basis, Change, Decided, Kind, Reason, Suggestion, kind_of
 from owlembed.gaps.alternatives import with_alternatives
-from owlembed.gaps.lists import definitions, listed, reweighed, second_stage
+from owlembed.gaps.lists import definitions, listed, reweighed, second_stage, usable_survey
 from owlembed.gaps.second_stage import SecondStage
 from owlembed.gaps.units import PatternUnits
 from owlembed.logic.inclusions import inclusions
@@ -121,7 +121,10 @@ class Suggester:
         elif kinds == {Kind.DEFINITION}:
             candidates = self._definitions(scorer, classes, scope)
         else:
-            triples, scores = scored_triples(scorer, classes, kinds, progress, scope)
+            survey = usable_survey(self._stage, self.model, scope, request.top)
+            triples, scores = scored_triples(scorer, classes, kinds, progress, scope, survey)
+            if survey:
+                scorer = survey.serving(scorer)
             candidates = units.once(
                 listed(self._stage, scorer, triples, scores, progress), self.decided, ontology
             )

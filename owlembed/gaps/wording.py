@@ -5,11 +5,9 @@ from functools import cache
 from itertools import chain
 from typing import NamedTuple
 
-import numpy as np
-
 from owlembed.gaps.objections import Objection, Worded, objections
 from owlembed.placement.precedents import Precedents
-from owlembed.ranking.sparse import row, sizes
+from owlembed.ranking.sparse import find, row, sizes
 from owlembed.text.language import roots
 from owlembed.text.mentions import Mention, Scope
 
@@ -69,7 +67,7 @@ class WordingCheck:
 
     def _share_no_class(self, first: int, second: int) -> bool:
         descendants = self._catalogue.descendants
-        return not np.intersect1d(row(descendants, first), row(descendants, second)).size
+        return not (find(row(descendants, first), row(descendants, second)) >= 0).any()
 
     def separate_branches(self, subject: int, target: int) -> tuple[int, int] | None:
         """The two branches that the axiom would join, if they are large and no class is in both yet."""

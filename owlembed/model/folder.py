@@ -15,7 +15,7 @@ from torch import Tensor
 from owlembed.support.errors import ModelError
 from owlembed.support.files import replacing, write_text
 
-FORMAT, VERSION = "owlembed-model", 3
+FORMAT, VERSION = "owlembed-model", 4
 INDEX, CHECKPOINTS = "model.json", "checkpoint-*.safetensors"
 _WEIGHTS, _LOCK = "weights-????????.safetensors", ".model.lock"
 # Our own files are named one by one, since the folder may hold the user's too.

@@ -18,6 +18,7 @@ from owlembed.ontology.ontology import Ontology, related
 from owlembed.ranking.inputs import ORIGINAL_INPUTS, RankerInputs
 from owlembed.ranking.ranker import Ranker
 from owlembed.ranking.scoring import Scorer
+from owlembed.ranking.survey import Survey
 from owlembed.ranking.tables import OntologyTables
 from owlembed.support.errors import ModelError, UsageError
 from owlembed.support.files import StrPath
@@ -65,6 +66,8 @@ class Model:
     """The share of the normal forms that have changed since it was last trained in full."""
     inputs: RankerInputs = field(default_factory=RankerInputs.current)
     """The candidate sources and the feature groups that it was trained with."""
+    survey: Survey | None = None
+    """Only of a large ontology."""
     tables: OntologyTables | None = None
     """Those of the ontology that it was last used on. They are not saved."""
 
@@ -111,6 +114,9 @@ class Model:
             )
         if self.ranker:
             tensors |= prefixed("ranker.", self.ranker.weights)
+        if self.survey:
+            arrays = self.survey.as_arrays()
+            tensors |= prefixed("survey.", {name: torch.tensor(array) for name, array in arrays.items()})
         index = {
             "settings": asdict(self.settings),
             "fingerprint": self.fingerprint,
@@ -148,6 +154,7 @@ def load_model(folder: StrPath, device: str = "auto") -> Model:
     forms, fingerprint = NormalForms(concepts, roles, rows) if rows else None, index["fingerprint"]
     if index["version"] == 2 and forms:
         fingerprint = _LOGIC_ONLY + forms.fingerprint()
+    surveyed = {name: tensor.numpy() for name, tensor in unprefixed("survey.", stored).items()}
     return Model(
         settings=settings,
         fingerprint=fingerprint,
@@ -157,6 +164,7 @@ def load_model(folder: StrPath, device: str = "auto") -> Model:
         forms=forms,
         drift=index.get("drift", 0.0),
         inputs=inputs,
+        survey=Survey.of_arrays(surveyed) if surveyed else None,
     )
 
 
@@ -183,5 +191,10 @@ def combine(models: Sequence[Model], aggregate: str = Settings.aggregate) -> Mod
     settings = Settings(**asdict(first.settings) | changes)
     embedding = Embedding.of_members(load_method(settings.method).of(settings), members)
     return replace(
-        first, settings=settings, embedding=embedding, ranker=ranking.ranker, inputs=ranking.inputs
+        first,
+        settings=settings,
+        embedding=embedding,
+        ranker=ranking.ranker,
+        inputs=ranking.inputs,
+        survey=None,  # it was taken with one member's boxes
     )

@@ -21,7 +21,9 @@ from owlembed.model.steps import train_in_steps
 from owlembed.model.two_stages import TwoStages
 from owlembed.ontology.ontology import Ontology
 from owlembed.ranking.inputs import RankerInputs
-from owlembed.ranking.tables import OntologyTables
+from owlembed.ranking.scoring import Scorer
+from owlembed.ranking.survey import Survey, is_large, take_survey
+from owlembed.ranking.tables import OntologyTables, own_subjects
 from owlembed.support.errors import LimitError, ModelError, UsageError
 from owlembed.support.files import StrPath
 from owlembed.support.process import free_last_run, paused_gc
@@ -38,13 +40,15 @@ def train(
     valid: Iterable[Compound] = (),
     folder: StrPath | None = None,
     device: str = "auto",
+    survey: bool = True,
     progress: Progress = SILENT,
     **changes: Any,
 ) -> Model:
     """Train a model. Keyword arguments such as `dim=100` or `seed=1` change the settings.
 
     A published recipe keeps the parameters that rank `valid` best. With a `folder`, the model is saved there,
-    and so are checkpoints on the way, from which the same call resumes.
+    and so are checkpoints on the way, from which the same call resumes. Without `survey`, a large ontology
+    trains sooner, and each of its lists of gaps takes that much longer.
     """
     settings = Settings(**(asdict(settings) if settings else {}) | changes)
     place, forms, path = choose_device(device), ontology.forms, Path(folder) if folder else None
@@ -83,10 +87,20 @@ def train(
                     train_in_steps(ontology, held_out.rows_over(forms), own, place, checkpoint, shown)
                 )
     model = combine(members, settings.aggregate) if settings.models > 1 else members[0]
+    if survey and tables and model.ranker and settings.words:
+        model.survey = _survey(model.scorer_over(tables), progress)
     if path:
         model.save(path)
         remove_checkpoints(path)
     return model
+
+
+def _survey(scorer: Scorer, progress: Progress) -> Survey | None:
+    classes = own_subjects(scorer.tables.ontology)
+    if not is_large(classes):
+        return None
+    with paused_gc():
+        return take_survey(scorer, classes, progress)
 
 
 def _tables(ontology: Ontology, settings: Settings, progress: Progress) -> OntologyTables:

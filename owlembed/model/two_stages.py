@@ -28,9 +28,9 @@ from owlembed.ranking.tables import OntologyTables
 from owlembed.support.progress import Progress
 
 _VALIDATION_AXIOMS, _FEWEST_VALIDATION_AXIOMS = 600, 30
-_PATIENCE, _LEAST_GAIN, _FINAL_PASSES = 2, 0.01, 3
+_PASSES_BETWEEN_VALIDATIONS, _LEAST_GAIN, _FINAL_PASSES = 2, 0.01, 3
 # A small ontology is damaged several times over, to give the ranker enough gaps to learn from.
-_WANTED_GAPS, _MOST_ROUNDS = 3000, 3
+_WANTED_GAPS, _MOST_ROUNDS = 2000, 3
 _FEW_GAPS, _ROUNDS_FOR_FEW = 100, 5
 
 
@@ -40,15 +40,10 @@ def _rounds(gaps: Damage) -> int:
     return min(ceil(_WANTED_GAPS / gaps.count), _MOST_ROUNDS)
 
 
-def _stalled(history: list[dict[str, float]], patience: int) -> bool:
+def _stalled(history: list[dict[str, float]]) -> bool:
     """Whether the mean log rank of the removed axioms no longer falls."""
-    best, waited = np.inf, 0
-    for log_rank in (entry["log_rank"] for entry in history if "log_rank" in entry):
-        if log_rank < best - _LEAST_GAIN:
-            best, waited = log_rank, 0
-        else:
-            waited += 1
-    return waited >= patience
+    log_ranks = [entry["log_rank"] for entry in history if "log_rank" in entry]
+    return len(log_ranks) > 1 and log_ranks[-1] > log_ranks[-2] - _LEAST_GAIN
 
 
 class TwoStages:
@@ -137,14 +132,14 @@ class TwoStages:
         return gaps
 
     def _fit_boxes(self, gaps: Damage, task: str, last: bool) -> None:
-        """Only the last round's boxes are kept, so the others stop sooner, given enough gaps to tell."""
-        patience = _PATIENCE if last or gaps.count < _FEW_GAPS else 1
         trainer, history, most = self.trainer, self.history, self.settings.passes
         self.progress.step(task, len(history), most)
         one_pass = Passes(trainer, gaps.ontology.forms.rows)
-        while len(history) < most and not _stalled(history, patience):
+        while len(history) < most and not _stalled(history):
             entry = {"loss": one_pass()}
-            if gaps.count >= _FEWEST_VALIDATION_AXIOMS:
+            done = len(history) + 1
+            due = done % _PASSES_BETWEEN_VALIDATIONS == 0 or done == most
+            if due and gaps.count >= _FEWEST_VALIDATION_AXIOMS:
                 ranks = validation_ranks(trainer.embedding(), gaps.removed, trainer.forms, _VALIDATION_AXIOMS)
                 entry["validation_mrr"] = float(np.mean(1 / ranks))
                 entry["log_rank"] = float(np.log(ranks).mean())

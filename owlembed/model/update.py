@@ -6,70 +6,106 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+import torch
 
 from owlembed.embedding.embedding import Embedding
 from owlembed.embedding.settings import Recipe, Settings
 from owlembed.embedding.softmax import Passes
+from owlembed.embedding.table import Table
 from owlembed.embedding.trainer import Trainer, numbered
 from owlembed.embedding.transbox import RankingTransBox
-from owlembed.embedding.words import Words, concept_words
-from owlembed.logic.normal import CLASS_FORMS, FORMS, Ints, NormalForms
+from owlembed.embedding.words import concept_words, incidence, tokens
+from owlembed.logic.normal import BOTTOM, CLASS_FORMS, FORMS, TOP, Ints, NormalForms
+from owlembed.logic.terms import NOTHING, THING
 from owlembed.model.folder import holds_model
 from owlembed.model.model import Model, default_folder, load_model
 from owlembed.model.train import train
 from owlembed.ontology.ontology import Ontology
+from owlembed.owl.names import Names
 from owlembed.support.files import StrPath
 from owlembed.support.process import paused_gc
 from owlembed.support.progress import SILENT, Progress
 
 MOST_DRIFT = 0.1
-_PASSES, _RATE = 2, 0.03
+_PASSES, _RATE, _NEGATIVES, _OWN_SHARE = 2, 0.03, 4096, 0.1
 _SUBJECT = {"nf1": 0, "nf2": 2, "nf3": 0, "nf4": 2}
 """For each form, the column of the class that an axiom says most about."""
 
 
 def _changed(old: NormalForms, new: NormalForms) -> tuple[dict[str, Ints], int]:
     """The rows that only one of them has, in the ids of `new`; and their number, with those of lost names."""
-    before, found = old.rows_over(new), {}
+    before, found, base = old.rows_over(new), {}, max(len(new.concepts), len(new.roles))
     for form in CLASS_FORMS:
-        rows, counts = np.unique(np.concatenate([before[form], new.rows[form]]), axis=0, return_counts=True)
-        found[form] = rows[counts == 1]
+        rows = np.concatenate([before[form], new.rows[form]])
+        keys = rows @ base ** np.arange(rows.shape[1])
+        _, firsts, counts = np.unique(keys, return_index=True, return_counts=True)
+        found[form] = rows[firsts[counts == 1]]
     return found, sum(len(found[form]) + len(old.rows[form]) - len(before[form]) for form in CLASS_FORMS)
 
 
-def _row_names(rows: Embedding | Trainer) -> list[tuple[str, object]]:
-    """What each row of the parameters stands for."""
-    names = rows.forms if isinstance(rows, Trainer) else rows
-    return [
-        *(("concept", concept) for concept in names.concepts),
-        *(("role", role) for role in names.roles),
-        *(("token", token) for token in rows.vocabulary),
-    ]
+def _carried_over(old: Embedding, forms: NormalForms, names: Names) -> tuple[Embedding, Ints]:
+    """The embedding with rows for the concepts and roles of `forms`, and which of those rows are new."""
+    concept_rows = {concept: row for row, concept in enumerate(old.concepts)}
+    role_rows = {role: row for row, role in enumerate(old.roles, len(old.concepts))}
+    first_token = len(old.concepts) + len(old.roles)
+    old_rows = np.concatenate(
+        [
+            [concept_rows.get(concept, -1) for concept in forms.concepts]
+            + [role_rows.get(role, -1) for role in forms.roles],
+            np.arange(first_token, len(old.values)),
+        ]
+    )
+    values = old.values.index_select(0, old.ids(old_rows.clip(0)))
+    new = np.flatnonzero(old_rows < 0)
+    concepts = new[new < len(forms.concepts)]
+
+    generator = torch.Generator(old.device).manual_seed(old.method.settings.seed)
+    fresh = RankingTransBox(old.method.settings).initial(len(concepts), len(new) - len(concepts), generator)
+    # A new class is at first its words, and little else.
+    only_new = replace(forms, concepts=[THING, NOTHING, *(forms.concepts[concept] for concept in concepts)])
+    _, _, *labels = concept_words(only_new, names)
+    bags = incidence(list(map(tokens, labels)), {token: i for i, token in enumerate(old.vocabulary)})
+    used = np.unique(bags.indices)
+    of_words = old.values[old.ids(first_token + used)]
+    table = Table(torch.cat([_OWN_SHARE * fresh[: len(concepts)], of_words]), bags[:, used])
+    fresh[: len(concepts)] = table.gather(table.lookup(old.ids(np.arange(len(concepts)))))
+    values[old.ids(new)] = fresh
+    return Embedding(old.method, forms.concepts, forms.roles, old.vocabulary, values), new
 
 
-def _refit(old: Embedding, forms: NormalForms, words: list[Words], subjects: Ints) -> Embedding:
-    """Only the rows of `subjects` and of new names move, on the axioms that mention them."""
-    trainer = Trainer(RankingTransBox(replace(old.method.settings, rate=_RATE)), forms, old.device, words)
-    table = trainer.table
-    entity_part, token_part = slice(len(trainer.points)), slice(len(trainer.points), None)
-    old_row_of = {name: row for row, name in enumerate(_row_names(old))}
-    old_rows = np.array([old_row_of.get(name, -1) for name in _row_names(trainer)])
-    known, stored = old.ids(old_rows >= 0)[:, None], old.values[old.ids(old_rows)]
-    # A stored box has its words added in. A new word says nothing yet, and a new class is at first its words.
-    table.values[token_part] = stored[token_part] * known[token_part]
-    table.values[: len(forms.concepts)] *= 0.1
-    table.values[entity_part] += (stored[entity_part] - trainer.entity_values()) * known[entity_part]
-    moving = np.union1d(subjects, np.flatnonzero(old_rows[entity_part] < 0))
-    table.freeze_all_but(old.ids(moving))
-    rows = {}
+def _neighbourhood(forms: NormalForms, moving: Ints, seed: int) -> tuple[NormalForms, Ints]:
+    """The axioms that mention the `moving` rows, over their concepts and a sample of others; and those."""
+    size, rows = len(forms.concepts), {}
+    needed = [np.array([TOP, BOTTOM]), np.random.default_rng(seed).permutation(size)[:_NEGATIVES]]
     for form, array in forms.rows.items():
-        entities = numbered(FORMS[form], array, len(forms.concepts))
-        rows[form] = array[np.isin(entities, moving).any(axis=1)]
-    if any(len(rows[form]) for form in CLASS_FORMS):
-        one_pass = Passes(trainer, rows)
+        entities = numbered(FORMS[form], array, size)
+        mentioning = np.isin(entities, moving).any(axis=1)
+        rows[form] = array[mentioning]
+        needed.append(entities[mentioning].ravel())
+    concepts = np.unique(np.concatenate(needed))
+    concepts = concepts[concepts < size]
+    for form, array in rows.items():
+        is_concept = [kind == "c" for kind in FORMS[form]]
+        array[:, is_concept] = np.searchsorted(concepts, array[:, is_concept])
+    return NormalForms([forms.concepts[concept] for concept in concepts], forms.roles, rows), concepts
+
+
+def _refit(old: Embedding, ontology: Ontology, subjects: Ints) -> Embedding:
+    """Only the rows of `subjects` and of new names move, on the axioms that mention them."""
+    forms, settings = ontology.forms, old.method.settings
+    embedding, new = _carried_over(old, forms, ontology.names)
+    moving = np.union1d(subjects, new)
+    nearby, concepts = _neighbourhood(forms, moving, settings.seed)
+    if any(len(nearby.rows[form]) for form in CLASS_FORMS):
+        rows = np.concatenate([concepts, len(forms.concepts) + np.arange(len(forms.roles))])
+        trainer = Trainer(RankingTransBox(replace(settings, rate=_RATE)), nearby, old.device)
+        trainer.table.values.copy_(embedding.values[old.ids(rows)])
+        trainer.table.freeze_all_but(old.ids(np.flatnonzero(np.isin(rows, moving))))
+        one_pass = Passes(trainer, nearby.rows)
         for _ in range(_PASSES):
             one_pass()
-    return trainer.embedding()
+        embedding.values[old.ids(rows)] = trainer.table.values
+    return embedding
 
 
 def update(model: Model, ontology: Ontology, progress: Progress = SILENT) -> Model:
@@ -97,11 +133,16 @@ def _warm_start(model: Model, ontology: Ontology, progress: Progress) -> Model |
     progress.step("Updating the model")
     with paused_gc():
         subjects = np.concatenate([rows[:, _SUBJECT[form]] for form, rows in changed.items()])
-        words = concept_words(forms, ontology.names) if settings.words else []
-        members = [_refit(member, forms, words, subjects) for member in model.embedding.members()]
+        members = [_refit(member, ontology, subjects) for member in model.embedding.members()]
     embedding = Embedding.of_members(model.embedding.method, members)
     return replace(
-        model, fingerprint=ontology.fingerprint, embedding=embedding, forms=forms, drift=drift, tables=None
+        model,
+        fingerprint=ontology.fingerprint,
+        embedding=embedding,
+        forms=forms,
+        drift=drift,
+        survey=model.survey.renumbered(model.forms, forms) if model.survey else None,
+        tables=None,
     )
 
 

@@ -88,58 +88,66 @@ class Placer:
         if not ontology.eligible.any():
             raise QueryError(f"{ontology.path} has no live class to place a term under")
         self._parts = Parts() if catalogue else parts_of(ontology)
-        self.precedents = self._kept("precedents", partial(self._index, catalogue), encoded=False)
+        self.precedents = self.kept("precedents", partial(self._index, catalogue), encoded=False)
         self.catalogue = self.precedents.catalogue
         if encoder := self.encoder:
-            vectors = self._kept("vectors", lambda _: Vectors.of(self.catalogue, encoder, progress))
+            vectors = self.kept("vectors", lambda _: Vectors.of(self.catalogue, encoder, progress))
             self.precedents = self.precedents.with_vectors(vectors)
         self._panels = blind_to(self.catalogue.namespace, load_panels())
 
-    def _kept(self, name: str, build: Callable[[Part | None], Part], encoded: bool = True) -> Part:
+    def _key(self, name: str, encoded: bool) -> str:
+        return f"placement-{name}-{self.encoder.fingerprint if self.encoder and encoded else 'plain'}"
+
+    def kept(self, name: str, build: Callable[[Part | None], Part], encoded: bool = True) -> Part:
         """A part, built once for the ontology. `build` gets that of the version before an edit, if any."""
-        key = f"placement-{name}-{self.encoder.fingerprint if self.encoder and encoded else 'plain'}"
-        entry, built = self._entry, self._parts.built
+        key, entry, built = self._key(name, encoded), self._entry, self._parts.built
         if key not in built and entry and (stored := entry.get(key)) is not None:
             built[key] = stored
         if key not in built:
             with paused_gc():
                 built[key] = build(self._parts.inherited.pop(key, None))
-                if entry:
-                    entry.put(key, built[key])
+                self.store(name, encoded)
         return built[key]
+
+    def store(self, name: str, encoded: bool = True) -> None:
+        """Write a `kept` part to the cache, as it is now."""
+        if self._entry:
+            key = self._key(name, encoded)
+            self._entry.put(key, self._parts.built[key])
 
     def _index(self, catalogue: Catalogue | None, earlier: Precedents | None) -> Precedents:
         self._progress.step("Indexing names and definitions")
         return Precedents(catalogue or Catalogue(self.ontology), earlier)
 
-    def _is_fresh(self, learnt: TextBoxes | Practice) -> bool:
-        return self.catalogue.drift(learnt.learnt_from) <= _MOST_DRIFT
+    def is_fresh(self, marks: Ints) -> bool:
+        """Whether what was learnt from a catalogue with these marks still serves."""
+        return self.catalogue.drift(marks) <= _MOST_DRIFT
 
     @cached_property
     def boxes(self) -> TextBoxes:
         def build(earlier: TextBoxes | None) -> TextBoxes:
-            if earlier and self._is_fresh(earlier):
+            if earlier and self.is_fresh(earlier.learnt_from):
                 return earlier.carried_to(self.precedents)
             return TextBoxes(self.precedents, progress=self._progress)
 
-        return self._kept("boxes", build)
+        return self.kept("boxes", build)
 
     @cached_property
     def _practice(self) -> Practice:
         def build(earlier: Practice | None) -> Practice:
-            if earlier and self._is_fresh(earlier):
+            if earlier and self.is_fresh(earlier.learnt_from):
                 return earlier
             self._progress.step("Practising on the ontology's own classes")
             return Practice(self.precedents, self.encoder, self._panels[0].networks[Question.PARENT])
 
-        return self._kept("practice", build)
+        return self.kept("practice", build)
 
     def _corrected(self, parents: Ranking) -> Ranking:
         return self._practice.corrected(parents)
 
     @cached_property
     def _register(self) -> Register:
-        return self._kept("register", lambda _: Register(self.ontology, self.precedents), encoded=False)
+        return self.kept("register", lambda _: Register(self.ontology, self.precedents), encoded=False)
 
     def answers(
         self,

@@ -8,8 +8,7 @@ import numpy as np
 
 from owlembed.logic.normal import Ints
 from owlembed.placement.catalogue import Wording
-from owlembed.placement.corpus import Corpus
-from owlembed.placement.corpus import Parsed as Parsed
+from owlembed.placement.corpus import Corpus, Parsed
 from owlembed.placement.names import Mentions, NameIndex
 from owlembed.placement.phrases import Vocabulary
 from owlembed.ranking.sparse import Floats, Matrix, canonical

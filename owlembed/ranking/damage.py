@@ -7,11 +7,10 @@ import numpy as np
 from owlembed.logic.normal import CLASS_FORMS, FORMS, Ints
 from owlembed.logic.terms import BOTTOM_ROLE, TOP_ROLE, Compound
 from owlembed.ontology.ontology import Ontology
-from owlembed.ranking.sparse import Mask, at, row, row_entries, sizes
+from owlembed.ranking.sparse import Mask, at, row, row_entries
 from owlembed.ranking.structure import Structure
 
-_REMOVED, _LIFTED, _FORGOTTEN = 0.1, 0.5, 0.04
-_NAMED_SUBJECT_FORMS, _SUBJECT = ("nf1", "nf3"), 0  # A ⊑ B and A ⊑ ∃r.B, and the column of A
+_REMOVED, _LIFTED = 0.1, 0.5
 
 
 @dataclass
@@ -19,8 +18,6 @@ class Damage:
     ontology: Ontology
     """The damaged copy. It has the same concepts and roles, in the same order."""
     removed: dict[str, Ints]
-    forgotten: Ints
-    """Leaves that lost all their axioms. They stand in for terms that do not exist yet."""
 
     @property
     def count(self) -> int:
@@ -41,15 +38,6 @@ def _removable(ontology: Ontology, form: str) -> Mask:
     return stated & live[concepts].all(axis=1) & ~np.isin(roles, built_in).any(axis=1)
 
 
-def _forgettable(ontology: Ontology, structure: Structure, removable: dict[str, Mask]) -> Mask:
-    """The leaves that nothing refers to, and all of whose axioms can be removed."""
-    leaves = ontology.eligible & (structure.descendants == 1) & (sizes(structure.conjuncts) == 0)
-    leaves[structure.stated_fillers] = False
-    for form in _NAMED_SUBJECT_FORMS:
-        leaves[ontology.forms.rows[form][~removable[form], _SUBJECT]] = False
-    return leaves
-
-
 def _to_grandparents(structure: Structure, lost: Ints) -> set[Compound]:
     """For each lost (child, parent), the child under that parent's parents, unless another parent is."""
     _, lost_parents = lost.T
@@ -65,18 +53,13 @@ def _to_grandparents(structure: Structure, lost: Ints) -> set[Compound]:
 def damage(ontology: Ontology, structure: Structure, rng: np.random.Generator) -> Damage:
     """Remove a share of the simple axioms. Half the classes that lose a parent get its parents."""
     forms = ontology.forms
-    removable = {form: _removable(ontology, form) for form in CLASS_FORMS}
-    forgotten = _forgettable(ontology, structure, removable) & (rng.random(structure.size) < _FORGOTTEN)
     removed = {}
     for form in CLASS_FORMS:
-        rows = forms.rows[form][removable[form]]
-        gone = rng.random(len(rows)) < _REMOVED
-        if form in _NAMED_SUBJECT_FORMS:
-            gone |= forgotten[rows[:, _SUBJECT]]
-        removed[form] = rows[gone]
+        rows = forms.rows[form][_removable(ontology, form)]
+        removed[form] = rows[rng.random(len(rows)) < _REMOVED]
 
     lost = removed["nf1"]
-    lifted = lost[(rng.random(len(lost)) < _LIFTED) & ~forgotten[lost[:, _SUBJECT]]]
+    lifted = lost[rng.random(len(lost)) < _LIFTED]
     axioms = ontology.axioms - {forms.axiom(form, ids) for form in removed for ids in removed[form].tolist()}
     axioms |= _to_grandparents(structure, lifted)
-    return Damage(ontology.with_axioms(axioms), removed, forgotten=np.flatnonzero(forgotten))
+    return Damage(ontology.with_axioms(axioms), removed)

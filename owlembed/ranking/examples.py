@@ -3,6 +3,7 @@
 import operator
 from collections import Counter
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 from typing import NamedTuple
 
@@ -12,10 +13,9 @@ import torch
 from owlembed.embedding.devices import in_parallel
 from owlembed.embedding.ranks import known_answers
 from owlembed.logic.normal import Ints
-from owlembed.ranking import subjects
 from owlembed.ranking.damage import Damage
 from owlembed.ranking.ranker import MISSING, Ranker, fit_ranker
-from owlembed.ranking.scoring import Scorer, batches, portion
+from owlembed.ranking.scoring import Scorer, batches
 from owlembed.ranking.sparse import Floats, Mask, at
 from owlembed.ranking.structure import Structure
 from owlembed.ranking.subjects import Subjects
@@ -23,6 +23,8 @@ from owlembed.ranking.triples import Triples
 
 _MOST_QUERIES, _MOST_INTACT = 8000, 3000
 _FEWEST_POSITIVES = 15
+_THINNING = 2
+"""Hundreds of candidates are no gap for each that is. One in this many is described, and counts for all."""
 
 
 class Labelled(NamedTuple):
@@ -39,12 +41,13 @@ class Labelled(NamedTuple):
 class _Labeller:
     """Asks questions of the damaged ontology, and takes the answers from the intact one."""
 
-    def __init__(self, damaged: Scorer, intact: Structure, live: Mask) -> None:
-        self.scorer, self.tables, self.intact, self.live = damaged, damaged.tables, intact, live
+    def __init__(self, damaged: Scorer, intact: Structure) -> None:
+        self.scorer, self.tables, self.intact = damaged, damaged.tables, intact
 
     def _labelled(self, form: str, batch: Subjects, triples: Triples, missing: Mask, true: Mask) -> Labelled:
-        features = self.scorer.features(batch, triples) if len(missing) else {}
-        labels = np.column_stack([missing, true | missing]).astype(np.float32)
+        kept = missing | (np.random.default_rng(len(missing)).integers(_THINNING, size=len(missing)) == 0)
+        features = self.scorer.features(batch, triples.take(kept)) if kept.any() else {}
+        labels = np.column_stack([missing, true | missing])[kept].astype(np.float32)
         return Labelled(form, list(features), np.array(list(features.values())), labels)
 
     def _about_concepts(self, form: str, batch: Subjects, triples: Triples, concepts: Ints) -> Labelled:
@@ -54,17 +57,17 @@ class _Labeller:
         return self._labelled(form, batch, triples, missing=missing, true=self.intact.holds(*in_intact))
 
     def superclasses(self, ids: Ints) -> Labelled:
-        batch = subjects.concepts(self.tables, self.scorer.embedding, ids)
+        batch = self.scorer.concepts(ids)
         triples = self.scorer.superclasses(batch, entailed=True)
         unstated = at(self.tables.structure.asserted, ids[triples.subjects], triples.targets) == 0
         return self._about_concepts("nf1", batch, triples.take(unstated), ids)
 
     def relations(self, ids: Ints) -> Labelled:
-        batch = subjects.concepts(self.tables, self.scorer.embedding, ids)
+        batch = self.scorer.concepts(ids)
         return self._about_concepts("nf3", batch, self.scorer.relations(batch), ids)
 
     def given_relations(self, triples: Triples, ids: Ints) -> Labelled:
-        part = portion(self.tables, self.scorer.embedding, triples, ids)
+        part = self.scorer.portion(triples, ids)
         return self._about_concepts("nf3", part.batch, part.triples, ids)
 
     def expressions(self, form: str, rows: Ints) -> Labelled:
@@ -72,14 +75,6 @@ class _Labeller:
         answers = known_answers(form, rows, self.intact.forms.rows[form], self.intact.size)
         missing = at(answers, triples.subjects, triples.targets) > 0
         return self._labelled(form, batch, triples, missing=missing, true=missing)
-
-    def new_terms(self, ids: Ints) -> Labelled:
-        labels = [self.tables.lexicon.labels[i] for i in ids]
-        batch = subjects.new_terms(self.tables, self.scorer.embedding, labels)
-        batch.hidden = ~self.live
-        shortlists = [self.scorer.superclasses(batch), self.scorer.relations(batch)]
-        triples = Triples.union(shortlists, self.tables.forms)
-        return self._about_concepts("new", batch, triples.take(self.live[triples.targets]), ids)
 
 
 class Examples:
@@ -95,8 +90,7 @@ class Examples:
         tables = damaged.tables
         removed = {form: self._sample(rows, _MOST_QUERIES) for form, rows in damage.removed.items()}
         live = tables.eligible | tables.forms.nominal
-        live[damage.forgotten] = False
-        label = _Labeller(damaged, self.intact, live)
+        label = _Labeller(replace(damaged, sweeping=True), self.intact)
         jobs: list[Callable[[], Labelled]] = []
 
         # A ⊑ ? and A ⊑ ∃?.? Classes that lost nothing teach the ranker that most classes lack nothing.
@@ -115,9 +109,6 @@ class Examples:
         # A ⊓ B ⊑ ? and ∃r.A ⊑ ?
         for form in ("nf2", "nf4"):
             jobs += [partial(label.expressions, form, rows) for rows in batches(removed[form])]
-
-        named = np.array([i for i in damage.forgotten if tables.lexicon.labels[i]], dtype=np.int64)
-        jobs += [partial(label.new_terms, part) for part in batches(self._sample(named, _MOST_INTACT))]
         self.collected += [part for part in in_parallel(operator.call, jobs) if len(part.labels)]
 
     def fit(self, generator: torch.Generator) -> Ranker | None:
@@ -132,4 +123,5 @@ class Examples:
         columns = torch.cat([torch.as_tensor(part.columns, device=device) for part in self.collected], dim=1)
         labels = torch.as_tensor(np.concatenate([part.labels for part in self.collected]), device=device)
         self.collected = []  # the copies are enough
-        return fit_ranker(names, forms, columns, labels, generator)
+        counts = torch.where(labels[:, MISSING] > 0, 1.0, _THINNING)
+        return fit_ranker(names, forms, columns, labels, counts, generator)

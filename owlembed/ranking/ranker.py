@@ -19,8 +19,9 @@ from owlembed.ranking.sparse import Floats
 MISSING, TRUE = 0, 1
 """The two outputs: that a candidate is the very axiom that is missing, and that it is true."""
 _TREES, _DEPTH, _BINS = 200, 7, 32
-_RATE, _L2 = 0.18, 6.0
-_ROWS, _FEATURE_SHARE = 20_000, 0.35  # what one tree sees
+_RATE, _L2, _LONGEST_STEP = 0.18, 6.0, 1.5
+_ROWS, _FEATURE_SHARE = 20_000, 0.3  # what one tree sees
+_LEAST_CHANCE = 0.02
 
 
 def _leaves(columns: Tensor, features: Tensor, thresholds: Tensor) -> Tensor:
@@ -121,20 +122,23 @@ def _grow(bins: Tensor, derivatives: Tensor) -> tuple[Tensor, Tensor]:
         leaves = leaves * 2 + goes_right
 
 
-def _sample(labels: Tensor, logits: Tensor, size: int, generator: torch.Generator) -> tuple[Tensor, Tensor]:
-    """About `size` rows, drawn with chances that grow with their errors; and the inverse of each chance."""
-    missing_errors, true_errors = logits.sigmoid().sub_(labels).abs_().T
-    chances = missing_errors + true_errors
-    chances = chances.mul_(size / chances.sum()).clamp_(0.002, 1)
-    drawn = torch.rand(len(chances), generator=generator, device=labels.device) < chances
+def _sample(errors: Tensor, size: int, generator: torch.Generator) -> tuple[Tensor, Tensor]:
+    """About `size` rows, drawn with chances that grow with their errors; and the chance of each."""
+    chances = (errors * (size / errors.sum())).clamp_(_LEAST_CHANCE, 1)
+    drawn = torch.rand(len(chances), generator=generator, device=errors.device) < chances
     rows = drawn.nonzero().flatten()
-    return rows, 1 / chances[rows]
+    return rows, chances[rows]
 
 
 def fit_ranker(
-    names: list[str], forms: list[str], columns: Tensor, labels: Tensor, generator: torch.Generator
+    names: list[str],
+    forms: list[str],
+    columns: Tensor,
+    labels: Tensor,
+    counts: Tensor,
+    generator: torch.Generator,
 ) -> Ranker:
-    """`columns` is (features, n) and `labels` (n, 2)."""
+    """`columns` is (features, n), `labels` (n, 2), and `counts` how many candidates each row stands for."""
     positives = labels[:, MISSING] > 0
     edges = torch.stack([_bin_edges(column, positives) for column in columns])
     bins = torch.stack(
@@ -144,17 +148,19 @@ def fit_ranker(
         ]
     )
     bins_by_row = bins.T.contiguous()
-    base = labels.mean(0).logit(1e-6)
+    base = (counts @ labels / counts.sum()).logit(1e-6)
     logits, trees = base.repeat(len(labels), 1), []
     sample_size = min(_ROWS, 10 * int(positives.sum()))
     for number in range(_TREES):
-        rows, row_weights = _sample(labels, logits, sample_size, generator)
+        missing_errors, true_errors = logits.sigmoid().sub_(labels).abs_().T
+        rows, chances = _sample((missing_errors + true_errors).mul_(counts), sample_size, generator)
+        row_weights = counts[rows] / chances
         predicted = logits[rows].sigmoid()
         derivatives = (
             torch.stack([labels[rows] - predicted, predicted * (1 - predicted)]) * row_weights[:, None]
         )
         shuffled = torch.randperm(len(names), generator=generator, device=columns.device)
-        offered = shuffled[: int(len(names) * _FEATURE_SHARE)]
+        offered = shuffled[: max(int(len(names) * _FEATURE_SHARE), _DEPTH)]
         # Both outputs share each tree. They take turns to choose its splits.
         output = TRUE if number % 4 == 3 else MISSING
         sampled_bins = (
@@ -166,7 +172,8 @@ def fit_ranker(
         gradients, hessians = derivatives.new_zeros(2, 1 << _DEPTH, 2).index_add_(
             1, leaves[rows], derivatives
         )
-        values = _RATE * (gradients / (hessians + _L2)).clamp(-3, 3)  # a Newton step for each leaf
+        newton_steps = (gradients / (hessians + _L2)).clamp(-_LONGEST_STEP, _LONGEST_STEP)
+        values = _RATE * newton_steps
         logits += values.index_select(0, leaves)
         trees.append((features, edges[features, splits], values))
     features, thresholds, values = map(torch.stack, zip(*trees, strict=True))

@@ -1,7 +1,7 @@
 """Shortlists and scores candidates with both stages, or with the embedding alone where there is no ranker."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
@@ -15,12 +15,13 @@ from owlembed.ranking.feedback import Feedback
 from owlembed.ranking.inputs import RankerInputs
 from owlembed.ranking.proposals import USUAL_COUNT, SubclassQuestions
 from owlembed.ranking.ranker import MISSING, Ranker
-from owlembed.ranking.sparse import Floats, at, join, logistic
+from owlembed.ranking.space import Leading
+from owlembed.ranking.sparse import Floats, Mask, at, join, logistic
 from owlembed.ranking.subjects import Subjects
 from owlembed.ranking.tables import OntologyTables
 from owlembed.ranking.triples import Triples
 
-_BATCH = 2048
+_BATCH, _SWEEP_SHARE = 2048, 0.15
 _SPECIFICITY, _WORTH_COMPARING = 1.5, 0.05
 
 
@@ -34,20 +35,15 @@ class Portion(NamedTuple):
     """Where each was among all the triples."""
 
 
+class Searched(NamedTuple):
+    """What an earlier search found. Both have a row for each concept."""
+
+    still_holds: Mask
+    leading: Leading
+
+
 def batches(rows: Ints) -> Iterator[Ints]:
     return (rows[start : start + _BATCH] for start in range(0, len(rows), _BATCH))
-
-
-def portion(tables: OntologyTables, embedding: Embedding, triples: Triples, ids: Ints) -> Portion:
-    """`ids` are a stretch of the triples' distinct subjects, in order."""
-    places = np.flatnonzero((triples.subjects >= ids[0]) & (triples.subjects <= ids[-1]))
-    local = triples.take(places)._replace(subjects=np.searchsorted(ids, triples.subjects[places]))
-    return Portion(subjects.concepts(tables, embedding, ids), local, places)
-
-
-def by_subject(tables: OntologyTables, embedding: Embedding, triples: Triples) -> Iterator[Portion]:
-    """Triples whose subjects are concepts, a batch of subjects at a time."""
-    return (portion(tables, embedding, triples, ids) for ids in batches(np.unique(triples.subjects)))
 
 
 @dataclass
@@ -59,6 +55,34 @@ class Scorer:
     inputs: RankerInputs
     ranker: Ranker | None = None
     feedback: Feedback | None = None
+    sweeping: bool = False
+    """Whether it is to score so many concepts that it pays to search for all of them at once."""
+    searched: Searched | None = None
+
+    def for_subjects(self, count: int) -> "Scorer":
+        return replace(self, sweeping=count >= _SWEEP_SHARE * self.tables.structure.size)
+
+    def concepts(self, ids: Ints) -> Subjects:
+        return replace(subjects.concepts(self.tables, self.embedding, ids), in_sweep=self.sweeping)
+
+    def portion(self, triples: Triples, ids: Ints) -> Portion:
+        """`ids` are some of the triples' distinct subjects, in order."""
+        places = np.flatnonzero(np.isin(triples.subjects, ids))
+        local = triples.take(places)._replace(subjects=np.searchsorted(ids, triples.subjects[places]))
+        return Portion(self.concepts(ids), local, places)
+
+    def portions(self, triples: Triples) -> Iterator[Portion]:
+        """Triples whose subjects are concepts, a batch of subjects at a time."""
+        pending = np.unique(triples.subjects)
+        if self.searched:
+            is_known = self.searched.still_holds[pending]
+            for ids in batches(pending[is_known]):
+                part = self.portion(triples, ids)
+                part.batch.leading = self.searched.leading.take(ids)
+                yield part
+            pending = pending[~is_known]
+        for ids in batches(pending):
+            yield self.portion(triples, ids)
 
     def superclasses(self, batch: Subjects, entailed: bool = False) -> Triples:
         """The shortlist for X ⊑ ?. With `entailed`, also what follows already."""
@@ -109,12 +133,16 @@ class Scorer:
             return np.zeros(0, np.float32)
         return self.logits(self.features(batch, triples))[:, MISSING]
 
-    def scores(self, batch: Subjects, triples: Triples) -> Floats:
-        """From 0 to 1. Comparable between subjects, but not a probability."""
+    def log_odds(self, batch: Subjects, triples: Triples) -> Floats:
+        """The ranker's two, as one."""
         if not len(triples.roles):
             return np.zeros(0, np.float32)
-        log_odds = self.logits(self.features(batch, triples)).mean(axis=1)
-        if self.feedback:
+        return self.logits(self.features(batch, triples)).mean(axis=1)
+
+    def scores(self, batch: Subjects, triples: Triples) -> Floats:
+        """From 0 to 1. Comparable between subjects, but not a probability."""
+        log_odds = self.log_odds(batch, triples)
+        if self.feedback and len(log_odds):
             log_odds += self.feedback.shifts(batch, triples)
         return logistic(log_odds)
 
@@ -135,13 +163,14 @@ class Scorer:
         return ordered
 
     def _by_subject(self, score: Callable[[Subjects, Triples], Floats], triples: Triples) -> Floats:
-        scores = np.zeros(len(triples.roles), np.float32)
+        scores, distinct = np.zeros(len(triples.roles), np.float32), np.unique(triples.subjects)
+        scorer = self.for_subjects(len(distinct))
 
         def fill(ids: Ints) -> None:
-            part = portion(self.tables, self.embedding, triples, ids)
+            part = scorer.portion(triples, ids)
             scores[part.places] = score(part.batch, part.triples)
 
-        list(in_parallel(fill, batches(np.unique(triples.subjects))))
+        list(in_parallel(fill, batches(distinct)))
         return scores
 
     def concept_scores(self, triples: Triples) -> Floats:

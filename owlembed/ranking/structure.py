@@ -24,7 +24,7 @@ from owlembed.ranking.sparse import (
     strongest,
 )
 
-_MOST_USUAL, _CHUNK = 64, 100_000
+_MOST_USUAL, _SOME_CHILDREN, _CHUNK = 64, 24, 100_000
 IS_A = -1
 """Stands in the place of a role for plain subsumption."""
 _STRUCTURES = WeakKeyDictionary[Ontology, "Structure"]()
@@ -143,6 +143,11 @@ class Structure:
     @cached_property
     def children(self) -> Matrix:
         return canonical(self.parents.T)
+
+    @cached_property
+    def some_children(self) -> Matrix:
+        """`children`, but of a large family only the first."""
+        return strongest(self.children, _SOME_CHILDREN)
 
     @cached_property
     def descendants(self) -> Ints:

@@ -1,6 +1,6 @@
-"""The left sides of candidate axioms. A class, an expression and a new term are described alike."""
+"""The left sides of candidate axioms. A class and an expression are described alike."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
@@ -8,12 +8,14 @@ from torch import Tensor
 
 from owlembed.embedding.boxes import Box
 from owlembed.embedding.embedding import Embedding
-from owlembed.embedding.words import Words
 from owlembed.logic.normal import TOP, Ints
 from owlembed.ranking.lexicon import NO_WORD
 from owlembed.ranking.patterns import Matches
-from owlembed.ranking.search import Best, Search, SearchSpace
+from owlembed.ranking.pools import needs_pools
+from owlembed.ranking.search import Search
+from owlembed.ranking.space import Best, Leading
 from owlembed.ranking.sparse import (
+    Floats,
     Mask,
     Matrix,
     averaging,
@@ -26,15 +28,17 @@ from owlembed.ranking.sparse import (
     shares,
     sizes,
     strongest,
+    without,
 )
 from owlembed.ranking.tables import OntologyTables
 from owlembed.ranking.triples import Triples
 
-SUBJECT_FORMS = ("class", "nf2", "nf4", "new")
-"""A class or a queried expression, A ⊓ B, ∃r.A, and a term that does not exist yet."""
+SUBJECT_FORMS = ("class", "nf2", "nf4")
+"""A class or a queried expression, A ⊓ B, and ∃r.A."""
 NO_CONCEPT = TOP
 """The id of a subject that is not a concept. owl:Thing's rows of the tables say next to nothing."""
 BEST_CLASSES, BEST_RESTRICTIONS = 24, 10
+_NEIGHBOURS = 48
 _SIMILAR, _RAREST_WORDS = 10, 4
 
 
@@ -72,8 +76,12 @@ class Subjects:
     ends: Ints
     """(subjects, 2): the first and the last word of the label."""
     matches: Matches
-    hidden: Mask | None = None
-    """Concepts to treat as absent."""
+    by_embedding: int | None = None
+    """How many of its best answers the embedding is to propose, if not all."""
+    in_sweep: bool = False
+    """Whether they are concepts, and one of many batches that share one search."""
+    leading: Leading | None = None
+    """From an earlier search. It spares a new one, unless the embedding is to propose."""
 
     def __len__(self) -> int:
         return len(self.ids)
@@ -114,8 +122,6 @@ class Subjects:
         sharing_a_word = strongest(strongest(unit_words, _RAREST_WORDS) @ tables.word_index, 3 * _SIMILAR)
         rows, classes = cells(sharing_a_word)
         keep = classes != self.ids[rows]
-        if self.hidden is not None:
-            keep &= ~self.hidden[classes]
         rows, classes = rows[keep], classes[keep]
         cosines = dot(unit_words, rows, tables.unit_words, classes)
         return strongest(matrix(rows, classes, sharing_a_word.shape, cosines), _SIMILAR)
@@ -129,23 +135,34 @@ class Subjects:
     def search(self) -> Search:
         return self.tables.search(self.embedding)
 
-    def _in_pools(self, space: SearchSpace) -> bool:
-        are_concepts = self.form == "class" and bool((self.ids != NO_CONCEPT).any())
-        return are_concepts and self.search.uses_pools(space, batch_size=len(self))
+    @cached_property
+    def _neighbours(self) -> Matrix:
+        """Children, siblings and classes of like names. A pool tends to miss what is so near."""
+        siblings = self.parents @ self.tables.structure.some_children
+        return binary(strongest(self.children + siblings, _NEIGHBOURS) + self.similar + self.contained)
 
     @cached_property
     def best_classes(self) -> Best:
         space = self.search.classes
-        if self._in_pools(space):
-            return self.search.pooled(space, self.ids, self.tables.structure.ancestors, BEST_CLASSES)
-        return space.best(self.left, self.ancestors, BEST_CLASSES)
+        if not (self.in_sweep and needs_pools(space)):
+            return space.best(self.left, self.ancestors, BEST_CLASSES)
+        pooled = self.search.pooled(space, self.ids, self.tables.structure.ancestors, BEST_CLASSES)
+        return space.joined(pooled, self.left, without(self._neighbours, self.ancestors))
 
     @cached_property
     def best_restrictions(self) -> Best:
-        space = self.search.restrictions
-        if self._in_pools(space):
-            return self.search.pooled(space, self.ids, self.tables.structure.satisfied, BEST_RESTRICTIONS)
-        return space.best(self.left, self.satisfied, BEST_RESTRICTIONS)
+        space, structure = self.search.restrictions, self.tables.structure
+        if not (self.in_sweep and needs_pools(space)):
+            return space.best(self.left, self.satisfied, BEST_RESTRICTIONS)
+        pooled = self.search.pooled(space, self.ids, structure.satisfied, BEST_RESTRICTIONS)
+        nearby = self._neighbours @ structure.restrictions + self.contained @ structure.fillers.T
+        return space.joined(pooled, self.left, strongest(nearby, _NEIGHBOURS, known=self.satisfied))
+
+    def best_scores(self, of_classes: bool) -> Floats:
+        """(subjects, k): those of `best_classes`, or else of `best_restrictions`."""
+        if self.leading:
+            return self.leading.classes if of_classes else self.leading.restrictions
+        return (self.best_classes if of_classes else self.best_restrictions).scores
 
 
 def concepts(tables: OntologyTables, embedding: Embedding, ids: Ints) -> Subjects:
@@ -168,23 +185,6 @@ def concepts(tables: OntologyTables, embedding: Embedding, ids: Ints) -> Subject
         negations=lexicon.negations[ids],
         ends=lexicon.ends[ids],
         matches=tables.patterns.of(ids),
-    )
-
-
-def new_terms(tables: OntologyTables, embedding: Embedding, labels: list[Words]) -> Subjects:
-    """Terms that have a label and nothing else."""
-    lexicon, count = tables.lexicon, len(labels)
-    phrases = lexicon.phrases(list(enumerate(labels)))
-    spans, words = lexicon.spans(phrases), lexicon.phrase_words(phrases)
-    return replace(
-        expressions(tables, embedding, form="new", box=embedding.boxes_of_words(labels)),
-        words=words,
-        all_words=words,
-        word_pairs=lexicon.word_pairs(labels),
-        negations=lexicon.denied(labels),
-        ends=lexicon.first_and_last(phrases, count),
-        contained=lexicon.contained(phrases, spans, count),
-        matches=tables.patterns.match(phrases, spans),
     )
 
 

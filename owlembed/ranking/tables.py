@@ -10,9 +10,14 @@ from owlembed.ontology.snapshot import store_snapshot
 from owlembed.ranking.lexicon import Lexicon
 from owlembed.ranking.patterns import Patterns
 from owlembed.ranking.search import Search
-from owlembed.ranking.sparse import Matrix, averaging, binary, canonical, sizes, strongest
+from owlembed.ranking.sparse import Mask, Matrix, averaging, binary, canonical, sizes, strongest
 from owlembed.ranking.structure import Structure
 from owlembed.ranking.swaps import Swaps
+
+
+def own_subjects(ontology: Ontology) -> Mask:
+    own = ontology.own_classes
+    return ontology.eligible & np.array([concept in own for concept in ontology.forms.concepts])
 
 
 class OntologyTables:

@@ -13,7 +13,7 @@ from owlembed.logic.terms import Compound, Term, names_in
 from owlembed.model.model import Model
 from owlembed.ontology.ontology import Ontology
 from owlembed.ranking.feedback import Feedback
-from owlembed.ranking.scoring import Scorer, by_subject
+from owlembed.ranking.scoring import Scorer
 from owlembed.ranking.tables import OntologyTables
 from owlembed.ranking.triples import Triples
 from owlembed.suggestions.candidates import triple_of
@@ -73,7 +73,8 @@ class InformedScorers:
         grown = _with_safe_axioms(self.ontology, self.accepted) if self.accepted else None
         if grown is None:
             return self.as_stated
-        tables = OntologyTables.of(grown, self.model.settings.words)
+        # Safe axioms leave every class satisfiable, so the names to be read are the same.
+        tables = OntologyTables(grown, self.model.scorer(self.ontology).tables.lexicon)
         return self._with_feedback(self.model.scorer_over(tables))
 
     def for_query(self, query: Term) -> Scorer:
@@ -94,5 +95,5 @@ class InformedScorers:
         labels = dict.fromkeys(self.rejected.values(), False) | dict.fromkeys(self.accepted.values(), True)
         if not labels:
             return scorer
-        examples = by_subject(scorer.tables, scorer.embedding, Triples.of(labels))
+        examples = scorer.portions(Triples.of(labels))
         return replace(scorer, feedback=Feedback.fit(examples, accepted=np.array(list(labels.values()))))

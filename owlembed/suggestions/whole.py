@@ -10,9 +10,11 @@ from owlembed.changes import Kind
 from owlembed.embedding.devices import in_parallel
 from owlembed.logic.normal import Ints, NormalForms
 from owlembed.ontology.ontology import Ontology
-from owlembed.ranking import subjects
 from owlembed.ranking.scoring import Scorer, batches
 from owlembed.ranking.sparse import Floats, Mask
+from owlembed.ranking.structure import IS_A
+from owlembed.ranking.survey import Survey
+from owlembed.ranking.tables import own_subjects
 from owlembed.ranking.triples import Triples
 from owlembed.suggestions.candidates import Candidate, axiom_of, best_first
 from owlembed.suggestions.evidence import concept_evidence
@@ -30,11 +32,6 @@ class _Job(NamedTuple):
     relations: bool
     fillers: Mask
     """The concepts that a relation may lead to."""
-
-
-def own_subjects(ontology: Ontology) -> Mask:
-    own = ontology.own_classes
-    return ontology.eligible & np.array([concept in own for concept in ontology.forms.concepts])
 
 
 def _named_individuals(forms: NormalForms) -> Mask:
@@ -60,14 +57,22 @@ def _jobs(ontology: Ontology, classes: Mask, kinds: set[Kind], scope: Scope) -> 
 
 
 def scored_triples(
-    scorer: Scorer, classes: Mask, kinds: set[Kind], progress: Progress = SILENT, scope: Scope | None = None
+    scorer: Scorer,
+    classes: Mask,
+    kinds: set[Kind],
+    progress: Progress = SILENT,
+    scope: Scope | None = None,
+    survey: Survey | None = None,
 ) -> tuple[Triples, Floats]:
-    """Every shortlisted axiom of these kinds about `classes`, or about any named individual."""
+    """Every shortlisted axiom of these kinds about `classes` or a named individual, in the order of keys.
+
+    A class that is unchanged since the `survey` gets only what that kept.
+    """
     tables = scorer.tables
     wanted = scope or Scope(tables.ontology)
 
     def score(job: _Job) -> tuple[Triples, Floats]:
-        batch = subjects.concepts(tables, scorer.embedding, job.ids)
+        batch = scorer.concepts(job.ids)
         shortlists = []
         if job.superclasses:
             shortlists.append(scorer.superclasses(batch))
@@ -80,13 +85,23 @@ def scored_triples(
         scores = scorer.specific_first(triples, scorer.scores(batch, triples))
         return triples._replace(subjects=job.ids[triples.subjects]), scores
 
-    jobs = _jobs(tables.ontology, classes, kinds, wanted)
     all_triples, all_scores = [Triples.of([])], [np.zeros(0, np.float32)]
+    if survey:
+        surveyed = classes & survey.unchanged(tables)
+        triples, scores = survey.scored(scorer, surveyed)
+        is_wanted_relation = wanted.has_roles(triples.roles) & (Kind.RELATION in kinds)
+        is_wanted_subclass = Kind.SUBCLASS in kinds and not wanted.relations
+        kept = np.where(triples.roles == IS_A, is_wanted_subclass, is_wanted_relation)
+        all_triples, all_scores, classes = [triples.take(kept)], [scores[kept]], classes & ~surveyed
+    jobs = _jobs(tables.ontology, classes, kinds, wanted)
+    scorer = scorer.for_subjects(sum(len(job.ids) for job in jobs))
     for done, (triples, scores) in enumerate(in_parallel(score, jobs), 1):
         progress.step("Ranking candidates", done, len(jobs))
         all_triples.append(triples)
         all_scores.append(scores)
-    return Triples.concatenate(all_triples), np.concatenate(all_scores)
+    triples = Triples.concatenate(all_triples)
+    order = np.argsort(triples.subjects, kind="stable")
+    return triples.take(order), np.concatenate(all_scores)[order]
 
 
 def as_candidates(scorer: Scorer, triples: Triples, scores: Floats) -> Iterator[Candidate]:

@@ -38,7 +38,7 @@ def _scores(subjects: Subjects, triples: Triples) -> tuple[Floats, Floats]:
         embedding.paired(subjects.left[left_rows[part]], rights[right_rows[part]])
         for part in chunks(len(left_rows), 8192 * embedding.size, embedding.device)
     ]
-    typical = subjects.search.typical(roles, targets, rights, batch_size=len(subjects))
+    typical = subjects.search.typical(roles, targets, rights, subjects.in_sweep)
     return torch.cat(scores).cpu().numpy(), typical[side_of_triple]
 
 
@@ -49,8 +49,7 @@ def _beside_the_best(subjects: Subjects, triples: Triples, scores: Floats) -> Fe
         chosen = (triples.roles == IS_A) == plain
         if not chosen.any():
             continue
-        best = subjects.best_classes if plain else subjects.best_restrictions
-        top_scores = best.scores.clip(min=-1e4)  # (subjects, k), the best first
+        top_scores = subjects.best_scores(of_classes=plain).clip(min=-1e4)  # the best first
         highest, rows = top_scores[:, :1], triples.subjects[chosen]
         behind = scores[chosen] - highest[rows, 0]
         gap[chosen] = behind * (np.abs(behind) > _ROUNDING)

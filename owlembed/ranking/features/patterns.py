@@ -11,8 +11,6 @@ from owlembed.ranking.triples import Triples
 def features(subjects: Subjects, triples: Triples) -> Features:
     matches, places = subjects.matches, subjects.places_of_matches(triples)
     fitting, entailed, direct = subjects.tables.patterns.records(matches.patterns)
-    if subjects.form == "new":
-        fitting = fitting + 1  # the record counts a class's own match, so a new term's is added
     # An entry for each match.
     measures = {
         "label": 1 + matches.by_label,

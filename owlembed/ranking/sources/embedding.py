@@ -13,11 +13,11 @@ from owlembed.ranking.triples import Triples
 
 
 def superclasses(subjects: Subjects) -> Iterator[Triples]:
-    yield as_superclasses(*subjects.best_classes.cells())
+    yield as_superclasses(*subjects.best_classes.cells(subjects.by_embedding))
 
 
 def relations(subjects: Subjects) -> Iterator[Triples]:
-    yield as_relations(subjects, *subjects.best_restrictions.cells())
+    yield as_relations(subjects, *subjects.best_restrictions.cells(subjects.by_embedding))
 
 
 def subclasses(questions: SubclassQuestions) -> Iterator[tuple[Ints, Ints]]:

@@ -10,7 +10,6 @@ from torch.nn.functional import logsigmoid
 from owlembed.embedding.devices import Repeated
 from owlembed.embedding.embedding import Embedding
 from owlembed.embedding.method import Method, unit_rows
-from owlembed.embedding.precision import exact_products
 from owlembed.embedding.table import Table
 from owlembed.logic.normal import NormalForms
 from owlembed.model.folder import prefixed
@@ -58,14 +57,10 @@ class GraphRun:
             if isinstance(layer, nn.Dropout | nn.Dropout2d):
                 model.set_submodule(name, _Dropout(layer, self.generator))
         self.done, self._total = torch.zeros((), device=device), torch.zeros((), device=device)
-        self._repeated = Repeated(self._exact_step, self.generator)
+        self._repeated = Repeated(self._step, self.generator)
 
     def _draw(self, rows: Tensor, *shape: int) -> Tensor:
         return rows[torch.randint(len(rows), shape, generator=self.generator, device=rows.device)]
-
-    def _exact_step(self) -> None:
-        with exact_products():
-            self._step()
 
     def _step(self) -> None:
         settings = self.settings
