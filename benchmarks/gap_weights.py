@@ -24,6 +24,7 @@ from owlembed.gaps.objections import Fault
 from owlembed.gaps.reader import CONTRADICTED, IMPLIED, read
 from owlembed.gaps.second_stage import CLASS_QUERY, SecondStage
 from owlembed.gaps.weights import ANY_OTHER, SHIPPED, SO_FAR, VERSION, Weights, log_odds
+from owlembed.gaps.wording import SEPARATE
 from owlembed.logic.terms import SOME, SUBCLASS
 from owlembed.ranking.sparse import Floats
 from owlembed.ranking.structure import IS_A
@@ -53,7 +54,7 @@ MOST_QUESTIONS, RIVALS = 60, 30
 SPREAD, ORDER_WEIGHT = 0.7, 5.0
 """How strongly a weight is drawn to its prior, and what an added axiom counts for beside a labelled row."""
 
-PRIORS = dict.fromkeys([*Fault, "separate branches", "target is nameless", "objection"], -1.5) | {SO_FAR: 1.0}
+PRIORS = dict.fromkeys([*Fault, SEPARATE, "target is nameless", "objection"], -1.5) | {SO_FAR: 1.0}
 """Few labelled rows have these, so their weights start from here, and not from 0."""
 AGAINST = PRIORS.keys() - {SO_FAR} | {
     "ancestors shared",

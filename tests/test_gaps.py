@@ -41,6 +41,9 @@ def small(body):
 @pytest.mark.parametrize(
     ("subject", "target", "fault"),
     [
+        ("rim of a cup", "cup", Fault.ATTACHMENT),
+        ("kind of cup: A cup of some make.", "cup", None),
+        ("tea in a cup of tea", "tea", None),
         ("non-woven cloth", "woven cloth", Fault.DENIAL),
         ("woven cloth", "nonwoven cloth", Fault.DENIAL),
         ("mug: A vessel that is not a cup.", "cup", Fault.DENIAL),
@@ -96,6 +99,20 @@ def test_an_objection_is_quoted_and_lowers_the_score(vessels):
     (reason,) = (reason for reason in doubted.reasons if reason.basis == Basis.DEFINITION)
     assert reason.against
     assert reason.text.endswith('one alternative: "A mug or a jug for beer."')
+
+
+def test_a_filler_of_another_sort_is_held_against_a_relation():
+    colours = ("red", "white", "pink", "amber")
+    body = [term(name, name, "colour") + term(f"{name}Wine", f"{name} wine", "wine") for name in colours]
+    body += [f"SubClassOf(:{name}Wine ObjectSomeValuesFrom(:hasColour :{name}))" for name in colours[:3]]
+    suggester = small(" ".join([*body, term("party", "party"), term("partyWine", "party wine", "wine")]))
+    usual, odd = (
+        ask(suggester, query=f"{name}Wine SubClassOf hasColour some {name}").checked
+        for name in ("amber", "party")
+    )
+    assert "elsewhere this relation leads to some colour" in odd["evidence"]
+    assert "elsewhere" not in usual["evidence"]
+    assert odd["score"] < usual["score"]
 
 
 def test_tiers_follow_the_score(orchard, model):

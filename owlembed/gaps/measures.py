@@ -8,8 +8,9 @@ from collections import defaultdict
 
 import numpy as np
 
+from owlembed.gaps.fillers import has_odd_filler
 from owlembed.gaps.placings import Placings
-from owlembed.gaps.wording import WordingCheck
+from owlembed.gaps.wording import SEPARATE, WordingCheck
 from owlembed.logic.normal import Ints
 from owlembed.logic.terms import Term
 from owlembed.placement.placer import Placer
@@ -93,6 +94,7 @@ class Measurer:
         for place, (subject, role, target) in enumerate(zip(subjects, triples.roles, targets, strict=True)):
             for name, value in self.wording.measures(subject, target, role != IS_A).items():
                 measures[name][place] = value
+        measures[SEPARATE][has_odd_filler(scorer.tables.structure, triples)] = 1
         return dict(measures)
 
     def place(self, triples: Triples, wanted: Ints) -> Measures:

@@ -163,6 +163,15 @@ def _attachments(subject: Parsed, target: Parsed) -> Iterator[Objection]:
             yield Objection(Fault.ATTACHMENT, f'"{word}" qualifies another word in each label')
 
 
+def _after_connective(subject: Worded, target: Worded) -> Iterator[Objection]:
+    """The 'rim of a cup' is no cup, unless its definition says so."""
+    label, name = subject.term.label, target.term.label
+    end = noun_phrase(label).end
+    is_last = bool(name) and label[end + 1 :][-len(name) :] == name
+    if is_last and name[-1] not in label[:end] and all(m.term != target.cls for m in subject.found.genus):
+        yield Objection(Fault.ATTACHMENT, f'its label has this only after "{label[end]}"')
+
+
 def _reversal(subject: Worded, target: Worded) -> Iterator[Objection]:
     if any(mention.term == subject.cls for mention in target.found.genus):
         yield Objection(Fault.REVERSAL, "the superclass is itself defined as a kind of this class")
@@ -190,5 +199,9 @@ def objections(subject: Worded, target: Worded, is_relation: bool) -> list[Objec
         *_alternative_in_label(subject.term, target.term),
     ]
     if not is_relation:
-        found += [*_attachments(subject.term, target.term), *_reversal(subject, target)]
+        found += [
+            *_attachments(subject.term, target.term),
+            *_after_connective(subject, target),
+            *_reversal(subject, target),
+        ]
     return list({objection.fault: objection for objection in reversed(found)}.values())[::-1]

@@ -7,17 +7,19 @@ from typing import NamedTuple
 import numpy as np
 
 from owlembed.changes import Basis, Reason
+from owlembed.gaps.fillers import usual_sorts
 from owlembed.gaps.measures import FEEDBACK, Measurer, Measures
 from owlembed.gaps.objections import Fault
 from owlembed.gaps.reader import CONTRADICTED, IMPLIED, question, read, sentences
 from owlembed.gaps.weights import SO_FAR, Weights, log_odds, weights_for
+from owlembed.gaps.wording import SEPARATE
 from owlembed.logic.normal import Ints
 from owlembed.ontology.ontology import Ontology
 from owlembed.owl.names import one_line
 from owlembed.placement.placer import Placer
 from owlembed.ranking.scoring import Scorer
 from owlembed.ranking.sparse import Floats, Mask, at, logistic
-from owlembed.ranking.structure import IS_A
+from owlembed.ranking.structure import IS_A, Structure
 from owlembed.ranking.triples import Triples
 from owlembed.suggestions.candidates import Calibrated, Candidate, axiom_of
 from owlembed.suggestions.evidence import NONE_DIRECT, concept_evidence
@@ -169,6 +171,8 @@ class SecondStage:
             opposing.append(
                 Reason(Basis.LOGIC, f"so far no class is under both {first} and {second}", against=True)
             )
+        if role != IS_A and measures.get(SEPARATE):
+            opposing.append(self._odd_filler(scorer.tables.structure, role))
         if measures.get(IMPLIED, 0) >= _SURE_READER:
             reasons.append(Reason(Basis.DEFINITION, "the entailment model finds it implied by the wording"))
         if measures.get(CONTRADICTED, 0) >= _SURE_READER:
@@ -177,6 +181,15 @@ class SecondStage:
         if any(not r.against and r.basis not in (Basis.EMBEDDING, Basis.CONSEQUENCE) for r in reasons):
             reasons = [reason for reason in reasons if reason != NONE_DIRECT]
         return [*reasons, *opposing]
+
+    def _odd_filler(self, structure: Structure, role: int) -> Reason:
+        sorts = usual_sorts(structure, role)
+        named = sorts[self.ontology.eligible[sorts]]
+        sort = "another sort of thing"
+        if len(named):
+            narrowest = named[structure.descendants[named].argmin()]
+            sort = f"some {self.ontology.render(self.ontology.forms.concepts[narrowest])}"
+        return Reason(Basis.NEIGHBOURS, f"elsewhere this relation leads to {sort}", against=True)
 
     def _mention(self, cls: int, target: int, role: int) -> Iterator[Reason]:
         if role == IS_A and (genus := self.measurer.wording.genus(cls, target)):

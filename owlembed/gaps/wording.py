@@ -11,6 +11,8 @@ from owlembed.ranking.sparse import find, row, sizes
 from owlembed.text.language import roots
 from owlembed.text.mentions import Mention, Scope
 
+SEPARATE = "separate branches"
+"""The measure of an axiom that joins what the ontology has so far kept apart."""
 _LARGE_BRANCH = 50
 
 
@@ -110,5 +112,5 @@ class WordingCheck:
             "namesake above": any(parsed[cls].label == other.label for cls in known.above),
             "differentia unmet": 1 - self.share(differentia, known.text),
             "label starts with target's": term.label[: len(other.label)] == other.label,
-            "separate branches": self.separate_branches(subject, target) is not None,
+            SEPARATE: self.separate_branches(subject, target) is not None,
         }
