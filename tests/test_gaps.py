@@ -41,6 +41,8 @@ def small(body):
 @pytest.mark.parametrize(
     ("subject", "target", "fault"),
     [
+        ("fake leather cloth", "leather cloth", Fault.DENIAL),
+        ("fake leather cloth", "cloth", None),
         ("rim of a cup", "cup", Fault.ATTACHMENT),
         ("kind of cup: A cup of some make.", "cup", None),
         ("tea in a cup of tea", "tea", None),
@@ -113,6 +115,17 @@ def test_a_filler_of_another_sort_is_held_against_a_relation():
     assert "elsewhere this relation leads to some colour" in odd["evidence"]
     assert "elsewhere" not in usual["evidence"]
     assert odd["score"] < usual["score"]
+
+
+def test_a_word_within_a_superclasss_name_is_no_genus():
+    terms = [term("person", "person"), term("group", "group of persons")]
+    terms += [
+        term("crew", "crew: A group of persons who sail.", "group"),
+        term("cook", "cook: A person who cooks."),
+    ]
+    suggester = small(" ".join(terms))
+    crew, cook = (ask(suggester, query=f"{name} SubClassOf person").checked for name in ("crew", "cook"))
+    assert ("genus" in crew["evidence"], "genus" in cook["evidence"]) == (False, True)
 
 
 def test_tiers_follow_the_score(orchard, model):

@@ -50,6 +50,8 @@ _CHOICES = {
     for choice, words in enumerate(text.split())
     for word in words.split("/")
 }
+_PRIVATIVES = frozenset("counter counterfeit fake imitation mock pseudo quasi".split())
+"""With one of these before it, a word no longer applies."""
 _LEVELS = frozenset("positive negative high low".split())
 _NUMBER = re.compile(r"\w*\d\w*|i{1,3}|iv|vi{0,3}|ix")
 _ARTICLES = frozenset("a an the".split())
@@ -114,6 +116,10 @@ def _denials(subject: Parsed, target: Parsed) -> Iterator[Objection]:
     for word in sorted(set(target.label) - set(subject.label) - theirs - FUNCTION_WORDS):
         if word in negated(subject.definition):
             yield Objection(Fault.DENIAL, f'its definition denies "{word}"', _passage(subject, word))
+
+    for privative, word in pairwise(subject.label):
+        if privative in _PRIVATIVES and word in target.label and privative not in target.label:
+            yield Objection(Fault.DENIAL, f'its label has "{privative}" before "{word}"')
 
 
 def _passage(term: Parsed, word: str) -> Phrase | None:

@@ -55,10 +55,13 @@ class WordingCheck:
 
     def genus(self, subject: int, target: int) -> Mention | None:
         """Where the subject's definition opens with a name of the target, unless a superclass has it too."""
-        mentions = self._reading.found[subject].genus
-        if any(mention.term in self._known(subject).above for mention in mentions):
+        found = self._reading.found[subject]
+        genus = next((m for m in found.genus if m.term == target and m.scope != Scope.LOOSE), None)
+        if genus is None:
             return None
-        return next((m for m in mentions if m.term == target and m.scope != Scope.LOOSE), None)
+        # A superclass's name may also hold the genus, as 'group of persons' holds 'persons'.
+        around = [m for m in found.in_definition if m.start <= genus.start and genus.end <= m.end]
+        return None if any(m.term in self._known(subject).above for m in (*found.genus, *around)) else genus
 
     def mention(self, subject: int, target: int) -> Mention | None:
         """Where the subject's definition names the target, after any repeat of the subject's own name."""
