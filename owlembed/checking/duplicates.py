@@ -1,7 +1,7 @@
 """Pairs of live classes that seem to be one."""
 
 import re
-from collections import defaultdict
+from collections import Counter
 from collections.abc import Collection, Iterable, Iterator
 
 from owlembed.changes import Basis, Change, Reason
@@ -14,11 +14,12 @@ from owlembed.placement.catalogue import wordings as wordings_of
 from owlembed.placement.corpus import Parsed
 from owlembed.placement.placer import Placer
 from owlembed.suggestions.results import Duplicate
+from owlembed.support.progress import Progress
 from owlembed.text.language import FUNCTION_WORDS, content_words, stems
 
 _LEAST_SCORE = 0.6
 _UNLIKE_LABELS, _LINKED = 0.92, 0.82
-_SHORT_LABEL = 3
+_SHORT_LABEL, _BETWEEN_REPORTS = 3, 400
 _MARKS = re.compile(r"[+'′]|-(?!\w)")
 _INVERTED, _OF = 0.98, (("of",), ("of", "the"))
 
@@ -30,12 +31,16 @@ def _keys(term: Parsed) -> set[Collection[str]]:
 
 
 def _sharing(wordings: Wordings, classes: Iterable[str]) -> list[str]:
-    """Those of the classes that share a key with another class. Only they are worth comparing closely."""
-    bearers = defaultdict(list)
-    for cls, term in wordings.parsed.items():
-        for key in _keys(term):
-            bearers[key].append(cls)
-    return [cls for cls in classes if any(len(bearers[key]) > 1 for key in _keys(wordings.parsed[cls]))]
+    """Those of the classes that share a key with another class. Only they are worth comparing closely.
+
+    A name counts if it is the label of at least one of the two: an audit makes nothing of a common synonym.
+    """
+    bearers, telling = Counter[Collection[str]](), set[Collection[str]]()
+    for term in wordings.parsed.values():
+        bearers.update(_keys(term))
+        telling |= {frozenset(content_words(term.label)), term.definition}
+    shared = {key for key in telling if bearers[key] > 1}
+    return [cls for cls in classes if not shared.isdisjoint(_keys(wordings.parsed[cls]))]
 
 
 def _inversions(wordings: Wordings, cls: str) -> Iterator[Duplicate]:
@@ -108,7 +113,7 @@ def _linked(wordings: Wordings, first: str, second: str) -> bool:
 
 
 def duplicates(
-    placer: Placer, wordings: Wordings, classes: list[str], edit: Edit | None
+    placer: Placer, wordings: Wordings, classes: list[str], edit: Edit | None, progress: Progress
 ) -> Iterator[Problem]:
     hierarchy, seen = wordings.hierarchy, set[frozenset[str]]()
     render, own = hierarchy.ontology.render, hierarchy.ontology.own_classes
@@ -116,7 +121,11 @@ def duplicates(
         suspects = [cls for cls in classes if cls in edit.new_classes or cls in edit.reworded]
     else:
         suspects = _sharing(wordings, classes)
-    found = [(cls, duplicate) for cls, others in placer.duplicates(suspects).items() for duplicate in others]
+    alike = {}
+    for start in range(0, len(suspects), _BETWEEN_REPORTS):
+        progress.step("Looking for duplicates", start, len(suspects))
+        alike |= placer.duplicates(suspects[start : start + _BETWEEN_REPORTS])
+    found = [(cls, duplicate) for cls, others in alike.items() for duplicate in others]
     found += [(cls, duplicate) for cls in suspects for duplicate in _inversions(wordings, cls)]
     for cls, duplicate in sorted(found, key=lambda each: -each[1].score):
         other, pair = duplicate.iri, [cls, duplicate.iri]

@@ -155,10 +155,10 @@ def wording_problems(
     ontology = hierarchy.ontology
     # A file that is being edited will have changed before the cache is of use.
     placer = Placer(ontology, text, progress=progress, start_cache=not edit)
-    progress.step("Comparing names, definitions and axioms")
     wordings = Wordings(hierarchy, placer.precedents)
     classes = sorted(subjects & wordings.parsed.keys())
-    yield from duplicates(placer, wordings, classes, edit)
+    yield from duplicates(placer, wordings, classes, edit, progress)
+    progress.step("Comparing names, definitions and axioms")
     if edit:
         yield from _reviewed(placer, wordings, edit, classes, settled)
     else:
