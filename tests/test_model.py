@@ -230,3 +230,10 @@ def test_no_output_replaces_an_input(cli, model_folder, tmp_path):
 def test_compare_refuses_a_setting_that_has_no_effect(cli, options):
     result = cli("compare", ORCHARD, "--holdout", 0.1, *options)
     assert (result.code, "has no effect" in result.err) == (2, True)
+
+
+def test_boxes_without_words_get_more_passes_unless_told():
+    passes = [
+        owlembed.Settings(**given).passes for given in ({}, {"words": False}, {"words": False, "passes": 2})
+    ]
+    assert passes == [4, 8, 2]

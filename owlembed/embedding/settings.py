@@ -30,6 +30,7 @@ class Membership(StrEnum):
 
 
 _PAPER = {"words": False, "ranker": False, "dropout": 0.0, "rivals": 1024}
+_WITHOUT_WORDS = {"passes": 8}  # with no words to share, boxes learn more slowly
 _PAPER_STEPS, _PAPER_REACH = 1000, 2.5  # the paper takes 5,000 steps at a rate of 0.0005
 _RANKING_ONLY = {"passes", "dropout", "narrowest"}
 _PUBLISHED_ONLY = {"steps", "margin", "regularizer", "negatives", "distance", "least_offset", "extended"}
@@ -112,6 +113,8 @@ class Settings:
                 raise UsageError("words and the ranker belong to TransBox's ranking recipe")
         elif given.get("membership") == Membership.SIMILARITY:
             raise UsageError("the similarity loss goes with --recipe paper, or with another --method")
+        elif not given.get("words", True):
+            given = _WITHOUT_WORDS | given
         for name in kinds:
             object.__setattr__(self, name, given.get(name, getattr(Settings, name)))
 
