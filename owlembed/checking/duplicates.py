@@ -121,7 +121,7 @@ def duplicates(
         suspects = [cls for cls in classes if cls in edit.new_classes or cls in edit.reworded]
     else:
         suspects = _sharing(wordings, classes)
-    alike = {}
+    alike: dict[str, list[Duplicate]] = {}
     for start in range(0, len(suspects), _BETWEEN_REPORTS):
         progress.step("Looking for duplicates", start, len(suspects))
         alike |= placer.duplicates(suspects[start : start + _BETWEEN_REPORTS])
