@@ -57,8 +57,8 @@ def test_the_trees_learn_known_probabilities():
     )
     columns, chances = sample(2000)
     errors = np.abs(logistic(ranker.logits(columns)) - chances).mean(axis=0)
-    assert errors[MISSING] < 0.06  # the mean alone is off by 0.19
-    assert errors[TRUE] < 0.06  # and here by 0.2
+    assert errors[MISSING] < 0.05  # the mean alone is off by 0.19
+    assert errors[TRUE] < 0.05  # and here by 0.2
 
 
 def test_the_quality_floor(orchard):

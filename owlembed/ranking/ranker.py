@@ -160,7 +160,7 @@ def fit_ranker(
             torch.stack([labels[rows] - predicted, predicted * (1 - predicted)]) * row_weights[:, None]
         )
         shuffled = torch.randperm(len(names), generator=generator, device=columns.device)
-        offered = shuffled[: max(int(len(names) * _FEATURE_SHARE), _DEPTH)]
+        offered = shuffled[: max(int(len(names) * _FEATURE_SHARE), 2)]
         # Both outputs share each tree. They take turns to choose its splits.
         output = TRUE if number % 4 == 3 else MISSING
         sampled_bins = (
